@@ -1,0 +1,3 @@
+from docmt.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,74 @@
+"""The `docmt` command: finds the subcommand, and turns our errors into messages."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from docmt import __version__
+from docmt.errors import DocmtError
+
+# Each name is a module of this package with `configure(parser)` and `run(arguments)`.
+# Only the chosen one is imported, which keeps start-up quick.
+COMMANDS = {
+    "run": "run the workflow from any folder",
+    "init": "write a commented config to start from",
+    "plan": "list missing inputs and the runs that a target needs",
+    "translate": "translate documents with a trained model",
+    "score": "score a translation",
+    "compare": "test translations against a baseline",
+    "inspect": "show a corpus's format, counts and problems",
+    "convert": "print a corpus as JSON Lines",
+    "download": "stage: fetch a file and check it",
+    "testbed": "stage: generate the English-German testbed",
+    "prepare": "stage: turn raw text into token ids",
+    "fetch-bert": "stage: copy a BERT checkpoint into a folder",
+    "sample": "stage: show pre-training instances and their measured rates",
+    "train": "stage: pre-train or train one model",
+    "decode": "stage: translate a task's dev and test sets",
+    "probe": "stage: measure context gains and contrastive accuracy",
+    "evaluate": "stage: score one model's translations",
+    "collect": "stage: gather scores, runs and comparisons",
+    "table": "stage: write one table or figure",
+    "report": "stage: write the HTML report",
+    "record": "stage: save the resolved config and package versions",
+}
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="docmt", description="Document-level neural machine translation.")
+    parser.add_argument("--version", action="version", version=f"docmt {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, add_help=name != "run")
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"docmt.cli.{name.replace('-', '_')}")
+            module.configure(command)
+            command.set_defaults(handler=module.run)
+    if argv and argv[0] == "run":  # its arguments are Snakemake's
+        return parser.parse_args(["run"], argparse.Namespace(snakemake=list(argv[1:])))
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("docmt").setLevel(logging.INFO)
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        return arguments.handler(arguments) or 0
+    except DocmtError as error:
+        print(f"docmt: error: {error}", file=sys.stderr)
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"docmt: error: {place}{error.strerror or error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 1

@@ -1,0 +1,1 @@
+"""Documents: readers, downloads, cleaning and the binary store."""

@@ -1,0 +1,1 @@
+"""Search, scoring and the Translator."""

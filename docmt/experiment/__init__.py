@@ -1,0 +1,1 @@
+"""The typed config, and the runs and files that it implies."""

@@ -1,0 +1,76 @@
+"""The base of every group of settings, and error messages that name the key and the likely fix."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+
+from docmt.errors import DocmtError, suggest
+
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise ValueError(f"{name!r} becomes a folder name, so use only letters, digits and _ . + -")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+
+
+class Settings(BaseModel):
+    """Immutable settings that refuse unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, protected_namespaces=())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+        return data
+
+
+SettingsT = TypeVar("SettingsT", bound=BaseModel)
+
+
+def validate(kind: type[SettingsT], data: Any, where: str) -> SettingsT:
+    """Build settings, or raise one error that lists every wrong key under `where`."""
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise DocmtError("\n".join(_explain(problem, where) for problem in error.errors())) from None
+
+
+def _explain(problem: Any, where: str) -> str:
+    key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "missing":
+        message = "this key is required"
+    elif problem["type"] == "string_type" and isinstance(problem["input"], bool | int | float):
+        message = f"YAML read this as {problem['input']!r}; put it in quotes"
+    elif problem["type"] != "value_error":
+        message += f" (found {problem['input']!r})"
+    return ": ".join(part for part in (where, key, message) if part)
+
+
+def parse_yaml(text: str | bytes, where: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise DocmtError(f"{where}{line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError as error:
+        raise DocmtError(f"{where}: not valid YAML: {error}") from None
+
+
+def from_argument(kind: type[SettingsT], argument: str) -> SettingsT:
+    """Settings from a command line: inline YAML or JSON in braces, or the path of a YAML file."""
+    if argument.lstrip().startswith("{"):
+        return validate(kind, parse_yaml(argument, "settings"), "settings")
+    return validate(kind, parse_yaml(Path(argument).read_bytes(), argument) or {}, argument)

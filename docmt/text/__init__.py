@@ -1,0 +1,1 @@
+"""From raw sentences to token ids and back."""
