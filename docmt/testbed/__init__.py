@@ -1,0 +1,1 @@
+"""A generated English-German corpus whose sentences cannot be translated one at a time."""

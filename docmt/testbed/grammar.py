@@ -1,0 +1,131 @@
+"""Sentences as plans, and their English and German once the document's facts are known.
+
+Keeping the two apart is what makes mirrored items: one plan, told under different facts.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from random import Random
+
+from docmt.testbed import lexicon
+from docmt.testbed.lexicon import Noun, Verb, Word
+
+YOU = Word("you", "")
+IT = Word("it", "")
+
+
+class Role(Enum):
+    FILLER = auto()
+    NOUN = auto()  # names the document's one thing
+    PRONOUN = auto()  # calls it "it"
+    TOPIC = auto()  # names the topic
+    SENSE = auto()  # holds a word that the topic settles
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What holds throughout a document."""
+
+    thing: Noun
+    topic: int
+    formal: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    role: Role
+    opener: Word | None
+    subject: Word
+    verb: Verb
+    modifier: Word | None
+    choice: int  # which of the topic's words
+
+
+def draw_facts(random: Random) -> Facts:
+    return Facts(random.choice(random.choice(lexicon.THINGS)), random.randrange(2), random.random() < 0.5)
+
+
+def draw_plan(random: Random, role: Role, addressed: bool) -> Plan:
+    subject = YOU if addressed else random.choice(random.choice([lexicon.PRONOUNS, lexicon.NAMES]))
+    openers: list[Word | None] = [*lexicon.ADVERBS, *lexicon.CONJUNCTIONS]
+    if role is Role.PRONOUN and not addressed and random.random() < 0.5:
+        return Plan(role, random.choice(openers), IT, lexicon.BE, random.choice(lexicon.ADJECTIVES), 0)
+    openers += lexicon.QUESTIONS
+    # "Sie" and "sie" never open a sentence, where their case would be lost.
+    if not addressed and role not in (Role.PRONOUN, Role.FILLER):
+        openers += [None] * 5
+    verbs, modifier = lexicon.TRANSITIVE, None
+    if role is Role.FILLER:
+        verbs, modifier = lexicon.INTRANSITIVE, random.choice(lexicon.MANNERS)
+    elif role is Role.TOPIC:
+        verbs = lexicon.ABOUT
+    elif role is not Role.PRONOUN and random.random() < 0.3:
+        modifier = random.choice(lexicon.ADJECTIVES)
+    choices = lexicon.TOPICS if role is Role.TOPIC else lexicon.SENSES
+    choice = random.randrange(len(choices[0]))
+    return Plan(role, random.choice(openers), subject, random.choice(verbs), modifier, choice)
+
+
+def tell(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
+    """A document's English and German sentences."""
+    english, german, introduced = [], [], False
+    for plan in plans:
+        complement = _complement(plan, facts, introduced)
+        introduced |= plan.role is Role.NOUN
+        english.append(_english(plan, complement.english))
+        german.append(_german(plan, complement.german, facts))
+    return english, german
+
+
+def _complement(plan: Plan, facts: Facts, introduced: bool) -> Word:
+    gender = facts.thing.gender
+    if plan.role is Role.TOPIC:
+        topic = lexicon.TOPICS[facts.topic][plan.choice]
+        return Word(f"about {topic.english}", f"über {topic.german}")
+    if plan.role is Role.SENSE:
+        return _phrase(Word("the", "die"), plan.modifier, "en", lexicon.SENSES[facts.topic][plan.choice])
+    if plan.role is Role.NOUN and introduced:
+        article = Word("the", lexicon.DEFINITE[gender])
+        return _phrase(article, plan.modifier, lexicon.DEFINITE_ENDINGS[gender], facts.thing)
+    if plan.role is Role.NOUN:
+        vowel = (plan.modifier or facts.thing).english[0] in "aeiou"
+        article = Word("an" if vowel else "a", lexicon.INDEFINITE[gender])
+        return _phrase(article, plan.modifier, lexicon.INDEFINITE_ENDINGS[gender], facts.thing)
+    return plan.modifier or Word("it", lexicon.IT_AS_OBJECT[gender])
+
+
+def _phrase(article: Word, adjective: Word | None, ending: str, noun: Word | Noun) -> Word:
+    if adjective:
+        article = Word(
+            f"{article.english} {adjective.english}", f"{article.german} {adjective.german}{ending}"
+        )
+    return Word(f"{article.english} {noun.english}", f"{article.german} {noun.german}")
+
+
+def _english(plan: Plan, complement: str) -> str:
+    subject, verb = plan.subject.english, plan.verb.english
+    third_person = plan.subject in lexicon.NAMES
+    if plan.opener in lexicon.QUESTIONS:
+        subject = f"{'does' if third_person else 'do'} {subject}"
+    elif plan.subject == IT:
+        verb = "is"
+    elif third_person:
+        verb += "s"
+    return _sentence(plan, plan.opener.english if plan.opener else "", subject, verb, complement)
+
+
+def _german(plan: Plan, complement: str, facts: Facts) -> str:
+    subject = plan.subject.german
+    if plan.subject == YOU:
+        subject = "Sie" if facts.formal else "du"
+    elif plan.subject == IT:
+        subject = lexicon.IT_AS_SUBJECT[facts.thing.gender]
+    verb = plan.verb.german.split()[{"ich": 0, "du": 1, "wir": 3, "Sie": 3}.get(subject, 2)]
+    inverted = plan.opener in lexicon.ADVERBS or plan.opener in lexicon.QUESTIONS
+    middle = (verb, subject) if inverted else (subject, verb)
+    return _sentence(plan, plan.opener.german if plan.opener else "", *middle, complement)
+
+
+def _sentence(plan: Plan, *parts: str) -> str:
+    text = " ".join(parts).strip()
+    return text[0].upper() + text[1:] + ("?" if plan.opener in lexicon.QUESTIONS else ".")
