@@ -1,0 +1,115 @@
+"""The settings of one corpus: where its files are, and what cannot be told from their content."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
+
+from docmt.corpus.containers import MEMBER_MARK, expand, folder_files
+from docmt.corpus.download import Download, check_checksum, is_url
+from docmt.corpus.lines import check_encoding
+from docmt.errors import DocmtError, suggest
+from docmt.settings import Settings
+
+__all__ = ["FORMATS", "CorpusSpec", "Download"]
+
+FORMATS = (
+    "blank-line",
+    "sentences",
+    "d-marker",
+    "eos",
+    "tsv",
+    "jsonl",
+    "iwslt-tags",
+    "europarl",
+    "sgml",
+    "wmt-xml",
+    "gigaword",
+    "news-crawl",
+    "folder",
+)
+
+
+def _check_format(name: str) -> str:
+    if name not in FORMATS:
+        raise ValueError(f"unknown format {name!r}. {suggest(name, FORMATS)}")
+    return name
+
+
+def _check_paths(value: object) -> object:
+    items = value if isinstance(value, list | tuple) else [value]
+    if not items or not all(isinstance(item, str | Path) and str(item).strip() for item in items):
+        raise ValueError(f"give a path, a glob or a URL, or a list of them (found {value!r})")
+    return [str(item) for item in items] if isinstance(value, list | tuple) else str(value)
+
+
+Paths = Annotated[str | list[str], BeforeValidator(_check_paths)]
+Format = Annotated[str, AfterValidator(_check_format)]
+Encoding = Annotated[str, AfterValidator(check_encoding)]
+Checksum = Annotated[str, AfterValidator(check_checksum)]
+
+
+def entries(paths: str | list[str] | None) -> list[tuple[str, str | None]]:
+    """Each path or URL of a setting, with the pattern after `::` if it has one."""
+    parts = (text.partition(MEMBER_MARK) for text in ([paths] if isinstance(paths, str) else paths or []))
+    return [(place, member if mark else None) for place, mark, member in parts]
+
+
+class CorpusSpec(Settings):
+    """docs/formats.md describes every key."""
+
+    source: Paths | None = None
+    target: Paths | None = None
+    documents: Paths | None = None
+    format: Format | None = None
+    target_format: Format | None = None
+    encoding: Encoding | None = None
+    target_encoding: Encoding | None = None
+    empty_sentences: bool = False
+    tokenized: bool = False
+    max_documents: PositiveInt | None = None
+    checksums: dict[str, Checksum] = {}  # noqa: RUF012 (pydantic copies it)
+    licensed: str | None = None
+    generated: Literal["train", "dev", "test", "mono"] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.generated and (self.source or self.target or self.documents):
+            raise ValueError("a `generated` corpus has no files of its own")
+        if not self.generated and not self.source:
+            raise ValueError("give `source`, the corpus's file")
+        urls = [download.url for download in self.downloads()]
+        for url in self.checksums:
+            if url not in urls:
+                raise ValueError(f"checksums: {url!r} is not a URL of this corpus. {suggest(url, urls)}")
+        return self
+
+    def _places(self) -> list[str]:
+        settings = (self.source, self.target, self.documents)
+        return list(dict.fromkeys(place for paths in settings for place, _ in entries(paths)))
+
+    def downloads(self) -> list[Download]:
+        return [Download(place, self.checksums.get(place)) for place in self._places() if is_url(place)]
+
+    def local_files(self, data_root: Path, cache: Path) -> list[Path]:
+        """Every file that reading needs. All exist, except downloads that are not yet in the cache."""
+        paths = [path for place in self._places() for path in self.resolve(place, data_root, cache)]
+        files = (folder_files(path).values() if path.is_dir() else [path] for path in paths)
+        return list(dict.fromkeys(file for group in files for file in group))
+
+    def resolve(self, place: str, data_root: Path, cache: Path) -> list[Path]:
+        if is_url(place):
+            return [Download(place).path(cache)]
+        if place == "-":
+            return [Path(place)]
+        if found := expand(place, data_root):
+            return found
+        path = data_root / Path(place).expanduser()
+        if self.licensed:
+            raise DocmtError(
+                f"{path}: not found. docmt cannot download this licensed corpus. "
+                f"Get {self.licensed}, and put its {path.name} in {path.parent.absolute()}"
+            )
+        nearby = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
+        hint = suggest(path.name, nearby) if nearby else ""
+        raise DocmtError(f"{path}: not found. {hint if hint.startswith('Did') else ''}".strip())
