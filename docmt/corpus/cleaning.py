@@ -1,0 +1,24 @@
+"""Which training sentences to leave out. Dev and test sets never pass through here."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from docmt.settings import Settings
+
+REASONS = ("empty", "overlong", "length_ratio")
+
+
+class Cleaning(Settings):
+    max_words: int = Field(200, ge=1)
+    max_characters: int = Field(2000, ge=1)  # one endless word would become as many subwords
+    max_ratio: float = Field(9.0, ge=1)
+
+    def reason_to_drop(self, sides: Sequence[Sequence[str]]) -> str | None:
+        """`sides` holds the words of a sentence and, if there is one, of its translation."""
+        shorter, longer = min(map(len, sides)), max(map(len, sides))
+        if shorter == 0:
+            return "empty"
+        if longer > self.max_words or max(map(len, map("".join, sides))) > self.max_characters:
+            return "overlong"
+        return "length_ratio" if longer > self.max_ratio * shorter else None

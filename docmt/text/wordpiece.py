@@ -1,0 +1,68 @@
+"""A BERT checkpoint's own word pieces, with its own ids."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from docmt.errors import DocmtError
+from docmt.files import atomic_folder, read_record, write_record
+from docmt.text.chinese import simplify
+from docmt.text.languages import normalise_language
+from docmt.text.tokenizer import normalise, unescape
+
+MARKER = "wordpiece.json"
+TOKENIZER = "tokenizer.json"
+SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+
+
+class WordPieceModel:
+    def __init__(self, language: str, path: Path) -> None:
+        """`path` is a `tokenizer.json` of the `tokenizers` library."""
+        from tokenizers import Tokenizer
+
+        self.language = normalise_language(language)
+        self._definition = path.read_bytes()
+        try:
+            self._tokenizer = Tokenizer.from_buffer(self._definition)
+        except Exception as error:  # the library has no exception class of its own
+            raise DocmtError(f"{path}: not a tokenizer ({error}).") from None
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # `[SEP]` in a sentence is split like any text
+        self.special_ids: list[int] = [self._tokenizer.token_to_id(name) for name in SPECIALS]
+        if None in self.special_ids:
+            raise DocmtError(f"{path}: not BERT's word pieces, which include {', '.join(SPECIALS)}.")
+        self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = self.special_ids
+        self.digest = hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()
+
+    @classmethod
+    def load(cls, folder: Path) -> "WordPieceModel":
+        record = read_record(folder / MARKER, "wordpiece")
+        model = cls(record["language"], folder / TOKENIZER)
+        if model.digest != record["digest"]:
+            raise DocmtError(f"{folder / TOKENIZER}: damaged, its content is not what was saved.")
+        return model
+
+    def save(self, folder: Path) -> None:
+        with atomic_folder(folder, MARKER) as partial:
+            (partial / TOKENIZER).write_bytes(self._definition)
+            write_record(partial / MARKER, "wordpiece", {"language": self.language, "digest": self.digest})
+
+    def __len__(self) -> int:
+        return self._tokenizer.get_vocab_size()
+
+    def _text(self, raw: str, tokenized: bool) -> str:
+        text = unescape(normalise(raw)) if tokenized else normalise(raw)
+        return simplify(text) if self.language == "zh" else text
+
+    def encode(self, raw: str, tokenized: bool = False) -> list[int]:
+        """Ids without [CLS] or [SEP]."""
+        return self._tokenizer.encode(self._text(raw, tokenized), add_special_tokens=False).ids
+
+    def encode_many(self, sentences: Sequence[str], tokenized: bool = False) -> list[list[int]]:
+        texts = [self._text(raw, tokenized) for raw in sentences]
+        return [encoding.ids for encoding in self._tokenizer.encode_batch(texts, add_special_tokens=False)]
+
+    def pieces(self, ids: Iterable[int]) -> list[str]:
+        return [self._tokenizer.id_to_token(index) for index in ids]
