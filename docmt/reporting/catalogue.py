@@ -75,7 +75,7 @@ TableName = Annotated[str, AfterValidator(_check_table)]
 class TableSettings(Settings):
     """The config's `tables` key."""
 
-    include: list[TableName] = list(TABLES)  # what the target `tables` builds
+    include: list[TableName] = Field(default=list(TABLES))  # what the target `tables` builds
     tasks: dict[TableName, list[Name]] = Field(default_factory=dict)  # narrows a table to some tasks
     models: list[Name] = Field(default=list(PGC_MODELS), min_length=1)  # of Tables 1 and 4 and Figure 4
     gap_ratio_systems: list[Name] = Field(default=["pgc4nmt", "san"], min_length=1)
