@@ -1,0 +1,45 @@
+"""From a model's scores for a suite's candidates to its accuracy."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from docmt.evaluation.suites import Item, Suite
+
+COLUMNS = ("suite", "group", "key", "items", "accuracy", "chance", "ties")
+TIE_MARGIN = 1e-4  # in nats; batching alone moves an fp32 log-probability by about 1e-5
+
+
+class _Verdict(NamedTuple):
+    accuracy: float
+    chance: float
+    ties: float
+
+
+def _judge_item(item: Item, scores: Sequence[float]) -> _Verdict:
+    answer = item.candidates[item.correct]
+    rivals = [score for text, score in zip(item.candidates, scores, strict=True) if text != answer]
+    if not rivals:
+        return _Verdict(0, 0, 0)
+    margin = math.nan if any(map(math.isnan, rivals)) else scores[item.correct] - max(rivals)
+    return _Verdict(margin >= TIE_MARGIN, 1 / len(set(item.candidates)), abs(margin) < TIE_MARGIN)
+
+
+def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any]]:
+    """Accuracy, chance and ties in per cent: first over all items, then by distance, then by type.
+
+    `scores` holds each item's log-probability for each candidate. The true candidate must beat
+    every different one: it is often listed first, so a tie must not count.
+    """
+    groups: dict[tuple[str, Any], list[_Verdict]] = defaultdict(list)
+    for item, item_scores in zip(suite.items, scores, strict=True):
+        verdict = _judge_item(item, item_scores)
+        for group, key in (("all", "all"), ("distance", item.distance), ("type", item.type)):
+            if key is not None:
+                groups[group, key].append(verdict)
+    rows = []
+    for (group, key), verdicts in sorted(groups.items()):
+        shares = [100 * math.fsum(column) / len(verdicts) for column in zip(*verdicts, strict=True)]
+        rows.append(dict(zip(COLUMNS, (suite.name, group, key, len(verdicts), *shares), strict=True)))
+    return rows

@@ -1,0 +1,90 @@
+"""Scoring one trained model: the translations of `docmt decode` against each split's references."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from docmt.corpus.documents import Document
+from docmt.corpus.jsonl import read_documents
+from docmt.corpus.lines import read_lines
+from docmt.errors import DocmtError
+from docmt.evaluation.metrics import Segment, Translation, measure, pool, words_note
+from docmt.evaluation.settings import Scoring
+from docmt.evaluation.statistics import Statistics
+from docmt.files import read_record
+from docmt.text.model import TextModel
+
+
+def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]:
+    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line]
+    if len(lines) != len(documents):
+        raise DocmtError(f"{path}: has {len(lines)} documents, but the references have {len(documents)}.")
+    outputs = []
+    for (number, line), document in zip(lines, documents, strict=True):
+        try:
+            output = json.loads(line)
+            found = (output["id"], len(output["translation"]), len(output["tokenized"]))
+        except (ValueError, KeyError, TypeError) as error:
+            raise DocmtError(
+                f"{path}, line {number}: not a document as `docmt decode` writes it ({error})."
+            ) from None
+        if found != (document.id, len(document.source), len(document.source)):
+            raise DocmtError(
+                f"{path}, line {number}: is not the translation of document {document.id!r}, "
+                f"which has {len(document.source)} sentences."
+            )
+        outputs.append(output)
+    return outputs
+
+
+def _read_translation(path: Path, reference_path: Path, model: TextModel, pretokenized: bool) -> Translation:
+    documents = list(read_documents(reference_path))
+    if not any(document.source for document in documents):
+        raise DocmtError(f"{reference_path}: holds no sentences.")
+    text, words = [], []
+    for document, output in zip(documents, _read_outputs(path, documents), strict=True):
+        if {len(reference) for reference in document.references} != {len(document.source)}:
+            raise DocmtError(
+                f"{reference_path}: document {document.id!r} lacks a reference for each sentence."
+            )
+        for raw, tokenized, *references in zip(
+            output["translation"], output["tokenized"], *document.references, strict=True
+        ):
+            words.append(Segment(tokenized, [" ".join(model.words(one, pretokenized)) for one in references]))
+            if pretokenized:  # there is no raw reference, and the output is detokenised
+                references = [
+                    model.tokenizer.detokenize(model.tokenizer.tokenize(one, True)) for one in references
+                ]
+            text.append(Segment(raw, references))
+    return Translation(
+        text,
+        words,
+        [len(document.source) for document in documents],
+        "reference:detokenized" if pretokenized else "",
+        f"{words_note(model.language)}|casing:{model.casing.mode}",
+    )
+
+
+def evaluate_run(
+    translations: Path,
+    references: dict[str, Path],
+    text_model: Path,
+    pretokenized: list[str],
+    settings: Scoring,
+) -> dict[str, dict[str, Statistics]]:
+    """Every metric of every split; several test sets are also pooled as `test`. Nothing if the model diverged."""
+    record = translations / "decoding.json"
+    if record.exists() and read_record(record, "decoding").get("status") == "diverged":
+        return {}
+    tests = [split for split in references if split != "dev"]
+    if len(tests) > 1 and "test" in tests:
+        raise DocmtError("`test` names the pool of several test sets, so none of them can have that name.")
+    model = TextModel.load(text_model)
+    splits = {
+        split: _read_translation(translations / f"{split}.jsonl", path, model, split in pretokenized)
+        for split, path in references.items()
+    }
+    if len(tests) > 1:
+        splits["test"] = pool([splits[split] for split in tests])
+    scores = measure(list(splits.values()), model.language, settings, lowercase_words=model.lowercase)
+    return dict(zip(splits, scores, strict=True))
