@@ -6,13 +6,39 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from docmt.errors import DocmtError, suggest
+
 PACKAGE = Path(__file__).resolve().parents[1]
+TEMPLATE = PACKAGE / "experiment" / "template.yaml"
 
 
 def workflow_root() -> Path:
     """The folder that holds the Snakefile, config.yaml, rules/, envs/, profiles/ and recipes/."""
     packaged = PACKAGE / "workflow"
     return packaged if packaged.is_dir() else PACKAGE.parent
+
+
+def find_config(name: str) -> Path:
+    """The user's file, or else the recipe of that name, such as recipes/europarl.yaml."""
+    if Path(name).is_file():
+        return Path(name)
+    recipes = {f"recipes/{path.name}": path for path in workflow_root().glob("recipes/*.yaml")}
+    if recipe := recipes.get(Path(name).as_posix()):
+        return recipe
+    raise DocmtError(f"{name}: no such config file, nor a recipe of docmt's. {suggest(name, recipes)}")
+
+
+def find_profile(name: str) -> Path:
+    """The user's profile, or else ours, given as `slurm` or `profiles/slurm`.
+
+    Snakemake ignores a profile that it cannot find, and would then train on the login node.
+    """
+    root = workflow_root()
+    for path in (Path(name), Path("profiles", name), root / name, root / "profiles" / name):
+        if path.is_file() or any(path.glob("config*.yaml")) or any(path.glob("profile*.yaml")):
+            return path
+    known = [path.name for path in (root / "profiles").iterdir()]
+    raise DocmtError(f"{name}: no such workflow profile. {suggest(Path(name).name, known)}")
 
 
 def docmt_command(use_conda: bool) -> str:

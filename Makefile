@@ -1,0 +1,43 @@
+# Needs Python 3.11 or 3.12. ARGS goes to Snakemake (demo) or pytest (test).
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt
+
+.PHONY: demo setup test lint slurm-test wheel-test pins
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --cores all $(ARGS)
+
+setup: $(INSTALLED)
+
+test: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+slurm-test: $(INSTALLED)
+	bash scripts/slurm-test.sh
+
+wheel-test: $(INSTALLED)
+	bash scripts/install-test.sh
+
+# Record what .venv holds. CUDA's libraries are left out: torch pins them itself, per platform.
+pins:
+	echo "# The versions that docmt is tested with. Written by 'make pins'." > requirements.txt
+	$(BIN)/python -m pip freeze --exclude-editable | grep -Ev '^(nvidia|cuda|triton)' | sed 's/+.*//' >> requirements.txt
+
+# torch goes first, so that no other package chooses its version.
+$(INSTALLED): pyproject.toml requirements.txt
+	@test -x $(BIN)/python || $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"docmt needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@echo "Installing into .venv; the first time takes a few minutes."
+	$(PIP_INSTALL) torch
+	$(PIP_INSTALL) --editable ".[dev]"
+	touch $@

@@ -1,0 +1,23 @@
+# snakemake tables --workflow-profile profiles/slurm
+# The rules ask for their own memory, time and GPUs. See docs/cluster.md.
+
+# Your site: remove the "#" and fill in the names. Without them, SLURM's defaults apply.
+# default-resources:
+#   slurm_account: my-account
+#   slurm_partition: my-partition
+
+# Only if the GPUs are in a partition of their own:
+# set-resources:
+#   pretrain: {slurm_partition: my-gpu-partition}
+#   train: {slurm_partition: my-gpu-partition}
+#   decode: {slurm_partition: my-gpu-partition}
+#   probe: {slurm_partition: my-gpu-partition}
+
+executor: slurm
+jobs: 50
+local-cores: 2  # for the trivial rules, which stay on the login node
+retries: 3  # a training job that ran out of time or was cancelled resumes where it stopped
+keep-going: true
+latency-wait: 60
+rerun-incomplete: true
+show-failed-logs: true
