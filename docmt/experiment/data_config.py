@@ -1,0 +1,212 @@
+"""The part of the config that describes data: corpora, languages and tasks."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from docmt.corpus.cleaning import Cleaning
+from docmt.corpus.spec import CorpusSpec, Download
+from docmt.errors import DocmtError, suggest
+from docmt.experiment.data_layout import MONO, DataLayout, mono_corpus
+from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
+from docmt.settings import Name, Settings
+from docmt.text.casing import CasingMode
+from docmt.text.languages import Language
+
+RESERVED_SPLITS = ("train", "dev", "test", MONO)
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+
+
+class SourceLanguage(Settings):
+    monolingual: Names = Field(default_factory=list)
+    merges: PositiveInt = 30000
+    casing: CasingMode = "truecase"
+    cleaning: Cleaning = Cleaning()
+
+
+class Task(Settings):
+    source: Language
+    target: Language
+    train: Names = Field(min_length=1)
+    dev: Names = Field(default_factory=list)
+    test: Names = Field(default_factory=list)
+    holdout: Holdout = Holdout()
+    merges: PositiveInt = 25000
+    casing: CasingMode = "truecase"
+    cleaning: Cleaning = Cleaning()
+    suites: Names = Field(default_factory=list)
+    bert: str | None = Field(None, min_length=1)
+    paper: str | None = None
+
+
+class TestbedSizes(Settings):
+    """Options of `docmt testbed`; one that is not set keeps that command's default."""
+
+    seed: int | None = None
+    documents: PositiveInt | None = None
+    mono_documents: PositiveInt | None = None
+    test_documents: PositiveInt | None = None
+    items: PositiveInt | None = None
+
+
+class DataConfig(Settings):
+    name: Name
+    data_root: Path = Path()
+    suites_root: Path | None = None
+    downloads: Path = Path("downloads")
+    shards: int = Field(1, ge=1, le=500)  # each is an open file while a corpus is cut
+    testbed: TestbedSizes = TestbedSizes()
+    corpora: dict[Name, CorpusSpec]
+    languages: dict[Language, SourceLanguage] = Field(default_factory=dict)
+    tasks: dict[Name, Task] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _cross_check_data(self) -> Self:
+        if problems := list(self._data_problems()):
+            raise ValueError("\n".join(problems))
+        return self
+
+    def _data_problems(self) -> Iterator[str]:
+        sources = {task.source for task in self.tasks.values()}
+        for code, language in self.languages.items():
+            if code not in sources:
+                yield f"languages.{code}: no task has this source language. {suggest(code, sources)}"
+            yield from self._corpus_problems(f"languages.{code}.monolingual", language.monolingual, [code])
+        for name, task in self.tasks.items():
+            if name == MONO:
+                yield f"tasks.{name}: this name is kept for monolingual data. Rename the task."
+            for split, names in {"train": task.train, "dev": task.dev, "test": task.test}.items():
+                yield from self._corpus_problems(f"tasks.{name}.{split}", names, [task.source, task.target])
+            if len({self.corpora[corpus].tokenized for corpus in task.dev if corpus in self.corpora}) > 1:
+                yield f"tasks.{name}.dev: its corpora are joined, so all or none must be `tokenized`."
+            for corpus in task.test:
+                if len(task.test) > 1 and corpus in RESERVED_SPLITS:
+                    yield f"tasks.{name}.test: each of several test sets names a split. Rename {corpus!r}."
+
+    def _corpus_problems(self, key: str, names: list[str], languages: list[str]) -> Iterator[str]:
+        for name in dict.fromkeys(names):
+            spec = self.corpora.get(name)
+            if spec is None:
+                yield f"{key}: unknown corpus {name!r}. {suggest(name, self.corpora)}"
+            elif names.count(name) > 1:
+                yield f"{key}: {name!r} is listed twice."
+            elif spec.generated and languages != ["en", "de"][: len(languages)]:
+                yield f"{key}: {name!r} is generated from en to de, not {' to '.join(languages)}."
+            elif len(languages) == 2 and _has_no_target(spec):
+                yield f"{key}: {name!r} has no target side. Set corpora.{name}.target."
+
+    @property
+    def data_layout(self) -> DataLayout:
+        return DataLayout(f"results/{self.name}")
+
+    def source_language(self, code: str) -> SourceLanguage:
+        return self.languages.get(code, SourceLanguage())
+
+    def test_splits(self, task: str) -> list[str]:
+        """The test sets that have documents of their own; the pool of several is not among them."""
+        names = self.tasks[task].test
+        return list(names) if len(names) > 1 else ["test"]
+
+    def pretokenized_splits(self, task: str) -> list[str]:
+        splits = ["dev", *self.test_splits(task)]
+        return [split for split in splits if self.corpora[self._split_corpora(task, split)[0]].tokenized]
+
+    def is_generated(self, task: str) -> bool:
+        settings = self.tasks[task]
+        return any(self.corpora[name].generated for name in (*settings.train, *settings.dev, *settings.test))
+
+    def _split_corpora(self, task: str, split: str) -> list[str]:
+        settings = self.tasks[task]
+        given = {"train": settings.train, "dev": settings.dev, "test": settings.test}.get(split, [split])
+        return given or settings.train
+
+    def selection(self, task: str, split: str) -> Selection:
+        """All that decides the documents of train, dev or a test split, and nothing more."""
+        settings = self.tasks[task]
+        absent: list[Literal["dev", "test"]] = [
+            name for name in ("dev", "test") if not getattr(settings, name)
+        ]
+        values: dict[str, Any] = {"source": settings.source, "target": settings.target}
+        if absent and split in ("train", *absent):
+            values |= {
+                "held_out": absent,
+                "holdout": settings.holdout,
+                "part": split.replace("train", "rest"),
+            }
+        return Selection(corpora=self._specs(self._split_corpora(task, split)), **values)
+
+    def mono_selection(self, language: str) -> Selection:
+        return Selection(source=language, corpora=self._specs(self.languages[language].monolingual))
+
+    def pretraining_corpora(self, language: str) -> list[str]:
+        """Whose shards hold the language's monolingual text: its own, or else its tasks'."""
+        if self.source_language(language).monolingual:
+            return [mono_corpus(language)]
+        distinct: dict[str, str] = {}
+        for name, task in self.tasks.items():
+            if task.source == language:
+                distinct.setdefault(self.selection(name, "train").model_dump_json(), name)
+        return list(distinct.values())
+
+    def _specs(self, names: Iterable[str]) -> dict[str, CorpusSpec]:
+        return {name: self.corpora[name] for name in names}
+
+    def selection_files(self, selection: Selection) -> list[str]:
+        files: list[str | Path] = []
+        for spec in selection.corpora.values():
+            if spec.generated:
+                files += [f"{self.data_layout.testbed()}/{name}" for name in TESTBED_CORPORA[spec.generated]]
+            else:
+                files += spec.local_files(self.data_root, self.downloads)
+        return [str(file) for file in files]
+
+    def used_corpora(self) -> dict[str, CorpusSpec]:
+        names = [name for task in self.tasks.values() for name in (*task.train, *task.dev, *task.test)]
+        names += [name for language in self.languages.values() for name in language.monolingual]
+        return {name: self.corpora[name] for name in names}
+
+    def corpus_downloads(self) -> list[Download]:
+        return [download for spec in self.used_corpora().values() for download in spec.downloads()]
+
+    def bert_location(self, task: str) -> str:
+        """A folder under `data_root` if there is one; else the setting, a folder or a hub name."""
+        name = self.tasks[task].bert
+        if name is None:
+            raise DocmtError(f"tasks.{task}.bert: a BERT system needs it. Give a hub name or a folder.")
+        folder = self.data_root / Path(name).expanduser()
+        return str(folder) if folder.is_dir() else name
+
+    def missing_files(self) -> list[str]:
+        """One message for each corpus or BERT folder that the tasks need and that is not there."""
+        problems = []
+        for name, spec in self.used_corpora().items():
+            try:
+                spec.local_files(self.data_root, self.downloads)
+            except DocmtError as error:
+                problems.append(f"corpora.{name}: {error}")
+        for name, task in self.tasks.items():
+            is_path = task.bert and (task.bert[0] in "./~" or task.bert.count("/") > 1)
+            if is_path and not Path(self.bert_location(name)).is_dir():
+                problems.append(f"tasks.{name}.bert: {task.bert}: no such folder.")
+        return problems
+
+    def check_files(self) -> None:
+        if problems := self.missing_files():
+            raise DocmtError(
+                "\n".join([*problems, f"Relative paths start at data_root, now {self.data_root}"])
+            )
+
+
+def _has_no_target(spec: CorpusSpec) -> bool:
+    """Some formats hold both sides in one file, so without a format only reading can tell."""
+    if spec.generated:
+        return spec.generated == MONO
+    return not spec.target and spec.format not in (None, "tsv", "tsv-sentences", "jsonl", "wmt-xml")

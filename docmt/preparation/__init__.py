@@ -1,0 +1,1 @@
+"""The stages from raw documents to stores of token ids."""

@@ -1,0 +1,84 @@
+"""Learning a text model from tokenised shards, and turning text into ids with it."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from docmt.corpus.documents import Document
+from docmt.corpus.store import offsets_of
+from docmt.errors import DocmtError
+from docmt.preparation.shards import in_turn, read_shard
+from docmt.preparation.store_writer import TokenBlock
+from docmt.preparation.words import WordShard
+from docmt.text.casing import CasingMode
+from docmt.text.model import TextModel
+from docmt.text.wordpiece import WordPieceModel
+
+
+def _check_language(shards: Sequence[WordShard], side: str, language: str) -> None:
+    for shard in shards:
+        if shard.language(side) != language:
+            raise DocmtError(f"{shard.folder}: its {side} side is {shard.language(side)}, not {language}.")
+
+
+def learn_text_model(shards: Sequence[WordShard], side: str, merges: int, casing: CasingMode) -> TextModel:
+    language = shards[0].language(side)
+    _check_language(shards, side, language)
+    counts: Counter[str] = Counter()
+    for shard in shards:
+        counts.update(shard.counts(side))
+    return TextModel.learn(language, counts, merges, casing)
+
+
+def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel) -> Iterator[TokenBlock]:
+    """Encode each distinct word of one corpus once; the text is then a look-up."""
+    _check_language(shards, side, model.language)
+    rows: dict[str, int] = {}
+    shard_rows = [
+        np.fromiter((rows.setdefault(word, len(rows)) for word in shard.counts(side)), np.int32)
+        for shard in shards
+    ]
+    flat, sizes = array("i"), array("i")
+    for ids in map(model.encode_marked, rows):
+        flat.extend(ids)
+        sizes.append(len(ids))
+    table, widths = np.asarray(flat), np.asarray(sizes)
+    starts = offsets_of(widths)
+
+    def blocks(shard: WordShard, row_of: np.ndarray) -> Iterator[TokenBlock]:
+        columns = map(shard.column, [f"{side}_words", f"{side}_lengths", "document_lengths"])
+        for numbers, sentence_lengths, document_lengths in zip(*columns, strict=True):
+            words = row_of[numbers]
+            offsets = offsets_of(widths[words])
+            places = np.repeat(starts[words] - offsets[:-1], widths[words]) + np.arange(offsets[-1])
+            yield TokenBlock(table[places], np.diff(offsets[offsets_of(sentence_lengths)]), document_lengths)
+
+    return in_turn(map(blocks, shards, shard_rows))
+
+
+def encode_raw_shards(raw: Path, shards: Sequence[WordShard], model: WordPieceModel) -> Iterator[TokenBlock]:
+    """BERT splits raw text itself. The source sentences are those that cleaning kept."""
+    _check_language(shards, "source", model.language)
+
+    def blocks(index: int, shard: WordShard) -> Iterator[TokenBlock]:
+        columns = shard.column("kept"), shard.column("document_lengths")
+        for block, kept, document_lengths in zip(read_shard(raw, index), *columns, strict=True):
+            sentences = list(compress(block.sides[0], kept))
+            yield TokenBlock.of(model.encode_many(sentences, block.tokenized), document_lengths)
+
+    return in_turn(blocks(index, shard) for index, shard in enumerate(shards))
+
+
+def encode_documents(
+    documents: Iterator[Document], side: str, model: TextModel | WordPieceModel, tokenized: bool
+) -> Iterator[TokenBlock]:
+    """Nothing is dropped: a sentence without words is stored with no ids."""
+    for document in documents:
+        if side == "target" and not document.references:
+            raise DocmtError(f"Document {document.id} has no translation.")
+        sentences = document.references[0] if side == "target" else document.source
+        yield TokenBlock.of([model.encode(sentence, tokenized) for sentence in sentences], [len(sentences)])

@@ -1,0 +1,33 @@
+"""Which documents make up a split. The workflow passes these to `docmt prepare` as JSON."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from docmt.corpus.spec import CorpusSpec
+from docmt.settings import Settings
+from docmt.text.languages import Language
+
+TESTBED_CORPORA = {
+    "train": ("train.en", "train.de"),
+    "dev": ("dev.en", "dev.de"),
+    "test": ("test.en", "test.de"),
+    "mono": ("mono.en",),
+}
+
+
+class Holdout(Settings):
+    """A held-out split takes whole documents until it has `sentences`, or `fraction` of the corpus."""
+
+    sentences: int = Field(2000, ge=1)
+    fraction: float = Field(0.05, gt=0, le=0.25)
+    seed: int = 1
+
+
+class Selection(Settings):
+    source: Language
+    target: Language | None = None
+    corpora: dict[str, CorpusSpec] = Field(min_length=1)
+    held_out: list[Literal["dev", "test"]] = Field(default_factory=list)  # taken out of the corpora
+    holdout: Holdout = Holdout()
+    part: Literal["rest", "dev", "test"] = "rest"

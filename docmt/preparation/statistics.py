@@ -1,0 +1,75 @@
+"""A task's sizes, what cleaning dropped, and how much of dev and test the training data repeats."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from docmt.corpus.jsonl import read_documents
+from docmt.preparation.words import SIDES, WordShard, add_up, fingerprints
+from docmt.text.tokenizer import Tokenizer
+
+logger = logging.getLogger(__name__)
+
+SIZES = ("documents", "sentences", "source_words", "target_words")
+WARN_DROPPED = 0.1
+
+
+def _sizes(shards: Sequence[WordShard]) -> dict[str, int]:
+    totals = add_up(shards, "totals")
+    return {name: totals.get(name, 0) for name in SIZES}
+
+
+def _dropped(shards: Sequence[WordShard], what: str) -> dict[str, int]:
+    dropped = add_up(shards, "dropped")
+    lost = sum(dropped.values())
+    total = lost + _sizes(shards)["sentences"]
+    reasons = ", ".join(f"{number} {reason}" for reason, number in dropped.items())
+    logger.info("Cleaning dropped %d of %d %s sentences (%s).", lost, total, what, reasons)
+    if lost > WARN_DROPPED * total:
+        logger.warning("That is many. Check the alignment and the languages, or loosen the key `cleaning`.")
+    return dropped
+
+
+def _occurring(wanted: np.ndarray, shards: Sequence[WordShard]) -> np.ndarray:
+    """Those of the sorted fingerprints `wanted` that the shards hold."""
+    found = np.zeros(len(wanted), bool)
+    for shard in shards if len(wanted) else []:
+        for block in shard.column("fingerprints"):
+            places = np.searchsorted(wanted, block) % len(wanted)
+            found[places[wanted[places] == block]] = True
+    return wanted[found]
+
+
+def task_statistics(
+    train: Sequence[WordShard],
+    pretraining: Sequence[WordShard],
+    splits: Mapping[str, Path],
+    pretokenized: Collection[str],
+) -> dict[str, Any]:
+    """`pretraining` is the monolingual corpus, or the training data that stands in for it."""
+    record: dict[str, Any] = {"splits": {"train": _sizes(train)}, "dropped": _dropped(train, "training")}
+    if pretraining and len(pretraining[0].record["languages"]) == 1:
+        record["splits"]["mono"] = _sizes(pretraining)
+        record["dropped_monolingual"] = _dropped(pretraining, "monolingual")
+    source, target = (Tokenizer(train[0].language(side)) for side in SIDES)
+    prints = {}
+    for split, path in splits.items():
+        documents, tokenized = list(read_documents(path)), split in pretokenized
+        sources = [source.tokenize(raw, tokenized) for document in documents for raw in document.source]
+        targets = (raw for document in documents for side in document.references[:1] for raw in side)
+        target_words = sum(len(target.tokenize(raw, tokenized)) for raw in targets)
+        sizes = (len(documents), len(sources), sum(map(len, sources)), target_words)
+        record["splits"][split] = dict(zip(SIZES, sizes, strict=True))
+        prints[split] = fingerprints(sources)
+    wanted = np.unique(np.concatenate(list(prints.values())))
+    seen = {"in_train": _occurring(wanted, train), "in_monolingual": _occurring(wanted, pretraining)}
+    record["overlap"] = {}
+    for split, sentences in prints.items():
+        counts = {name: int(np.isin(sentences, found).sum()) for name, found in seen.items()}
+        record["overlap"][split] = {"sentences": len(sentences), **counts}
+        message = "%s: of %d sentences, %d also occur in the training and %d in the pre-training data."
+        logger.info(message, split, len(sentences), *counts.values())
+    return record
