@@ -1,12 +1,23 @@
-"""Reading a corpus as a stream of documents."""
+"""Reading a corpus, whatever its format, as a stream of documents."""
 
+import logging
 from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
 
+from docmt.corpus.alignment import Row, Side, align
+from docmt.corpus.containers import File, Folder, locate
 from docmt.corpus.documents import Document
-from docmt.corpus.lines import read_lines
-from docmt.corpus.spec import CorpusSpec
+from docmt.corpus.download import Download, fetch, is_url
+from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.detection import BILINGUAL, READERS, detect_format
+from docmt.corpus.lines import clean_sentence
+from docmt.corpus.spec import CorpusSpec, entries
+from docmt.errors import DocmtError
+
+log = logging.getLogger(__name__)
 
 
 def read_corpus(
@@ -16,9 +27,124 @@ def read_corpus(
     source_language: str | None = None,
     target_language: str | None = None,
 ) -> Iterator[Document]:
-    sides = [
-        (list(group) for filled, group in groupby(read_lines(path, spec.encoding), bool) if filled)
-        for path in spec.local_files(data_root, cache)
-    ]
-    for number, (source, *references) in enumerate(zip(*sides, strict=True), 1):
-        yield Document(str(number), source, references)
+    """Stream the documents. One that has no id of its own gets its number, from 1."""
+    return CorpusReader(spec, data_root, cache, source_language, target_language).documents()
+
+
+class CorpusReader:
+    """`read_corpus`, for callers that also want to know which `formats` it found."""
+
+    def __init__(
+        self,
+        spec: CorpusSpec,
+        data_root: Path,
+        cache: Path,
+        source_language: str | None = None,
+        target_language: str | None = None,
+    ) -> None:
+        if spec.source is None:
+            raise DocmtError("A generated corpus has no files until `docmt testbed` has written them.")
+        self.spec, self.data_root, self.cache = spec, data_root, cache
+        self.source_language, self.target_language = source_language, target_language
+        self.formats: list[str] = []
+
+    def documents(self) -> Iterator[Document]:
+        count = longest = 0
+        with ExitStack() as scratch:
+            groups = self._groups(scratch)
+            for sides, index in groups:
+                for row in align(sides, index, self.spec.empty_sentences):
+                    if row[0].lines:
+                        count += 1
+                        longest = max(longest, len(row[0].lines))
+                        yield _document(row, sides, count)
+                        if count == self.spec.max_documents:
+                            return
+        if not count:
+            raise DocmtError(f"{groups[0][0][0].name}: holds no sentences.")
+        unmarked = set(self.formats) <= {"blank-line", "tsv"} and not self.spec.documents
+        if unmarked and count == len(groups) and longest > 1:
+            log.warning(
+                "%s: no document breaks, so the whole file is one document. Put a blank line between "
+                "documents, name an index in `documents`, or, if there are none, set `format: sentences`.",
+                groups[0][0][0].name,
+            )
+
+    def _groups(self, scratch: ExitStack) -> list[tuple[list[Side], Text | None]]:
+        """Each source file with its translations and its index."""
+        spec = self.spec
+        sources = [side for item in self._locate(spec.source, scratch) for side in self._sides(item, False)]
+        targets = [side for item in self._locate(spec.target, scratch) for side in self._sides(item, True)]
+        indexes = [
+            Text(file, spec.encoding)
+            for item in self._locate(spec.documents, scratch)
+            for file in _files(item)
+        ]
+        self.formats = list(dict.fromkeys(side.format for side in sources + targets))
+        for kind, count in (("target", len(targets) if len(sources) > 1 else 0), ("index", len(indexes))):
+            if count not in (0, len(sources)):
+                raise DocmtError(
+                    f"{sources[0].name}: {len(sources)} source file(s), but {count} {kind} file(s)."
+                )
+        return [
+            ([source, *targets[number :: len(sources)]], indexes[number] if indexes else None)
+            for number, source in enumerate(sources)
+        ]
+
+    def _locate(self, paths: str | list[str] | None, scratch: ExitStack) -> list[File | Folder]:
+        found = []
+        for place, member in entries(paths):
+            for path in self.spec.resolve(place, self.data_root, self.cache):
+                if is_url(place) and not path.exists():
+                    fetch(Download(place, self.spec.checksums.get(place)), path)
+                found += locate(path, member, scratch)
+        return found
+
+    def _sides(self, item: File | Folder, is_target: bool) -> list[Side]:
+        spec = self.spec
+        chosen = (is_target and spec.target_format) or spec.format
+        encoding = (is_target and spec.target_encoding) or spec.encoding
+        texts = [Text(file, encoding, self.source_language, self.target_language) for file in _files(item)]
+        if not texts:
+            raise DocmtError(f"{item.name}: the folder is empty.")
+        if isinstance(item, Folder) and not spec.documents:
+            name = chosen or detect_format(texts[0], alone=not spec.target)
+            if chosen == "folder" or (not chosen and name == "blank-line"):
+                return [Side(item.name, "folder", partial(_read_folder, texts, list(item.files)))]
+        return [self._side(text, chosen, is_target) for text in texts]
+
+    def _side(self, text: Text, chosen: str | None, is_target: bool) -> Side:
+        alone = not self.spec.target
+        name = chosen or detect_format(text, alone)
+        if name == "sentences" and alone and detect_format(text) == "tsv":
+            name = "tsv-sentences"
+        if is_target and name not in BILINGUAL:
+            text = replace(text, language=self.target_language)
+        is_bare = name in ("blank-line", "sentences")
+        return Side(text.name, name, partial(READERS[name], text), text if is_bare else None)
+
+
+def _files(item: File | Folder) -> list[File]:
+    return list(item.files.values()) if isinstance(item, Folder) else [item]
+
+
+def _read_folder(texts: list[Text], names: list[str]) -> Iterator[Passage]:
+    """A document's id is its file's name without the endings that all share, such as `.en.txt`."""
+    ending = "".join(PurePosixPath(names[0]).suffixes)
+    while not all(name.endswith(ending) for name in names):
+        ending = "".join(ending[1:].partition(".")[1:])
+    for text, name in zip(texts, names, strict=True):
+        for passage in READERS["folder"](text):
+            yield passage._replace(
+                id=clean_sentence(name.removesuffix(ending).encode(errors="replace").decode())
+            )
+
+
+def _document(row: Row, sides: list[Side], number: int) -> Document:
+    source, *references = row[0].columns
+    if len(row) > 1 or sides[0].format not in BILINGUAL:
+        references = []
+    for passage, side in zip(row[1:], sides[1:], strict=True):
+        references += (side.format in BILINGUAL and passage.columns[1:]) or passage.columns
+    name = next((passage.id for passage in row if passage.id is not None), str(number))
+    return Document(name, source, references)

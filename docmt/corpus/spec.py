@@ -19,6 +19,7 @@ FORMATS = (
     "d-marker",
     "eos",
     "tsv",
+    "tsv-sentences",
     "jsonl",
     "iwslt-tags",
     "europarl",

@@ -1,0 +1,255 @@
+"""Pairing the documents of a source file and its translations, or saying where they part."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice, zip_longest
+
+from docmt.corpus import cutting
+from docmt.corpus.cutting import EMPTY_SENTENCES_HINT
+from docmt.corpus.formats.base import Passage, Text, check_length
+from docmt.corpus.formats.detection import BLANKS_KEPT
+from docmt.errors import DocmtError
+
+log = logging.getLogger(__name__)
+
+MAX_DOCUMENTS_OUT_OF_ORDER = 100_000
+
+Row = Sequence[Passage]  # one document, as each side has it
+
+
+@dataclass(frozen=True)
+class Side:
+    """A file or folder in a known format. `text` is given if the file is nothing but sentences."""
+
+    name: str
+    format: str
+    read: Callable[[], Iterator[Passage]]
+    text: Text | None = None
+
+
+def align(sides: list[Side], index: Text | None, empty_sentences: bool) -> Iterator[Row]:
+    """Each document's passages, one for each side and all of one length."""
+    texts = [side.text for side in sides if side.text]
+    if index and not texts:
+        raise DocmtError(f"{index.name}: not needed, since {sides[0].name} marks its own documents.")
+    if not index and len(texts) == len(sides) > 1:
+        if sides[0].format == "sentences":
+            return _sentence_pairs(texts)
+        if empty_sentences:
+            return _line_by_line(texts)
+    if index:
+        streams = [
+            cutting.cut_by_index(side.text, index, empty_sentences) if side.text else side.read()
+            for side in sides
+        ]
+    else:
+        streams = _share_breaks(sides, empty_sentences)
+    return _checked_rows(sides, streams, empty_sentences)
+
+
+def _share_breaks(sides: list[Side], empty_sentences: bool) -> list[Iterator[Passage]]:
+    """A side with no breaks takes those of the first side that has some."""
+    if len(sides) == 1:
+        return [sides[0].read()]
+    bare = [
+        side.text if side.text and (empty_sentences or not cutting.has_breaks(side.text)) else None
+        for side in sides
+    ]
+    leader = next((side for side, text in zip(sides, bare, strict=True) if not text), None)
+    return [
+        _follow(text, leader, empty_sentences) if text and leader else side.read()
+        for side, text in zip(sides, bare, strict=True)
+    ]
+
+
+def _follow(text: Text, leader: Side, empty_sentences: bool) -> Iterator[Passage]:
+    # Counting first costs a pass, but no shifted pair is ever given out.
+    counts = cutting.count_lines(text)
+    rows = filled = 0
+    for passage in leader.read():
+        rows += len(passage.lines)
+        filled += sum(map(bool, passage.columns[0]))
+    if counts.filled == rows or (empty_sentences and counts.can_be(rows)):
+        outline = ((None, len(passage.lines)) for passage in leader.read())
+        return cutting.cut(text, outline, keep_blanks=counts.filled != rows)
+    if leader.format in BLANKS_KEPT:
+        rows = filled
+        if counts.filled == filled:
+            outline = ((None, sum(map(bool, passage.columns[0]))) for passage in leader.read())
+            return cutting.cut(text, outline, keep_blanks=False)
+    mismatch = cutting.count_mismatch(text, counts, leader.name, rows)
+    if leader.text:
+        raise leader.text.error(
+            next(leader.read()).lines[-1] + 1,
+            f"blank, but {text.name} has no breaks, and {counts.filled:,} sentences against {rows:,}. "
+            f"It is ambiguous whether this is a document break or a missing sentence. {EMPTY_SENTENCES_HINT}",
+        )
+    raise DocmtError(f"{mismatch} {EMPTY_SENTENCES_HINT}") if counts.can_be(rows) else mismatch
+
+
+def _parallel_lines(texts: list[Text], counts: list[cutting.LineCounts]) -> Iterator[tuple[str, ...]]:
+    lines = max(count.last_filled for count in counts)
+    for text, count in zip(texts, counts, strict=True):
+        if count.total < lines:
+            longest = next(t for t, c in zip(texts, counts, strict=True) if c.last_filled == lines)
+            raise longest.error(count.total + 1, f"{text.name} has ended, after {count.total:,} lines.")
+    return zip(*(text.lines() for text in texts), strict=False)
+
+
+def _sentence_pairs(texts: list[Text]) -> Iterator[Row]:
+    counts = [cutting.count_lines(text) for text in texts]
+    lines = max(count.last_filled for count in counts)
+    rows: Iterator[tuple[str, ...]]
+    if len({count.filled for count in counts}) == 1 and len({count.last_filled for count in counts}) > 1:
+        if all(count.total == lines for count in counts):
+            raise DocmtError(
+                f"{texts[0].name} and {texts[1].name} differ in their blank lines, and it is ambiguous "
+                "whether those are missing sentences. Remove them, or the pairs that they belong to."
+            )
+        rows = zip(*(filter(None, text.lines()) for text in texts), strict=True)
+    else:
+        rows = _parallel_lines(texts, counts)
+    for number, row in enumerate(rows, 1):
+        if any(row):
+            yield [
+                Passage(text.name, None, [[line]], [number]) for text, line in zip(texts, row, strict=True)
+            ]
+
+
+def _line_by_line(texts: list[Text]) -> Iterator[Row]:
+    """Only a line that is blank on every side is a break."""
+    line = 1
+    for filled, group in groupby(_parallel_lines(texts, list(map(cutting.count_lines, texts))), any):
+        rows = []
+        for row in group:
+            rows.append(row)
+            check_length(texts[0], len(rows), line)
+        lines = range(line, line + len(rows))
+        line += len(rows)
+        if filled:
+            columns = zip(texts, zip(*rows, strict=True), strict=True)
+            yield [Passage(text.name, None, [list(column)], lines) for text, column in columns]
+
+
+class _Partner:
+    """Gives a target's passages in the source's order: by id where both have ids."""
+
+    def __init__(self, side: Side, passages: Iterator[Passage], by_id: bool) -> None:
+        self.side, self.passages, self.by_id = side, passages, by_id
+        self.waiting: dict[str | None, deque[Passage]] = {}
+
+    def take(self, source: Passage) -> Passage:
+        if source.id in self.waiting:
+            passage = self.waiting[source.id].popleft()
+            if not self.waiting[source.id]:
+                del self.waiting[source.id]
+            return passage
+        for passage in islice(self.passages, MAX_DOCUMENTS_OUT_OF_ORDER):
+            if not self.by_id or None in (source.id, passage.id) or passage.id == source.id:
+                return passage
+            self.waiting.setdefault(passage.id, deque()).append(passage)
+        raise _unpaired(source, self.side)
+
+    def left_over(self) -> Passage | None:
+        return next((queue[0] for queue in self.waiting.values()), None) or next(self.passages, None)
+
+
+def _unpaired(passage: Passage, other: Side) -> DocmtError:
+    which = f"document {passage.id!r}" if passage.id else "the document that starts here"
+    return DocmtError(f"{passage.file}, line {_line(passage, 0)}: {other.name} lacks {which}.")
+
+
+def _line(passage: Passage, row: int) -> int:
+    """The line of a row, or the one after the passage."""
+    return passage.lines[row] if row < len(passage.lines) else max(passage.lines, default=0) + 1
+
+
+def _checked_rows(
+    sides: list[Side], streams: list[Iterator[Passage]], empty_sentences: bool
+) -> Iterator[Row]:
+    partners = [
+        _Partner(side, stream, by_id=side.format == sides[0].format)
+        for side, stream in zip(sides[1:], streams[1:], strict=True)
+    ]
+    loose = [side.format in BLANKS_KEPT for side in sides]
+    drift = (
+        _Drift() if len(sides) > 1 and sides[0].format == sides[1].format in ("blank-line", "eos") else None
+    )
+    for source in streams[0]:
+        row = [source, *(partner.take(source) for partner in partners)]
+        if any(loose):
+            row = _settle_blanks(row, loose, empty_sentences)
+        for partner, target in zip(partners, row[1:], strict=True):
+            if len(target.lines) != len(row[0].lines):
+                raise _parting(row[0], target, hint=bool(partner.side.text or sides[0].text))
+        if drift:
+            drift.watch(row[0], row[1])
+        yield row
+    for partner in partners:
+        if extra := partner.left_over():
+            raise _unpaired(extra, sides[0])
+
+
+def _parting(source: Passage, target: Passage, hint: bool) -> DocmtError:
+    short, long = sorted((source, target), key=lambda passage: len(passage.lines))
+    length = len(short.lines)
+    which = f"document {source.id!r}" if source.id else "the document"
+    message = (
+        f"{short.file}, line {_line(short, length)}: {which} ends after {length} sentence(s), "
+        f"but goes on in {long.file}, line {_line(long, length)}, to {len(long.lines)}."
+    )
+    if hint:
+        message += f" The files differ in their line counts or document breaks. {EMPTY_SENTENCES_HINT}"
+    return DocmtError(message)
+
+
+class _Drift:
+    """Extra blank lines first on one side and then on the other could be two missing sentences."""
+
+    def __init__(self) -> None:
+        self.offset = 0
+        self.directions: set[bool] = set()
+
+    def watch(self, source: Passage, target: Passage) -> None:
+        offset = _line(source, 0) - _line(target, 0)
+        if offset != self.offset and len(self.directions) < 2:
+            self.directions.add(offset > self.offset)
+            if len(self.directions) == 2:
+                log.warning(
+                    "%s, line %d: this file and %s each have blank lines that the other lacks, which is "
+                    "ambiguous. They were read as document breaks. %s",
+                    *(source.file, _line(source, 0), target.file, EMPTY_SENTENCES_HINT),
+                )
+        self.offset = offset
+
+
+def _select(passage: Passage, keep: list[bool]) -> Passage:
+    rows = [row for row, wanted in enumerate(keep) if wanted]
+    columns = [[column[row] for row in rows] for column in passage.columns]
+    return passage._replace(columns=columns, lines=[passage.lines[row] for row in rows])
+
+
+def _settle_blanks(row: list[Passage], loose: list[bool], empty_sentences: bool) -> list[Passage]:
+    """Where blank lines are not breaks, each is either stray or a missing sentence."""
+    masks = [
+        [bool(sentence) or not is_loose for sentence in passage.columns[0]]
+        for passage, is_loose in zip(row, loose, strict=True)
+    ]
+    if all(map(all, masks)):
+        return row
+    if len(set(map(len, masks))) > 1:
+        return list(map(_select, row, masks))
+    uneven = [index for index, flags in enumerate(zip(*masks, strict=True)) if len(set(flags)) > 1]
+    if uneven and not empty_sentences:
+        blank = next(passage for passage, mask in zip(row, masks, strict=True) if not mask[uneven[0]])
+        place = f"{blank.file}, line {blank.lines[uneven[0]]}: blank on this side only"
+        if len(set(map(sum, masks))) == 1:
+            raise DocmtError(
+                f"{place}, and the other side has a blank line elsewhere, so the pairing is ambiguous. "
+                f"{EMPTY_SENTENCES_HINT} Otherwise remove them."
+            )
+        log.warning("%s; read as a missing sentence.", place)
+    keep = list(map(any, zip_longest(*masks)))
+    return [_select(passage, keep) for passage in row]

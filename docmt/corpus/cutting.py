@@ -1,0 +1,117 @@
+"""Cutting a file of bare lines into documents by breaks that are known from elsewhere."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
+
+from docmt.corpus.formats.base import Passage, Text, check_length
+from docmt.errors import DocmtError
+
+Outline = Iterable[tuple[str | None, int]]  # each document's id and number of sentences
+
+EMPTY_SENTENCES_HINT = "If blank lines stand for missing sentences, set `empty_sentences: true`."
+
+
+class LineCounts(NamedTuple):
+    total: int
+    filled: int
+    last_filled: int
+    first_blank: int | None
+
+    def can_be(self, sentences: int) -> bool:
+        """Whether the file has this many lines, if blank ones at its end count only as needed."""
+        return self.last_filled <= sentences <= self.total
+
+
+def count_lines(text: Text) -> LineCounts:
+    total = filled = last_filled = 0
+    first_blank = None
+    for is_filled, group in groupby(text.lines(), bool):
+        length = sum(1 for _ in group)
+        if is_filled:
+            filled, last_filled = filled + length, total + length
+        elif first_blank is None:
+            first_blank = total + 1
+        total += length
+    return LineCounts(total, filled, last_filled, first_blank)
+
+
+def has_breaks(text: Text) -> bool:
+    runs = (filled for filled, _ in groupby(text.lines(), bool) if filled)
+    return len(list(islice(runs, 2))) == 2
+
+
+def cut(text: Text, outline: Outline, keep_blanks: bool) -> Iterator[Passage]:
+    rows = (row for row in enumerate(text.lines(), 1) if keep_blanks or row[1])
+    line = 1
+    for name, length in outline:
+        check_length(text, length, line)
+        taken = list(islice(rows, length))
+        line += length
+        yield Passage(text.name, name, [[sentence for _, sentence in taken]], [number for number, _ in taken])
+
+
+def count_mismatch(text: Text, counts: LineCounts, other: str, expected: int) -> DocmtError:
+    return DocmtError(
+        f"{text.name} has {counts.filled:,} sentences and {other} has {expected:,}, "
+        f"so they part at line {min(counts.filled, expected) + 1} or before it."
+    )
+
+
+def cut_by_index(text: Text, index: Text, empty_sentences: bool) -> Iterator[Passage]:
+    """The index lists each document's first line, or gives each line its document's id."""
+    counts = count_lines(text)
+    entries = count_lines(index).filled
+    starts = _start_lines(index)
+    if starts and entries != counts.filled:
+        return _cut_at_starts(text, counts, index, starts, empty_sentences)
+    if entries != counts.filled and not counts.can_be(entries):
+        raise count_mismatch(text, counts, index.name, entries)
+    ids = map(_document_id, filter(None, index.lines()))
+    outline = ((name, sum(1 for _ in group)) for name, group in groupby(ids))
+    return cut(text, outline, keep_blanks=entries != counts.filled)
+
+
+def _document_id(line: str) -> str:
+    """OPUS adds sentence numbers after the two files' names. Any other line is an id as a whole."""
+    fields = line.split("\t")
+    if len(fields) >= 3:
+        return next((field for field in fields if ".xml" in field), fields[0])
+    return " ".join(fields)
+
+
+def _start_lines(index: Text) -> list[int]:
+    """The index's numbers, if it holds nothing else and they rise."""
+    starts: list[int] = []
+    for line in filter(None, index.lines()):
+        if not line.isdecimal() or len(line) > 18 or (starts and int(line) <= starts[-1]):
+            return []
+        starts.append(int(line))
+    return starts
+
+
+def _cut_at_starts(
+    text: Text, counts: LineCounts, index: Text, starts: list[int], empty_sentences: bool
+) -> Iterator[Passage]:
+    if starts[0] > 1:
+        raise index.error(1, f"start lines begin with 0 or 1, not {starts[0]}.")
+    offsets = [start - starts[0] for start in starts]
+    total = counts.total if empty_sentences else counts.filled
+    if not empty_sentences and counts.filled != counts.last_filled:
+        _refuse_blank_inside_document(text, index, set(offsets))
+    if offsets[-1] > total:
+        raise index.error(len(starts), f"a document starts at {starts[-1]}, past the end of {text.name}.")
+    outline = ((None, end - start) for start, end in pairwise([*offsets, total]) if end > start)
+    return cut(text, outline, empty_sentences)
+
+
+def _refuse_blank_inside_document(text: Text, index: Text, offsets: set[int]) -> None:
+    sentences, blank = 0, 0
+    for number, line in enumerate(text.lines(), 1):
+        if line and blank and sentences not in offsets:
+            raise text.error(
+                blank,
+                f"blank, and it is ambiguous whether the start lines in {index.name} count it. "
+                f"{EMPTY_SENTENCES_HINT} Otherwise remove it.",
+            )
+        sentences, blank = (sentences + 1, 0) if line else (sentences, blank or number)

@@ -1,0 +1,1 @@
+"""One reader for each format. `detection` names them and tells them apart."""

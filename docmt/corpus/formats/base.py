@@ -1,0 +1,95 @@
+"""What every format's reader takes and gives."""
+
+import html.entities
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from docmt.corpus.containers import File
+from docmt.corpus.lines import clean_sentence, file_lines
+from docmt.errors import DocmtError
+
+MAX_DOCUMENT_SENTENCES = 1_000_000
+
+_ENTITY = re.compile(r"&(?:\w{2,32}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file, with what the settings say about it."""
+
+    file: File
+    encoding: str | None = None
+    language: str | None = None
+    target_language: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    def raw_lines(self) -> Iterator[str]:
+        return file_lines(self.file, self.encoding)
+
+    def lines(self) -> Iterator[str]:
+        return map(str.strip, self.raw_lines())
+
+    def error(self, line: int, cause: str) -> DocmtError:
+        return DocmtError(f"{self.name}, line {line}: {cause}")
+
+
+class Passage(NamedTuple):
+    """A document as one file holds it: one or more columns of sentences, and the line of each row."""
+
+    file: str
+    id: str | None
+    columns: list[list[str]]
+    lines: Sequence[int]
+
+
+def check_length(text: Text, sentences: int, line: int) -> None:
+    if sentences > MAX_DOCUMENT_SENTENCES:
+        raise text.error(
+            line,
+            f"a document of over {MAX_DOCUMENT_SENTENCES:,} sentences. Put a blank line between documents, "
+            "name an index in `documents`, or, if there are no documents, set `format: sentences`.",
+        )
+
+
+class Collector:
+    """Gathers the sentences of one passage after another."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.id: str | None = None
+        self.sentences: list[str] = []
+        self.lines: list[int] = []
+
+    def add(self, sentence: str, line: int) -> None:
+        self.sentences.append(sentence)
+        self.lines.append(line)
+        check_length(self.text, len(self.lines), line)
+
+    def finish(self) -> Iterator[Passage]:
+        """The passage so far, unless it has no text."""
+        if any(self.sentences):
+            yield Passage(self.text.name, self.id, [self.sentences], self.lines)
+        self.id, self.sentences, self.lines = None, [], []
+
+
+def unescape(text: str) -> str:
+    """Undo character references once. A bare & stays, as in "?a=1&copy=2"."""
+    if "&" not in text:
+        return text.strip()
+    return clean_sentence(_ENTITY.sub(_character, text))
+
+
+def _character(match: re.Match[str]) -> str:
+    if match[0].startswith("&#"):
+        return html.unescape(match[0])
+    return html.entities.html5.get(match[0][1:], match[0])
+
+
+def attributes(tag: str) -> dict[str, str]:
+    return {name.lower(): unescape("".join(values)) for name, *values in _ATTRIBUTE.findall(tag)}

@@ -1,0 +1,102 @@
+"""The XML of WMT since 2021, which holds the source and its references in one file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import dropwhile
+from xml.parsers import expat
+
+from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.lines import clean_sentence
+
+
+@dataclass
+class _Version:
+    """A <src>, <ref> or <hyp>."""
+
+    tag: str
+    language: str
+    sentences: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+    def is_in(self, language: str | None) -> bool:
+        return language is not None and _base(self.language) == _base(language)
+
+
+def _base(language: str) -> str:
+    return language.lower().replace("_", "-").partition("-")[0]
+
+
+class _Handler:
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.line = 0
+        self.finished: list[Passage] = []
+        self.document: dict[str, str] = {}
+        self.versions: list[_Version] = []
+        self.characters: list[str] | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "doc":
+            self.document, self.versions = attributes, []
+        elif tag in ("src", "ref", "hyp", "supplemental"):
+            self.versions.append(_Version(tag, attributes.get("lang", "")))
+        elif tag == "seg" and self.versions:
+            self.characters = []
+            self.versions[-1].lines.append(self.line)
+
+    def data(self, characters: str) -> None:
+        if self.characters is not None:
+            self.characters.append(characters)
+
+    def end(self, tag: str) -> None:
+        if tag == "seg" and self.characters is not None:
+            self.versions[-1].sentences.append(clean_sentence("".join(self.characters)))
+            self.characters = None
+        elif tag == "doc" and "testsuite" not in self.document:  # suites are not part of the test set
+            self.finished.append(self._passage())
+
+    def refuse_entity(self, *_: object) -> None:
+        raise self.text.error(self.line, "uses an XML entity of its own, and docmt expands none.")
+
+    def _passage(self) -> Passage:
+        name = self.document.get("id")
+        sources = [version for version in self.versions if version.tag == "src"]
+        references = [version for version in self.versions if version.tag == "ref" and version.lines]
+        if len(sources) != 1:
+            raise self.text.error(self.line, f"document {name!r} has {len(sources)} <src> elements.")
+        source, wanted = sources[0], self.text.target_language
+        backwards = [version for version in references if version.is_in(self.text.language)]
+        if source.is_in(wanted) and backwards:
+            source, references = backwards[0], sources
+        elif len({_base(version.language) for version in references}) > 1:
+            references = [version for version in references if version.is_in(wanted)]
+            if not references:
+                raise self.text.error(self.line, "references in several languages; name the target's.")
+        for reference in references:
+            if len(reference.lines) != len(source.lines):
+                raise self.text.error(
+                    reference.lines[0],
+                    f"document {name!r} has {len(source.lines)} source segments "
+                    f"and {len(reference.lines)} in this reference.",
+                )
+        columns = [version.sentences for version in (source, *references)]
+        return Passage(self.text.name, name, columns, source.lines)
+
+
+def read_wmt_xml(text: Text) -> Iterator[Passage]:
+    handler = _Handler(text)
+    parser = expat.ParserCreate("utf-8")
+    parser.StartElementHandler = handler.start
+    parser.EndElementHandler = handler.end
+    parser.CharacterDataHandler = handler.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = handler.refuse_entity
+    try:
+        for number, line in dropwhile(lambda row: not row[1], enumerate(text.lines(), 1)):
+            handler.line = number
+            parser.Parse(line + "\n" if line else "")
+            yield from handler.finished
+            handler.finished.clear()
+        parser.Parse("", True)
+    except expat.ExpatError as error:
+        raise text.error(handler.line, f"not well-formed XML ({expat.ErrorString(error.code)}).") from None
+    yield from handler.finished
