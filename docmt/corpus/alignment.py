@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice, zip_longest
+from itertools import groupby, islice
 
 from docmt.corpus import cutting
 from docmt.corpus.cutting import EMPTY_SENTENCES_HINT
@@ -80,7 +80,7 @@ def _follow(text: Text, leader: Side, empty_sentences: bool) -> Iterator[Passage
             outline = ((None, sum(map(bool, passage.columns[0]))) for passage in leader.read())
             return cutting.cut(text, outline, keep_blanks=False)
     mismatch = cutting.count_mismatch(text, counts, leader.name, rows)
-    if leader.text:
+    if leader.text and rows < counts.filled <= cutting.count_lines(leader.text).total:
         raise leader.text.error(
             next(leader.read()).lines[-1] + 1,
             f"blank, but {text.name} has no breaks, and {counts.filled:,} sentences against {rows:,}. "
@@ -246,10 +246,13 @@ def _settle_blanks(row: list[Passage], loose: list[bool], empty_sentences: bool)
         blank = next(passage for passage, mask in zip(row, masks, strict=True) if not mask[uneven[0]])
         place = f"{blank.file}, line {blank.lines[uneven[0]]}: blank on this side only"
         if len(set(map(sum, masks))) == 1:
-            raise DocmtError(
-                f"{place}, and the other side has a blank line elsewhere, so the pairing is ambiguous. "
-                f"{EMPTY_SENTENCES_HINT} Otherwise remove them."
+            doubt = (
+                f"{place}, and the other side has one elsewhere, which is ambiguous. {EMPTY_SENTENCES_HINT}"
             )
+            if any(sum(filled for filled, _ in groupby(mask)) > 1 for mask in masks):
+                raise DocmtError(f"{doubt} Otherwise remove them.")
+            log.warning("%s They are only before and after the text, so they were skipped.", doubt)
+            return list(map(_select, row, masks))
         log.warning("%s; read as a missing sentence.", place)
-    keep = list(map(any, zip_longest(*masks)))
+    keep = list(map(any, zip(*masks, strict=True)))
     return [_select(passage, keep) for passage in row]

@@ -63,7 +63,7 @@ def cut_by_index(text: Text, index: Text, empty_sentences: bool) -> Iterator[Pas
     counts = count_lines(text)
     entries = count_lines(index).filled
     starts = _start_lines(index)
-    if starts and entries != counts.filled:
+    if starts and entries != (counts.last_filled if empty_sentences else counts.filled):
         return _cut_at_starts(text, counts, index, starts, empty_sentences)
     if entries != counts.filled and not counts.can_be(entries):
         raise count_mismatch(text, counts, index.name, entries)

@@ -31,7 +31,7 @@ def read_sgml(text: Text) -> Iterator[Passage]:
 def _documents(text: Text) -> Iterator[tuple[str | None, Passage]]:
     """Each document, after the name of its translator (None in a source set)."""
     document = Collector(text)
-    kind, set_name, translator, opened = "", None, None, 0
+    kind, sets, translator, opened = "", 0, None, 0
     seen: set[tuple[str | None, str | None]] = set()
     for number, name, content in _elements(text):
         if name == "seg":
@@ -44,13 +44,13 @@ def _documents(text: Text) -> Iterator[tuple[str | None, Passage]]:
         opened = number if name == "doc" and not content.endswith("/>") else 0
         if name == "doc":
             document.id = found.get("docid", found.get("id"))
-            translator = None if kind == "srcset" else f"{set_name} {found.get('sysid', '')}"
+            translator = None if kind == "srcset" else f"{sets} {found.get('sysid', '')}"
             if translator and document.id and (translator, document.id) in seen:
                 raise text.error(number, f"document {document.id!r} comes twice with the same `sysid`.")
             if translator:
                 seen.add((translator, document.id))
         elif name.endswith("set"):
-            kind, set_name = name, number
+            kind, sets = name, sets + 1
     if opened:
         raise text.error(opened, "this <doc> is never closed. The file may be cut short.")
     if document.lines:
