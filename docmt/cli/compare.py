@@ -45,9 +45,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"{'metric':<9} {'baseline':>8} {'system':>7} {'difference':>10} {'95% interval':>18} {'p':>7}")
         for metric, one in comparisons.items():
             interval = f"[{one.low:+.2f}, {one.high:+.2f}]"
-            print(
-                f"{metric:<9} {one.baseline:8.2f} {one.system:7.2f} {one.difference:+10.2f} {interval:>18} {one.p_value:7.4f}"
-            )
+            scores = f"{one.baseline:8.2f} {one.system:7.2f} {one.difference:+10.2f}"
+            print(f"{metric:<9} {scores} {interval:>18} {one.p_value:7.4f}")
         print()
     for metric, signature in signatures.items():
         print(f"{metric:<9} {signature}")

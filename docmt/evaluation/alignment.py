@@ -1,8 +1,10 @@
 """Meteor's search for the best set of matches between a hypothesis and a reference."""
 
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 BEAM = 40
+_rank = itemgetter(0, 1, 2, 3)
 
 
 class Match(NamedTuple):
@@ -16,10 +18,6 @@ class Match(NamedTuple):
 def _span(start: int, length: int) -> int:
     """A set of positions, as bits."""
     return ((1 << length) - 1) << start
-
-
-def _rank(path: tuple[Any, ...]) -> tuple[Any, ...]:
-    return path[:4]
 
 
 def _contested(spans: list[int]) -> int:

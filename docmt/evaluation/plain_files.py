@@ -31,12 +31,10 @@ def _match_lines(path: str, lines: list[str], reference_path: str, reference: li
     problem = f"{path} has {len(lines)} lines, but {reference_path} has {end}"
     if size < end:
         problem += f" ({size} without its blank lines, which are document breaks)"
-    if clash is not None and not all(lines):
+    if clash is not None and len(lines) == end:
+        problem = f"{path}, line {clash + 1}: has text where {reference_path} has a document break"
+    elif clash is not None and not all(lines):
         problem += f". They part by line {clash + 1}, which is blank in the reference alone"
-    elif clash is not None and len(lines) == end:
-        problem = (
-            f"{path}, line {clash + 1}: has text where {reference_path} has a document break (a blank line)"
-        )
     elif size == end and not all(lines):
         problem += f". Line {lines.index('') + 1} is blank, and the reference has no document breaks"
     raise DocmtError(f"{problem}. Each sentence of the reference needs exactly one line.")

@@ -72,7 +72,7 @@ def evaluate_run(
     pretokenized: list[str],
     settings: Scoring,
 ) -> dict[str, dict[str, Statistics]]:
-    """Every metric of every split; several test sets are also pooled as `test`. Nothing if the model diverged."""
+    """Each split's metrics, with several test sets also pooled as `test`; nothing if the model diverged."""
     record = translations / "decoding.json"
     if record.exists() and read_record(record, "decoding").get("status") == "diverged":
         return {}

@@ -9,7 +9,8 @@ from docmt.errors import DocmtError, suggest
 from docmt.evaluation.suites import PUBLIC, TESTBED, check_languages, contrapro_text_files, load_suite
 
 _FOLDERS = {
-    "voita": "lena-voita/good-translation-wrong-in-context/bb59382f6bc6c01e0cb8e58e370a8dff8198107b/consistency_testsets",
+    "voita": "lena-voita/good-translation-wrong-in-context/"
+    "bb59382f6bc6c01e0cb8e58e370a8dff8198107b/consistency_testsets",
     "discevalmt": "rbawden/discourse-mt-test-sets/13d88cee7cfca92d3d5ae2b471b04c62795baac3/test-sets",
 }
 _SHA256 = {
@@ -54,7 +55,7 @@ def locate_suite(
         if missing := [str(file) for file in files if not file.is_file()]:
             raise DocmtError(
                 "ContraPro's context comes from OpenSubtitles, so it is not downloaded. Build it with the "
-                f"scripts of github.com/ZurichNLP/ContraPro, set suites_root, and supply {', '.join(missing)}."
+                f"scripts of github.com/ZurichNLP/ContraPro, set suites_root, and add {', '.join(missing)}."
             )
         return SuiteLocation(name, local, files)
     if local.is_file():

@@ -44,7 +44,7 @@ class _Entry(Settings):
 
     source: list[str] = Field(min_length=1)
     index: int = Field(ge=0)
-    target_context: list[str] = []
+    target_context: list[str] = Field(default_factory=list)
     candidates: list[str] = Field(min_length=2)
     correct: int = Field(ge=0)
     cue_side: Side | None = None
@@ -69,7 +69,7 @@ class _Entry(Settings):
 
     def item(self) -> Item:
         source, context, candidates = (
-            [clean_sentence(sentence) for sentence in sentences]
+            [" ".join(clean_sentence(sentence).split()) for sentence in sentences]
             for sentences in (self.source, self.target_context, self.candidates)
         )
         return Item(
