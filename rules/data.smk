@@ -1,4 +1,4 @@
-"""From corpora to token ids. docs/preparation.md describes each step."""
+# From corpora to token ids. docs/preparation.md describes each step.
 
 
 include: "data_common.smk"
@@ -9,17 +9,17 @@ rule download:
     output:
         f"{experiment.downloads}/{{file}}",
     log:
-        ROOT + "/logs/download/{file}.log",
+        DATA.log("download/{file}"),
     wildcard_constraints:
         file=any_of(DOWNLOAD_FILES),
-    params:
-        arguments=download_arguments,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=1000,
         runtime=720,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=download_arguments,
     shell:
         "{DOCMT} download {params.arguments:q} --output {output:q} 2> {log:q}"
 
@@ -29,15 +29,15 @@ rule testbed:
     output:
         DATA.testbed_files(),
     log:
-        ROOT + "/logs/testbed.log",
-    params:
-        arguments=testbed_arguments,
+        DATA.log("testbed"),
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=1000,
         runtime=10,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=testbed_arguments,
     shell:
         "{DOCMT} testbed {params.arguments:q} 2> {log:q}"
 
@@ -49,17 +49,17 @@ rule fetch_bert:
     output:
         directory(DATA.bert("{task}")),
     log:
-        ROOT + "/logs/fetch_bert/{task}.log",
+        DATA.log("fetch_bert/{task}"),
     wildcard_constraints:
         task=TASK_PATTERN,
-    params:
-        name=bert_location,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        name=bert_location,
     shell:
         "{DOCMT} fetch-bert {params.name:q} --output {output:q} 2> {log:q}"
 
@@ -71,21 +71,21 @@ rule documents:
     output:
         DATA.documents("{task}", "{split}"),
     log:
-        ROOT + "/logs/documents/{task}/{split}.log",
+        DATA.log("documents/{task}/{split}"),
     wildcard_constraints:
         task=TASK_PATTERN,
         split=NAME_PATTERN,
-    params:
-        settings=selection_settings,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=120,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        settings=selection_settings,
+        folders=selection_folders,
     shell:
-        "{DOCMT} prepare documents {params.settings:q} {DATA_FOLDERS:q}"
-        " --output {output:q} 2> {log:q}"
+        "{DOCMT} prepare documents {params.settings:q} {params.folders:q}" " --output {output:q} 2> {log:q}"
 
 
 rule shard:
@@ -95,20 +95,21 @@ rule shard:
     output:
         directory(DATA.raw_shards("{corpus}")),
     log:
-        ROOT + "/logs/shard/{corpus}.log",
+        DATA.log("shard/{corpus}"),
     wildcard_constraints:
         corpus=CORPUS_PATTERN,
-    params:
-        settings=selection_settings,
-        shards=experiment.shards,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=720,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        settings=selection_settings,
+        folders=selection_folders,
+        shards=experiment.shards,
     shell:
-        "{DOCMT} prepare shard {params.settings:q} {DATA_FOLDERS:q}"
+        "{DOCMT} prepare shard {params.settings:q} {params.folders:q}"
         " --shards {params.shards} --output {output:q} 2> {log:q}"
 
 
@@ -119,18 +120,18 @@ rule tokenize:
     output:
         directory(DATA.word_shard("{corpus}", "{shard}")),
     log:
-        ROOT + "/logs/tokenize/{corpus}/{shard}.log",
+        DATA.log("tokenize/{corpus}/{shard}"),
     wildcard_constraints:
         corpus=CORPUS_PATTERN,
         shard=r"\d+",
-    params:
-        cleaning=cleaning_settings,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=480,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        cleaning=cleaning_settings,
     shell:
         "{DOCMT} prepare tokenize {input:q} --shard {wildcards.shard}"
         " --cleaning {params.cleaning:q} --output {output:q} 2> {log:q}"
@@ -143,20 +144,19 @@ rule learn_source_text:
     output:
         directory(DATA.source_text_model("{language}")),
     log:
-        ROOT + "/logs/learn_source_text/{language}.log",
+        DATA.log("learn_source_text/{language}"),
     wildcard_constraints:
         language=LANGUAGE_PATTERN,
-    params:
-        options=learning_options,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=120,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        options=learning_options,
     shell:
-        "{DOCMT} prepare learn {input:q} --side source {params.options:q}"
-        " --output {output:q} 2> {log:q}"
+        "{DOCMT} prepare learn {input:q} --side source {params.options:q}" " --output {output:q} 2> {log:q}"
 
 
 rule learn_target_text:
@@ -166,20 +166,19 @@ rule learn_target_text:
     output:
         directory(DATA.target_text_model("{task}")),
     log:
-        ROOT + "/logs/learn_target_text/{task}.log",
+        DATA.log("learn_target_text/{task}"),
     wildcard_constraints:
         task=TASK_PATTERN,
-    params:
-        options=learning_options,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=120,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        options=learning_options,
     shell:
-        "{DOCMT} prepare learn {input:q} --side target {params.options:q}"
-        " --output {output:q} 2> {log:q}"
+        "{DOCMT} prepare learn {input:q} --side target {params.options:q}" " --output {output:q} 2> {log:q}"
 
 
 rule wordpiece_text:
@@ -189,20 +188,19 @@ rule wordpiece_text:
     output:
         directory(DATA.wordpiece_text_model("{task}")),
     log:
-        ROOT + "/logs/wordpiece_text/{task}.log",
+        DATA.log("wordpiece_text/{task}"),
     wildcard_constraints:
         task=TASK_PATTERN,
-    params:
-        language=source_language_of,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=1000,
         runtime=10,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        language=source_language_of,
     shell:
-        "{DOCMT} prepare wordpieces {input:q} --language {params.language}"
-        " --output {output:q} 2> {log:q}"
+        "{DOCMT} prepare wordpieces {input:q} --language {params.language}" " --output {output:q} 2> {log:q}"
 
 
 rule encode_mono:
@@ -213,15 +211,15 @@ rule encode_mono:
     output:
         directory(DATA.mono_ids("{language}")),
     log:
-        ROOT + "/logs/encode_mono/{language}.log",
+        DATA.log("encode_mono/{language}"),
     wildcard_constraints:
         language=LANGUAGE_PATTERN,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=120,
-    conda:
-        "../envs/docmt.yaml"
     shell:
         "{DOCMT} prepare encode {input.words:q} --text-model {input.model:q}"
         " --output {output:q} 2> {log:q}"
@@ -235,16 +233,16 @@ rule encode_train:
     output:
         directory(DATA.ids("{task}", "train", "{side}")),
     log:
-        ROOT + "/logs/encode_train/{task}/{side}.log",
+        DATA.log("encode_train/{task}/{side}"),
     wildcard_constraints:
         task=TASK_PATTERN,
         side="source|target",
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=120,
-    conda:
-        "../envs/docmt.yaml"
     shell:
         "{DOCMT} prepare encode {input.words:q} --text-model {input.model:q}"
         " --side {wildcards.side} --output {output:q} 2> {log:q}"
@@ -259,15 +257,15 @@ rule encode_train_wordpieces:
     output:
         directory(DATA.ids("{task}", "train", "wordpiece")),
     log:
-        ROOT + "/logs/encode_train/{task}/wordpiece.log",
+        DATA.log("encode_train/{task}/wordpiece"),
     wildcard_constraints:
         task=TASK_PATTERN,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=240,
-    conda:
-        "../envs/docmt.yaml"
     shell:
         "{DOCMT} prepare encode {input.words:q} --text-model {input.model:q}"
         " --raw {input.raw:q} --output {output:q} 2> {log:q}"
@@ -281,18 +279,18 @@ rule encode_dev:
     output:
         directory(DATA.ids("{task}", "dev", "{side}")),
     log:
-        ROOT + "/logs/encode_dev/{task}/{side}.log",
+        DATA.log("encode_dev/{task}/{side}"),
     wildcard_constraints:
         task=TASK_PATTERN,
         side="source|target|wordpiece",
-    params:
-        options=dev_options,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=10,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        options=dev_options,
     shell:
         "{DOCMT} prepare encode-documents {input.documents:q} {params.options:q}"
         " --text-model {input.model:q} --output {output:q} 2> {log:q}"
@@ -307,17 +305,17 @@ rule statistics:
     output:
         DATA.statistics("{task}"),
     log:
-        ROOT + "/logs/statistics/{task}.log",
+        DATA.log("statistics/{task}"),
     wildcard_constraints:
         task=TASK_PATTERN,
-    params:
-        options=statistics_options,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=60,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        options=statistics_options,
     shell:
         "{DOCMT} prepare statistics {input.train:q} --pretraining {input.pretraining:q}"
         " {params.options:q} --output {output:q} 2> {log:q}"

@@ -1,4 +1,4 @@
-"""Inputs and parameters of the rules in data.smk."""
+# Inputs and parameters of the rules in data.smk.
 
 import re
 from pathlib import Path
@@ -7,11 +7,6 @@ from docmt.experiment.data_layout import MONO, DataLayout
 from docmt.settings import NAME_PATTERN
 
 DATA = DataLayout(ROOT)
-DATA_FOLDERS = [
-    f"--data-root={experiment.data_root}",
-    f"--downloads={experiment.downloads}",
-    f"--testbed={DATA.testbed()}",
-]
 DOWNLOAD_FILES = {
     str(download.path(experiment.downloads).relative_to(experiment.downloads)): download
     for download in [*experiment.corpus_downloads(), *DOWNLOADS]
@@ -64,6 +59,14 @@ def selection_settings(wildcards):
     return selection_of(wildcards).model_dump_json(exclude_defaults=True)
 
 
+def selection_folders(wildcards):
+    specs = selection_of(wildcards).corpora.values()
+    options = [f"--data-root={experiment.data_root}", f"--testbed={DATA.testbed()}"]
+    if any(spec.downloads() for spec in specs):
+        options.append(f"--downloads={experiment.downloads}")
+    return options
+
+
 def cleaning_settings(wildcards):
     owner = experiment.tasks.get(wildcards.corpus)
     owner = owner or experiment.languages[wildcards.corpus.removeprefix(f"{MONO}/")]
@@ -71,11 +74,7 @@ def cleaning_settings(wildcards):
 
 
 def word_shards(corpora):
-    return [
-        DATA.word_shard(corpus, shard)
-        for corpus in corpora
-        for shard in range(experiment.shards)
-    ]
+    return [DATA.word_shard(corpus, shard) for corpus in corpora for shard in range(experiment.shards)]
 
 
 def training_words(wildcards):

@@ -10,9 +10,9 @@ REASONS = ("empty", "overlong", "length_ratio")
 
 
 class Cleaning(Settings):
-    max_words: int = Field(200, ge=1)
-    max_characters: int = Field(2000, ge=1)  # one endless word would become as many subwords
-    max_ratio: float = Field(9.0, ge=1)
+    max_words: int = Field(default=200, ge=1)
+    max_characters: int = Field(default=2000, ge=1)  # one endless word would become as many subwords
+    max_ratio: float = Field(default=9.0, ge=1)
 
     def reason_to_drop(self, sides: Sequence[Sequence[str]]) -> str | None:
         """`sides` holds the words of a sentence and, if there is one, of its translation."""

@@ -43,7 +43,7 @@ class Task(Settings):
     casing: CasingMode = "truecase"
     cleaning: Cleaning = Cleaning()
     suites: Names = Field(default_factory=list)
-    bert: str | None = Field(None, min_length=1)
+    bert: str | None = Field(default=None, min_length=1)
     paper: str | None = None
 
 
@@ -62,7 +62,7 @@ class DataConfig(Settings):
     data_root: Path = Path()
     suites_root: Path | None = None
     downloads: Path = Path("downloads")
-    shards: int = Field(1, ge=1, le=500)  # each is an open file while a corpus is cut
+    shards: int = Field(default=1, ge=1, le=500)  # each is an open file while a corpus is cut
     testbed: TestbedSizes = TestbedSizes()
     corpora: dict[Name, CorpusSpec]
     languages: dict[Language, SourceLanguage] = Field(default_factory=dict)

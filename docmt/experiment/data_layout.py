@@ -54,3 +54,6 @@ class DataLayout:
 
     def statistics(self, task: str) -> str:
         return f"{self.root}/statistics/{task}.json"
+
+    def log(self, job: str) -> str:
+        return f"{self.root}/logs/{job}.log"

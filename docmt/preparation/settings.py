@@ -19,8 +19,8 @@ TESTBED_CORPORA = {
 class Holdout(Settings):
     """A held-out split takes whole documents until it has `sentences`, or `fraction` of the corpus."""
 
-    sentences: int = Field(2000, ge=1)
-    fraction: float = Field(0.05, gt=0, le=0.25)
+    sentences: int = Field(default=2000, ge=1)
+    fraction: float = Field(default=0.05, gt=0, le=0.25)
     seed: int = 1
 
 

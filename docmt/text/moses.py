@@ -26,6 +26,9 @@ class _Rules(MosesTokenizer):
     def isanyalpha(self, text: str) -> bool:
         return not self._letters.isdisjoint(text)
 
+    def is_letters(self, text: str) -> bool:
+        return text.isalpha() and self._letters.issuperset(text)
+
 
 class Moses:
     def __init__(self, language: str) -> None:
@@ -60,6 +63,9 @@ class Moses:
         return "x" if self._rules.islower(character) else "0" if character in "0123456789" else "X"
 
     def _split_in_context(self, word: str, following: str) -> list[str]:
+        stem = word.removesuffix(",")
+        if self._rules.is_letters(stem):
+            return [word] if stem == word else [stem, ","]
         tokens = self._rules.tokenize(f"X {word} {following}", escape=False)
         return tokens[1:-1] if following else tokens[1:]
 

@@ -30,8 +30,9 @@ class WordPieceModel:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # `[SEP]` in a sentence is split like any text
-        self.special_ids: list[int] = [self._tokenizer.token_to_id(name) for name in SPECIALS]
-        if None in self.special_ids:
+        found = map(self._tokenizer.token_to_id, SPECIALS)
+        self.special_ids = [index for index in found if index is not None]
+        if len(self.special_ids) < len(SPECIALS):
             raise DocmtError(f"{path}: not BERT's word pieces, which include {', '.join(SPECIALS)}.")
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = self.special_ids
         self.digest = hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()
@@ -65,4 +66,4 @@ class WordPieceModel:
         return [encoding.ids for encoding in self._tokenizer.encode_batch(texts, add_special_tokens=False)]
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
-        return [self._tokenizer.id_to_token(index) for index in ids]
+        return [self._tokenizer.id_to_token(index) or "[UNK]" for index in ids]
