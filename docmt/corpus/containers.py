@@ -24,7 +24,7 @@ from docmt.errors import DocmtError
 
 MEMBER_MARK = "::"
 BLOCK_BYTES = 1 << 18
-MAX_EXPANSION = 200  # text shrinks 3 to 10 times
+MAX_EXPANSION = 500  # text shrinks 3 to 10 times
 FREE_EXPANSION_BYTES = 64 << 20
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -45,7 +45,9 @@ class File:
 
     def blocks(self) -> Iterator[bytes]:
         """The decompressed content, each block as soon as it arrives."""
-        with _naming_damage(self.name), self.open() as stream:
+        with _naming_damage(self.name), self.open() as stored:
+            stream = stored
+            on_disk = isinstance(getattr(stored, "raw", None), io.FileIO) and stored.seekable()
             for magic, decompressor in _DECOMPRESSORS.items():
                 if re.match(magic, stream.peek(10)):
                     stream = decompressor(stream)
@@ -53,7 +55,7 @@ class File:
             total = 0
             while block := stream.read1(BLOCK_BYTES):
                 total += len(block)
-                _check_expansion(self.name, total, self.size)
+                _check_expansion(self.name, total, stored.tell() if on_disk else self.size)
                 yield block
 
 

@@ -52,13 +52,15 @@ def fetch(download: Download, output: Path) -> None:
         raise DocmtError(f"{download.url}: not an http:// or https:// address.")
     if output.is_dir():
         raise DocmtError(f"{output}: is a folder. Give the path of the file to write.")
+    if _matches(output, download.checksum):  # before the lock, since a shared cache may be read-only
+        return
     output.parent.mkdir(parents=True, exist_ok=True)
     record = output.with_name(f"{output.name}.checksum.json")
     with FileLock(output.with_name(f".{output.name}.lock")):
         seen = read_record(record, "checksum") if record.exists() and not download.checksum else {}
         expected = download.checksum or (seen.get("checksum") if seen.get("url") == download.url else None)
         algorithm = expected.partition(":")[0] if expected else "sha256"
-        if expected and output.exists() and _checksum(output, algorithm) == expected:
+        if _matches(output, expected):
             return
         with atomic_file(output) as partial:
             _transfer_with_retries(download.url, partial, output)
@@ -72,6 +74,10 @@ def fetch(download: Download, output: Path) -> None:
             write_record(record, "checksum", {"url": download.url, "checksum": found})
         if not expected:
             log.info("%s: no checksum was given; later downloads must match %s", download.url, found)
+
+
+def _matches(path: Path, checksum: str | None) -> bool:
+    return checksum is not None and path.exists() and _checksum(path, checksum.partition(":")[0]) == checksum
 
 
 def _checksum(path: Path, algorithm: str) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +14,7 @@ MAX_LINE_CHARACTERS = 10_000_000  # some formats hold a whole document on a line
 _CR_EVIDENCE = 1_000_000  # this many characters with CRs and no LF: the file's lines end in CR
 
 _SEPARATORS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_compose = partial(unicodedata.normalize, "NFC")
 _MARKS = {  # UTF-32's begins with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -34,7 +36,7 @@ def file_lines(file: File, encoding: str | None = None) -> Iterator[str]:
 
 def clean_sentence(text: str) -> str:
     """What `read_lines` does, for text that was escaped or encoded inside a line."""
-    return _normalise(text.replace("\r\n", " ").replace("\n", " ")).strip()
+    return _compose(_without_separators(text.replace("\r\n", " ").replace("\n", " "))).strip()
 
 
 def check_encoding(name: str) -> str:
@@ -45,10 +47,10 @@ def check_encoding(name: str) -> str:
     return name
 
 
-def _normalise(text: str) -> str:
+def _without_separators(text: str) -> str:
     for separator in _SEPARATORS:
         text = text.replace(separator, " ")
-    return unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+    return text.replace("\ufeff", "")
 
 
 class _UnreadableError(Exception):
@@ -56,7 +58,7 @@ class _UnreadableError(Exception):
 
 
 def _line_batches(file: File, encoding: str | None) -> Iterator[list[str]]:
-    # Whole blocks are decoded and normalised at once, which is much faster than line by line.
+    # Whole blocks are decoded and cleaned at once, which is much faster than line by line.
     count, pending, newline = 0, "", ""
     try:
         for text in _decode(file, encoding):
@@ -87,7 +89,7 @@ def _line_batches(file: File, encoding: str | None) -> Iterator[list[str]]:
 def _split(text: str, newline: str) -> list[str]:
     if newline == "\r":
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _normalise(text).split("\n")
+    return list(map(_compose, _without_separators(text).split("\n")))  # ASCII lines cost nothing
 
 
 def _decode(file: File, encoding: str | None) -> Iterator[str]:

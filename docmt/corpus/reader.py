@@ -95,7 +95,7 @@ class CorpusReader:
         found = []
         for place, member in entries(paths):
             for path in self.spec.resolve(place, self.data_root, self.cache):
-                if is_url(place) and not path.exists():
+                if is_url(place) and (place in self.spec.checksums or not path.exists()):
                     fetch(Download(place, self.spec.checksums.get(place)), path)
                 found += locate(path, member, scratch)
         return found

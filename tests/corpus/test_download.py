@@ -102,6 +102,8 @@ def test_a_url_stands_for_a_path(server, tmp_path):
     for _ in range(2):
         assert [document.source for document in read_corpus(spec, tmp_path, tmp_path)] == [["a", "b"], ["c"]]
     assert server.requests == 1
+    spec.downloads()[0].path(tmp_path).write_bytes(b"put here by hand")
+    assert next(read_corpus(spec, tmp_path, tmp_path)).source == ["a", "b"]
 
 
 def test_cache_paths_differ_and_stay_inside(server, tmp_path):

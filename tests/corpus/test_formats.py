@@ -63,6 +63,7 @@ def test_tabs_are_text_when_another_file_holds_the_target(text):
         ('<?xml version="1.0"?>\n<tmx>', "does not read"),
         ('[\n{"source": []}\n]', "not JSON Lines"),
         ("a\tb\nc\td\ne\n", "line 3: expected source, tab, target"),
+        ('// exported\n{"source": ["a"]}', "line 1: not JSON"),
         ("a\tb\tc\n", "line 1: .* 3 column"),
         ('{"source": ["a"]}\n{"source": [', "line 2: not JSON"),
         ('{"source": ["a"], "references": [["a", "b"]]}', "line 1: the source has 1"),
@@ -109,6 +110,10 @@ def test_wmt_xml_follows_the_languages(text):
 def test_tsv_from_a_spreadsheet(text):
     content = 'Source\tTarget\n"Say ""hi"""\t"Hallo"\t\n\tb\n\t\nc\td\n'
     assert columns(text(content)) == [[['Say "hi"', ""], ['"Hallo"', "b"]], [["c"], ["d"]]]
+
+
+def test_tsv_with_every_cell_quoted(text):
+    assert columns(text('"a"\t"A"\n"b"\t""\n"c"\t"C"')) == [[["a", "b", "c"], ["A", "", "C"]]]
 
 
 def test_gigaword_unwraps_and_splits(text):

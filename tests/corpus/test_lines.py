@@ -72,7 +72,7 @@ def test_line_limit(read):
 
 def test_expansion_limit(read, monkeypatch):
     monkeypatch.setattr(containers, "FREE_EXPANSION_BYTES", 1000)
-    with pytest.raises(DocmtError, match="expands to over 200 times"):
+    with pytest.raises(DocmtError, match="expands to over 500 times"):
         read(gzip.compress(b"a\n" * 500_000))
 
 

@@ -119,6 +119,12 @@ def test_tsv_pairs_without_documents():
     assert [d.source for d in documents(source="s", format="sentences")] == [["a"], ["b"]]
 
 
+def test_a_table_without_tabs_is_not_taken_for_text():
+    write({"pairs.csv": "a,A|b,B"})
+    with pytest.raises(DocmtError, match="Save it with tabs"):
+        documents(source="pairs.csv")
+
+
 def test_each_side_may_have_its_own_encoding():
     write({"s": "é"})
     Path("t").write_bytes("ж".encode("cp1251"))

@@ -27,6 +27,7 @@ READERS: dict[str, Callable[[Text], Iterator[Passage]]] = {
 BILINGUAL = {"tsv", "tsv-sentences", "jsonl", "wmt-xml"}  # the first column is the source
 BLANKS_KEPT = {"d-marker", "iwslt-tags", "europarl", "folder"}  # a blank line may be a missing sentence
 
+_JSON_DOCUMENT = re.compile(r'\{.*"source"\s*:')
 _OPENING_LINES = 5000
 _OPENING_CHARACTERS = 1_000_000
 
@@ -79,13 +80,13 @@ def detect_format(text: Text, alone: bool = True) -> str:
         return "blank-line"
     if lines[0].startswith("<") and (name := _markup(text, lines)):
         return name
-    if re.match(r'\{\s*"[^"]*"\s*:', lines[0]):
-        return "jsonl"
     if lines[0] in ("{", "[") or re.match(r'\[\s*\{\s*"', lines[0]):
         raise DocmtError(
             f"{text.name}: JSON, but not JSON Lines. Put each document's object on a line of its own. "
             "If it is plain text after all, set `format: blank-line`."
         )
+    if re.match(r'\{\s*"[^"]*"\s*:', lines[0]) or any(map(_JSON_DOCUMENT.match, lines[:3])):
+        return "jsonl"
     if any(map(_is_news_crawl, lines[:3])):
         return "news-crawl"
     if plain.D_MARKERS[0] in lines:
@@ -94,4 +95,9 @@ def detect_format(text: Text, alone: bool = True) -> str:
         return "tsv"
     if any("_eos" in line and records.EOS.search(line) for line in lines):
         return "eos"
+    if alone and text.name.lower().endswith((".csv", ".tsv")):
+        raise DocmtError(
+            f"{text.name}: expected source, tab, target on each line. Save it with tabs between two "
+            "columns. If it is plain text after all, set `format: blank-line`."
+        )
     return "blank-line"

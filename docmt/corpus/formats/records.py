@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from docmt.corpus.formats.base import Passage, Text, check_length
@@ -12,7 +12,7 @@ from docmt.corpus.lines import clean_sentence
 
 EOS = re.compile(r"(?<!\S)_eos(?!\S)")
 _HEADERS = (["source", "target"], ["src", "tgt"], ["src", "trg"], ["source", "reference"])
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")++)"')
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -26,17 +26,22 @@ def read_eos(text: Text) -> Iterator[Passage]:
         yield Passage(text.name, None, [sentences], [number] * len(sentences))
 
 
-def _cell(cell: str) -> str:
+def _quotes_every_cell(text: Text) -> bool:
+    rows = list(islice(filter(None, text.lines()), 50))
+    return len(rows) >= 3 and all(row.startswith('"') and row.endswith('"') and '"\t"' in row for row in rows)
+
+
+def _cell(cell: str, always_quoted: bool) -> str:
     # Corpora leave quotes raw. Doubled quotes inside a quoted cell are the work of a spreadsheet.
-    quoted = '""' in cell and _QUOTED_CELL.fullmatch(cell)
+    quoted = (always_quoted or '""' in cell) and _QUOTED_CELL.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _rows(text: Text) -> Iterator[tuple[int, list[str]]]:
     """Each line's two cells; none for a blank line."""
-    started = False
+    started, always_quoted = False, _quotes_every_cell(text)
     for number, line in enumerate(text.raw_lines(), 1):
-        cells = [_cell(cell.strip()) for cell in line.split("\t")]
+        cells = [_cell(cell.strip(), always_quoted) for cell in line.split("\t")]
         if not any(cells):
             yield number, []
             continue
