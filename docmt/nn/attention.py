@@ -1,0 +1,74 @@
+"""Multi-head attention. Where its keys come from is decided by a `Keys` object."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from docmt.nn.layout import View
+from docmt.nn.size import Size
+
+HIDDEN = -1e4  # a score that no normaliser gives weight to, and that half precision can hold
+
+
+def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+def softmax(scores: Tensor) -> Tensor:
+    return scores.softmax(-1)
+
+
+def plain_attention(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    view: View,
+    scale: float,
+    bias: Tensor | None = None,
+    normalise: Callable[[Tensor], Tensor] = softmax,
+) -> Tensor:
+    """Attention written out, for what fused kernels cannot do. All are [B, h, L, *]."""
+    scores = (q * scale) @ k.transpose(-1, -2)
+    if bias is not None:
+        scores = scores + bias
+    return normalise(scores.masked_fill(~view.visible, HIDDEN)).to(v.dtype) @ v
+
+
+class Keys(Protocol):
+    def attend(self, attention: "Attention", x: Tensor) -> Tensor:
+        """[T, d] -> [T, h, head width], before the output projection."""
+
+
+class Attention(nn.Module):
+    def __init__(self, size: Size) -> None:
+        super().__init__()
+        self.heads, self.scale = size.heads, size.head_width**-0.5
+        self.query = linear(size.width, size.width)
+        self.key = linear(size.width, size.width)
+        self.value = linear(size.width, size.width)
+        self.output = linear(size.width, size.width)
+
+    def split_heads(self, x: Tensor) -> Tensor:
+        return x.unflatten(-1, (self.heads, x.shape[-1] // self.heads))
+
+    def queries(self, x: Tensor) -> Tensor:
+        return self.split_heads(self.query(x))
+
+    def keys_and_values(self, memory: Tensor) -> tuple[Tensor, Tensor]:
+        return self.split_heads(self.key(memory)), self.split_heads(self.value(memory))
+
+    def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
+        """Weigh the values of one padded block. All are [B, h, L, *]."""
+        if q.device.type == "cpu" and q.dtype == torch.bfloat16:  # the fused CPU kernel is slow in bf16
+            return plain_attention(q, k, v, view, self.scale)
+        mask = None if view.triangular else view.visible
+        return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=self.scale)
+
+    def forward(self, x: Tensor, keys: Keys) -> Tensor:
+        return self.output(keys.attend(self, x).flatten(1))

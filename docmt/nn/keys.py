@@ -1,0 +1,146 @@
+"""Sources of keys for whole rows at once: in encoders, and in teacher forcing."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from docmt.nn.attention import Attention, Keys
+from docmt.nn.layout import Layout
+from docmt.nn.positions import Rotation
+from docmt.nn.rows import Memory, Rows, Spans, to_device
+
+Projections = dict[Attention, tuple[Tensor, Tensor]]  # keys and values, each [T, h, head width]
+
+
+@dataclass(frozen=True)
+class PackedKeys:
+    layout: Layout
+    memory: Tensor | None = None  # None: the queries' own states
+    rotation: Rotation | None = None
+    record: Projections | None = None
+
+    def attend(self, attention: Attention, x: Tensor) -> Tensor:
+        q = attention.queries(x)
+        k, v = attention.keys_and_values(x if self.memory is None else self.memory)
+        if self.rotation:
+            q, k = self.rotation(q), self.rotation(k)
+        if self.record is not None:
+            self.record[attention] = k, v
+        return self.layout.attend(q, k, v, attention.mix)
+
+
+def own_row(rows: Rows, rotary: bool) -> PackedKeys:
+    """Self-attention inside each row."""
+    layout = Layout(rows.spans, rows.spans, rows.device)
+    return PackedKeys(layout, rotation=Rotation(rows.positions) if rotary else None)
+
+
+def nearby_rows(rows: Rows, before: int, after: int) -> PackedKeys:
+    """Self-attention over rows i - before .. i + after of the document."""
+    return PackedKeys(Layout(rows.spans, rows.window(before, after), rows.device))
+
+
+def read(rows: Rows, memory: Memory) -> PackedKeys:
+    """Attention from each row to its span of a memory."""
+    return PackedKeys(Layout(rows.spans, memory.spans, rows.device), memory.states)
+
+
+@dataclass(frozen=True)
+class SentenceKeys:
+    """Attention normalised inside each memory sentence: one result for each (token, sentence) pair."""
+
+    keys: Keys
+    token: Tensor  # [P] the query token of each result
+
+
+def each_sentence(rows: Rows, states: Tensor, readers: Spans) -> SentenceKeys:
+    """Row j of `states` is read by the tokens in span j of `readers`. Results come row after row."""
+    keys = PackedKeys(Layout(readers, rows.spans, rows.device), states)
+    return SentenceKeys(keys, to_device(readers.indices(), rows.device))
+
+
+def earlier_sentences(rows: Rows, states: Tensor, count: int) -> SentenceKeys:
+    return each_sentence(rows, states, Spans(rows.spans.end, rows.window(0, count).end))
+
+
+class Scope(Protocol):
+    """The target tokens that a decoder is working on, and what they can attend to.
+
+    A decoder written against this runs both in teacher forcing and step by step in the search.
+    """
+
+    @property
+    def tokens(self) -> Tensor: ...
+
+    @property
+    def positions(self) -> Tensor:
+        """Counted from 0 in each row."""
+
+    @property
+    def running_positions(self) -> Tensor:
+        """Counted from 0 in each document."""
+
+    def own_prefix(self, rotary: bool) -> Keys:
+        """Causal self-attention inside the row."""
+
+    def with_history(self, sentences: int, detach: bool = False) -> Keys:
+        """Causal self-attention that also sees this many earlier target sentences."""
+
+    def earlier_sentences(self, states: Tensor, sentences: int) -> SentenceKeys:
+        """The `states` of this many earlier target sentences, one sentence at a time."""
+
+    def read(self, memory: Memory) -> Keys:
+        """Attention to what the encoder returned."""
+
+
+class _DetachedHistory:
+    """Each row's keys are a detached copy of its history, then its own tokens."""
+
+    def __init__(self, rows: Rows, sentences: int) -> None:
+        window = rows.window(sentences)
+        index = window.indices()
+        own = index >= np.repeat(rows.spans.start, window.length)
+        self._index = to_device(index + own * len(rows.tokens), rows.device)
+        self._layout = Layout(rows.spans, Spans.packed(window.length), rows.device, causal=True)
+
+    def attend(self, attention: Attention, x: Tensor) -> Tensor:
+        k, v = attention.keys_and_values(torch.cat([x.detach(), x]).index_select(0, self._index))
+        return self._layout.attend(attention.queries(x), k, v, attention.mix)
+
+
+@dataclass(frozen=True)
+class TeacherForcing:
+    """The scope of known target rows."""
+
+    rows: Rows
+    record: Projections | None = None  # receives the keys and values of `own_prefix`
+
+    @property
+    def tokens(self) -> Tensor:
+        return self.rows.tokens
+
+    @property
+    def positions(self) -> Tensor:
+        return self.rows.positions
+
+    @property
+    def running_positions(self) -> Tensor:
+        return self.rows.running_positions
+
+    def own_prefix(self, rotary: bool) -> Keys:
+        layout = Layout(self.rows.spans, self.rows.spans, self.rows.device, causal=True)
+        return PackedKeys(layout, rotation=Rotation(self.positions) if rotary else None, record=self.record)
+
+    def with_history(self, sentences: int, detach: bool = False) -> Keys:
+        if detach:
+            return _DetachedHistory(self.rows, sentences)
+        return PackedKeys(Layout(self.rows.spans, self.rows.window(sentences), self.rows.device, causal=True))
+
+    def earlier_sentences(self, states: Tensor, sentences: int) -> SentenceKeys:
+        return earlier_sentences(self.rows, states, sentences)
+
+    def read(self, memory: Memory) -> Keys:
+        return read(self.rows, memory)

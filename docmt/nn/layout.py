@@ -1,0 +1,189 @@
+"""Attention over packed tokens.
+
+Linear layers never see padding. Only here are tokens padded, into a few buckets of similar length.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from docmt.nn.rows import Spans, to_device
+
+# Costs, in query-key pairs: of copying one token into a bucket, and of having one more bucket.
+TOKEN_COST = 16
+BUCKET_COST = {"cpu": 6_000, "cuda": 2_000_000}
+
+
+class View(Protocol):
+    """What a block of padded queries may see."""
+
+    @property
+    def triangular(self) -> bool:
+        """Whether `visible` is just the causal triangle, which fused kernels need not be given."""
+
+    @property
+    def visible(self) -> Tensor:
+        """Boolean, broadcasts to [B, h, Lq, Lk]."""
+
+    @property
+    def distance(self) -> Tensor:
+        """[B, Lq or 1, Lk]: in causal attention, how far each key lies behind each query."""
+
+
+Mix = Callable[[Tensor, Tensor, Tensor, View], Tensor]
+
+
+@dataclass(frozen=True)
+class Bucket:
+    query_length: np.ndarray
+    key_length: np.ndarray
+    causal: bool
+    device: torch.device
+
+    @cached_property
+    def shape(self) -> tuple[int, int, int]:
+        return len(self.query_length), int(self.query_length.max()), int(self.key_length.max())
+
+    @cached_property
+    def triangular(self) -> bool:
+        return self.causal and bool((self.query_length == self.key_length).all())
+
+    @cached_property
+    def distance(self) -> Tensor:
+        _, queries, keys = self.shape
+        history = to_device(self.key_length - self.query_length, self.device)[:, None, None]
+        steps = torch.arange(max(queries, keys), device=self.device)
+        return history + steps[:queries, None] - steps[:keys]
+
+    @cached_property
+    def visible(self) -> Tensor:
+        if self.causal:
+            return (self.distance >= 0)[:, None]
+        return to_device(np.arange(self.shape[2]) < self.key_length[:, None], self.device)[:, None, None]
+
+
+class _Permute(torch.autograd.Function):
+    """`x[index]`, where only the entries that `inverse` points at can receive gradient.
+
+    The backward pass is then a second gather, which is much quicker than a scatter-add.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, index: Tensor, inverse: Tensor, unused: Tensor) -> Tensor:
+        ctx.save_for_backward(inverse, unused)
+        return x.index_select(0, index)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
+        inverse, unused = ctx.saved_tensors
+        return gradient.index_select(0, inverse).index_fill_(0, unused, 0), None, None, None
+
+
+class _Gather:
+    """Copies rows by index. Entries that are not `real` are padding, whose gradient is zero."""
+
+    def __init__(self, index: np.ndarray, real: np.ndarray, device: torch.device) -> None:
+        self._index, self._real, self._device = index, real, device
+        self.index = to_device(index, device)
+        self._inverses: dict[int, tuple[Tensor, Tensor] | None] = {}
+
+    def _invert(self, rows: int) -> tuple[Tensor, Tensor] | None:
+        inverse = np.full(rows, -1)
+        inverse[self._index[self._real]] = np.flatnonzero(self._real)
+        unused = np.flatnonzero(inverse < 0)
+        if rows - len(unused) < self._real.sum():
+            return None  # some row is copied twice, so its gradients must be summed
+        return to_device(inverse.clip(0), self._device), to_device(unused, self._device)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if x.requires_grad and len(x) not in self._inverses:
+            self._inverses[len(x)] = self._invert(len(x))
+        inverse = self._inverses.get(len(x))
+        return x.index_select(0, self.index) if inverse is None else _Permute.apply(x, self.index, *inverse)
+
+
+def _merge_neighbours(queries: Spans, keys: Spans, causal: bool) -> tuple[Spans, Spans]:
+    """Join consecutive groups that read the same keys, so that a document's keys are copied once."""
+    same = (queries.start[1:] == queries.end[:-1]) & (keys.start[1:] == keys.start[:-1])
+    same &= keys.end[1:] == keys.end[:-1] + (queries.length[1:] if causal else 0)
+    first, last = np.flatnonzero(np.r_[True, ~same]), np.flatnonzero(np.r_[~same, True])
+    return Spans(queries.start[first], queries.end[last]), Spans(keys.start[first], keys.end[last])
+
+
+def split_by_length(queries: np.ndarray, keys: np.ndarray, bucket_cost: int) -> list[np.ndarray]:
+    """Sort groups by size, and cut the list wherever that saves more padding than a bucket costs."""
+
+    def prefix_costs(groups: np.ndarray) -> np.ndarray:
+        q, k = np.maximum.accumulate(queries[groups]), np.maximum.accumulate(keys[groups])
+        return np.arange(1, len(groups) + 1) * (q * k + TOKEN_COST * (q + k))
+
+    def split(groups: np.ndarray) -> list[np.ndarray]:
+        head, tail = prefix_costs(groups), prefix_costs(groups[::-1])[::-1]
+        costs = head[:-1] + tail[1:]
+        if not len(costs) or costs.min() + bucket_cost >= head[-1]:
+            return [groups]
+        cut = int(costs.argmin()) + 1
+        return split(groups[:cut]) + split(groups[cut:])
+
+    return split(np.argsort(queries * keys, kind="stable"))
+
+
+class Layout:
+    """Which queries see which keys: group g is the query span g against the key span g.
+
+    Results come group after group, so they are in token order when the query spans tile the tokens.
+    With `causal`, a group's queries are the last of its keys. A group without keys gets zeros.
+    """
+
+    def __init__(self, queries: Spans, keys: Spans, device: torch.device, causal: bool = False) -> None:
+        self.size = int(queries.length.sum())
+        self.buckets: list[Bucket] = []
+        queries, keys = _merge_neighbours(queries, keys, causal)
+        active = np.flatnonzero((queries.length > 0) & (keys.length > 0))
+        if not len(active):
+            return
+        result_spans = Spans.packed(queries.length)
+        query_slots, key_slots, result_slots = [], [], []
+        for members in split_by_length(queries.length[active], keys.length[active], BUCKET_COST[device.type]):
+            groups = active[members]
+            self.buckets.append(Bucket(queries.length[groups], keys.length[groups], causal, device))
+            query_slots.append(queries[groups].padded())
+            key_slots.append(keys[groups].padded())
+            result_slots.append(result_spans[groups].padded())
+
+        def flatten(slots: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+            return np.concatenate([i.ravel() for i, _ in slots]), np.concatenate(
+                [r.ravel() for _, r in slots]
+            )
+
+        self._pad_queries = _Gather(*flatten(query_slots), device)
+        self._pad_keys = _Gather(*flatten(key_slots), device)
+        result, real = flatten(result_slots)
+        slot = np.full(self.size, -1)
+        slot[result[real]] = np.flatnonzero(real)
+        self._unpad = _Gather(slot.clip(0), slot >= 0, device)
+        self._blind = to_device(np.flatnonzero(slot < 0), device)
+
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mix: Mix) -> Tensor:
+        """[Tq, h, a], [Tk, h, a], [Tk, h, b] -> [size, h, b]"""
+        if not self.buckets:
+            return values.new_zeros(self.size, *values.shape[1:])
+        query_sizes = [bucket.shape[0] * bucket.shape[1] for bucket in self.buckets]
+        key_sizes = [bucket.shape[0] * bucket.shape[2] for bucket in self.buckets]
+        blocks = zip(
+            self._pad_queries(queries).split(query_sizes),
+            self._pad_keys(keys).split(key_sizes),
+            self._pad_keys(values).split(key_sizes),
+            strict=True,
+        )
+        mixed = []
+        for bucket, block in zip(self.buckets, blocks, strict=True):
+            q, k, v = (part.unflatten(0, (bucket.shape[0], -1)).transpose(1, 2) for part in block)
+            mixed.append(mix(q, k, v, bucket).transpose(1, 2).flatten(0, 1))
+        result = self._unpad(torch.cat(mixed) if len(mixed) > 1 else mixed[0])
+        return result.index_fill(0, self._blind, 0) if len(self._blind) else result

@@ -1,0 +1,163 @@
+"""Batches without padding: one flat run of tokens, with offsets for sentences and documents.
+
+Offsets stay on the host as NumPy arrays, so planning attention never waits for the device.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from docmt.corpus.store import offsets_of
+from docmt.text.symbols import BOS, EOS
+
+ALL = 10**9  # as a number of sentences: however many there are
+
+
+def to_device(array: np.ndarray, device: torch.device) -> Tensor:
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Half-open ranges of a flat array. They may overlap or be empty."""
+
+    start: np.ndarray
+    end: np.ndarray
+
+    @classmethod
+    def packed(cls, lengths: np.ndarray) -> "Spans":
+        """Spans of these lengths, end to end."""
+        offsets = offsets_of(lengths)
+        return cls(offsets[:-1], offsets[1:])
+
+    @cached_property
+    def length(self) -> np.ndarray:
+        return self.end - self.start
+
+    def __getitem__(self, index: np.ndarray) -> "Spans":
+        return Spans(self.start[index], self.end[index])
+
+    def indices(self) -> np.ndarray:
+        """Every index of every span, one span after another."""
+        offsets = offsets_of(self.length)
+        return np.arange(offsets[-1]) + np.repeat(self.start - offsets[:-1], self.length)
+
+    def padded(self) -> tuple[np.ndarray, np.ndarray]:
+        """[spans, longest] indices, 0 in padded slots, and which slots are real."""
+        steps = np.arange(self.length.max(initial=0))
+        real = steps < self.length[:, None]
+        return (self.start[:, None] + steps) * real, real
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One side of a batch. A row is a sentence with its framing symbol, so it is never empty."""
+
+    tokens: Tensor  # [T]
+    offsets: np.ndarray  # [R + 1], into tokens
+    document_offsets: np.ndarray  # [D + 1], into rows
+
+    @classmethod
+    def pack(cls, documents: Sequence[Sequence[np.ndarray]], device: torch.device) -> "Rows":
+        rows = [row for document in documents for row in document]
+        tokens = to_device(np.concatenate(rows).astype(np.int64), device)
+        return cls(tokens, offsets_of(map(len, rows)), offsets_of(map(len, documents)))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def device(self) -> torch.device:
+        return self.tokens.device
+
+    @cached_property
+    def spans(self) -> Spans:
+        return Spans(self.offsets[:-1], self.offsets[1:])
+
+    @cached_property
+    def document(self) -> np.ndarray:
+        """[R] the document of each row."""
+        return np.repeat(np.arange(len(self.document_offsets) - 1), np.diff(self.document_offsets))
+
+    @cached_property
+    def rank(self) -> np.ndarray:
+        """[R] how many rows precede each one in its document."""
+        return np.arange(len(self)) - self.document_offsets[self.document]
+
+    def per_token(self, values: np.ndarray) -> Tensor:
+        """[R] -> [T]"""
+        return to_device(np.repeat(values, self.spans.length), self.device)
+
+    def count_from(self, starts: np.ndarray) -> Tensor:
+        """[T] each token's distance from its row's entry of `starts`."""
+        return torch.arange(len(self.tokens), device=self.device) - self.per_token(starts)
+
+    @cached_property
+    def positions(self) -> Tensor:
+        """[T] counted from 0 in each row."""
+        return self.count_from(self.spans.start)
+
+    @cached_property
+    def running_positions(self) -> Tensor:
+        """[T] counted from 0 in each document."""
+        return self.count_from(self.window(ALL).start)
+
+    def window(self, before: int, after: int = 0) -> Spans:
+        """For each row i, the tokens of rows i - before .. i + after, within its document."""
+        row = np.arange(len(self))
+        first = row - np.minimum(self.rank, before)
+        last = np.minimum(row + after + 1, self.document_offsets[self.document + 1])
+        return Spans(self.offsets[first], self.offsets[last])
+
+    def select(self, spans: Spans) -> "Rows":
+        """One new row for each span, each a document of its own."""
+        tokens = self.tokens[to_device(spans.indices(), self.device)]
+        return Rows(tokens, offsets_of(spans.length), np.arange(len(spans.start) + 1))
+
+    def on_host(self) -> list[np.ndarray]:
+        return np.split(self.tokens.cpu().numpy(), self.offsets[1:-1])
+
+    def regroup(self, document_offsets: np.ndarray) -> "Rows":
+        return Rows(self.tokens, self.offsets, document_offsets)
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: Rows  # tokens + EOS
+    target: Rows  # BOS + tokens
+    labels: Tensor  # [T] tokens + EOS
+    # For noise that a model adds itself: one seed a row, the same however the batch was split.
+    row_seeds: Sequence[Sequence[int]] = ()
+
+    @classmethod
+    def pack(
+        cls,
+        source_rows: Sequence[Sequence[np.ndarray]],
+        target_sentences: Sequence[Sequence[np.ndarray]],
+        device: torch.device,
+        row_seeds: Sequence[Sequence[int]] = (),
+    ) -> "Batch":
+        """Both arguments are lists of documents. Source rows are already framed; targets are bare."""
+        inputs = [[np.concatenate([[BOS], row]) for row in document] for document in target_sentences]
+        target = Rows.pack(inputs, device)
+        following = target.tokens.roll(-1)
+        last = to_device(target.spans.end - 1, device)
+        return cls(Rows.pack(source_rows, device), target, following.index_fill(0, last, EOS), row_seeds)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """States that a decoder can attend to, and the span of them that each row may see."""
+
+    states: Tensor  # [T, d]
+    spans: Spans  # one a row
+
+    def select(self, rows: np.ndarray) -> "Memory":
+        """A packed copy of what these rows see."""
+        spans = self.spans[rows]
+        return Memory(self.states[to_device(spans.indices(), self.states.device)], Spans.packed(spans.length))
