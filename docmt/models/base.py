@@ -1,0 +1,106 @@
+"""What training and search need from a model."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from docmt.corpus.store import TokenStore
+from docmt.models.options import NoOptions
+from docmt.nn.keys import Scope, TeacherForcing
+from docmt.nn.layers import Embedding
+from docmt.nn.loss import cross_entropy
+from docmt.nn.rows import ALL, Batch, Memory, Rows
+from docmt.nn.size import Size
+from docmt.nn.stack import Stack
+from docmt.nn.stepping import History, Stepping
+from docmt.settings import Settings
+from docmt.text.symbols import EOS
+
+Memories = dict[str, Memory]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Which other sentences the translation of sentence i depends on. `ALL` means all of them."""
+
+    before: int = 0  # sources i - before .. i - 1
+    after: int = 0  # sources i + 1 .. i + after
+    targets: int = 0  # translations i - targets .. i - 1; any at all means decoding in order
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that it takes to build a model. It is stored with the weights."""
+
+    size: Size
+    options: Any  # an instance of the model's `Options`
+    source_vocabulary: int
+    target_vocabulary: int
+    encoder: dict[str, Any] = field(default_factory=dict)  # describes a foreign encoder, such as BERT
+
+
+class Model(nn.Module):
+    """A subclass gives `reach` and `encode`. The decoder is the standard one unless it says otherwise."""
+
+    Options: ClassVar[type[Settings]] = NoOptions
+    # The parts that a PGC checkpoint fills, wherever the names of their parameters match.
+    pgc_parts: tuple[str, ...] = ("source_embedding", "encoder", "context_encoder", "gate")
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
+        self.blueprint, self.size, self.options = blueprint, blueprint.size, blueprint.options
+        self.target_embedding = Embedding(blueprint.target_vocabulary, self.size)
+        self.decoder = self.build_decoder()
+
+    def build_decoder(self) -> Stack:
+        return Stack.plain(self.size, self.size.decoder_layers, "own", "source")
+
+    @property
+    def reach(self) -> Reach:
+        raise NotImplementedError
+
+    def encode(self, source: Rows) -> Memories:
+        """Everything that the decoder reads. The standard decoder reads the memory named "source"."""
+        raise NotImplementedError
+
+    def decode(self, scope: Scope, memories: Memories) -> Tensor:
+        """[T, d] states for the output layer."""
+        x = self.target_embedding(scope.tokens, scope.positions)
+        return self.decoder(x, own=scope.own_prefix(self.size.rotary), source=scope.read(memories["source"]))
+
+    @property
+    def device(self) -> torch.device:
+        return self.target_embedding.weight.device
+
+    @property
+    def rows_stand_alone(self) -> bool:
+        """Whether a source row holds all its context, so that sentences can be shuffled and batched freely."""
+        return self.reach == Reach()
+
+    @property
+    def longest_source(self) -> int:
+        """A sentence of more tokens is cut by `source_row`."""
+        return ALL
+
+    def source_row(self, source: TokenStore, index: int) -> np.ndarray:
+        return np.append(source.sentence(index), EOS)
+
+    def regroup(self, source: Rows) -> Rows:
+        """A chance to cut the documents of a batch further."""
+        return source
+
+    def forward(self, batch: Batch) -> Tensor:
+        """[T, d] teacher-forced states, one for each label."""
+        source = self.regroup(batch.source)
+        return self.decode(TeacherForcing(batch.target.regroup(source.document_offsets)), self.encode(source))
+
+    def loss(self, batch: Batch, smoothing: float) -> Tensor:
+        """Summed over the batch."""
+        return cross_entropy(self(batch), self.target_embedding.weight, batch.labels, smoothing)
+
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+        """The scope in which the search translates these rows."""
+        return Stepping(history, rows, beam)

@@ -1,0 +1,142 @@
+"""BERT with large context (Li et al. 2019): one pre-trained encoder reads the context and the sentence."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from transformers import BertConfig, BertForMaskedLM
+
+from docmt.corpus.store import TokenStore
+from docmt.models.base import Blueprint, Memories, Model, Reach
+from docmt.models.bert_input import context_part, frame, mlm_count, reversed_positions
+from docmt.models.options import BertOptions
+from docmt.nn.keys import TeacherForcing
+from docmt.nn.layout import BUCKET_COST, split_by_length
+from docmt.nn.loss import cross_entropy
+from docmt.nn.noise import corrupt
+from docmt.nn.rows import ALL, Batch, Memory, Rows, Spans, to_device
+
+# Only these plain numbers of a checkpoint's config are kept: other keys can make the library fetch code.
+ARCHITECTURE = (
+    "vocab_size",
+    "hidden_size",
+    "num_hidden_layers",
+    "num_attention_heads",
+    "intermediate_size",
+    "hidden_act",
+    "max_position_embeddings",
+    "type_vocab_size",
+    "layer_norm_eps",
+    "initializer_range",
+)
+
+
+def describe_checkpoint(folder: Path, pieces: Any) -> dict[str, Any]:
+    """`Blueprint.encoder` for a fetched checkpoint and its word-piece text model."""
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    return {
+        **{key: config[key] for key in ARCHITECTURE if key in config},
+        "cls": pieces.cls_id,
+        "sep": pieces.sep_id,
+        "mask": pieces.mask_id,
+        "special": sorted(pieces.special_ids),
+    }
+
+
+class BertTranslator(Model):
+    Options = BertOptions
+    pgc_parts = ()
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        encoder, options = blueprint.encoder, blueprint.options
+        config = BertConfig(**{key: encoder[key] for key in ARCHITECTURE if key in encoder})
+        config.num_hidden_layers = options.depth(config.num_hidden_layers)
+        config.hidden_dropout_prob = config.attention_probs_dropout_prob = blueprint.size.dropout
+        shape = {
+            "width": config.hidden_size,
+            "heads": config.num_attention_heads,
+            "ffn": config.intermediate_size,
+            "encoder_layers": config.num_hidden_layers,
+        }
+        super().__init__(dataclasses.replace(blueprint, size=blueprint.size.model_copy(update=shape)))
+        language_model = BertForMaskedLM(config)
+        self.bert = language_model.bert
+        self.cls = language_model.cls if options.mlm else None  # named as in the checkpoint
+        self.limit = min(options.max_pieces, config.max_position_embeddings)
+        self.ordinary = np.setdiff1d(np.arange(blueprint.source_vocabulary), encoder["special"])
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(before={"none": 0, "previous": 1, "document": ALL}[self.options.context])
+
+    @property
+    def rows_stand_alone(self) -> bool:
+        return True
+
+    @property
+    def longest_source(self) -> int:
+        return self.limit - 2
+
+    def source_row(self, source: TokenStore, index: int) -> np.ndarray:
+        first = max(source.document_start(index), index - self.reach.before)
+        context = source.tokens[source.sentence_offsets[first] : source.sentence_offsets[index]]
+        encoder = self.blueprint.encoder
+        return frame(context, source.sentence(index), self.limit, encoder["cls"], encoder["sep"])
+
+    def _read(self, rows: list[np.ndarray], noisy: list[np.ndarray]) -> tuple[Tensor, Memories]:
+        """[T, d] states of every piece of `noisy`, and the part of them that the decoder may see."""
+        parts = [context_part(row, self.blueprint.encoder["sep"]) for row in rows]
+        is_context, tokens = np.concatenate(parts), np.concatenate(noisy)
+        segments = is_context.astype(np.int64) * self.options.segments
+        number = reversed_positions if self.options.reversed_positions else lambda part: np.arange(len(part))
+        positions = np.concatenate([number(part) for part in parts])
+
+        spans = Spans.packed(np.array([len(row) for row in rows]))
+        blocks, order = [], []
+        for members in split_by_length(spans.length, spans.length, BUCKET_COST[self.device.type]):
+            index, real = spans[members].padded()
+            states = self.bert(
+                input_ids=to_device(tokens[index], self.device),
+                token_type_ids=to_device(segments[index], self.device),
+                position_ids=to_device(positions[index], self.device),
+                attention_mask=to_device(real, self.device),
+            ).last_hidden_state
+            blocks.append(states.flatten(0, 1).index_select(0, to_device(np.flatnonzero(real), self.device)))
+            order.append(index[real])
+        states = torch.cat(blocks).index_select(0, to_device(np.argsort(np.concatenate(order)), self.device))
+        if not self.options.context_mask:
+            return states, {"source": Memory(states, spans)}
+        shown = states.index_select(0, to_device(np.flatnonzero(~is_context), self.device))
+        return states, {"source": Memory(shown, Spans.packed(np.array([(~part).sum() for part in parts])))}
+
+    def encode(self, source: Rows) -> Memories:
+        rows = source.on_host()
+        return self._read(rows, rows)[1]
+
+    def mask_pieces(self, row: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The corrupted row, and the indices to predict."""
+        candidates = np.flatnonzero(~np.isin(row, self.blueprint.encoder["special"]))
+        chosen = rng.permutation(candidates)[: mlm_count(len(candidates))]
+        return corrupt(row, chosen, self.blueprint.encoder["mask"], self.ordinary, rng), chosen
+
+    def loss(self, batch: Batch, smoothing: float) -> Tensor:
+        if self.cls is None:
+            return super().loss(batch, smoothing)
+        rows = batch.source.on_host()
+        masked = [
+            self.mask_pieces(row, np.random.default_rng(seed))
+            for row, seed in zip(rows, batch.row_seeds, strict=True)
+        ]
+        states, memories = self._read(rows, [noisy for noisy, _ in masked])
+        decoded = self.decode(TeacherForcing(batch.target), memories)
+        translation = cross_entropy(decoded, self.target_embedding.weight, batch.labels, smoothing)
+        starts = batch.source.spans.start
+        index = np.concatenate([start + chosen for start, (_, chosen) in zip(starts, masked, strict=True)])
+        hidden = to_device(index, self.device)
+        logits = self.cls(states.index_select(0, hidden)).to(translation.dtype)
+        return translation + F.cross_entropy(logits, batch.source.tokens[hidden], reduction="sum")

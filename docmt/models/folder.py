@@ -1,0 +1,111 @@
+"""A trained model as one self-contained folder: weights, settings and both text models."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from docmt.errors import DocmtError
+from docmt.files import read_record, write_record
+from docmt.models import MODELS, model_class
+from docmt.models.base import Blueprint, Model
+from docmt.nn.size import Size
+from docmt.settings import validate
+from docmt.text.model import TextModel, load_text_model
+
+RUN = "run.json"  # every folder has one, even that of a run which diverged
+MODEL, WEIGHTS, SOURCE_TEXT, TARGET_TEXT = "model.json", "weights.safetensors", "source-text", "target-text"
+
+Weights = dict[str, Tensor]
+
+
+def weights_of(model: torch.nn.Module) -> Weights:
+    """A copy on the host. A shared parameter appears once."""
+    return {name: parameter.detach().to("cpu", copy=True) for name, parameter in model.named_parameters()}
+
+
+def set_weights(model: torch.nn.Module, weights: Weights) -> None:
+    with torch.no_grad():
+        for name, parameter in model.named_parameters():
+            parameter.copy_(weights[name])
+
+
+def read_tensors(path: Path) -> Weights:
+    try:
+        return load_file(path)
+    except (SafetensorError, FileNotFoundError) as error:
+        raise DocmtError(f"{path}: missing or damaged ({error}).") from None
+
+
+def write_tensors(path: Path, tensors: Weights) -> None:
+    try:
+        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, path)
+    except SafetensorError as error:  # the library reports a full disk in its own way
+        raise DocmtError(f"{path}: could not be written ({error}).") from None
+    path.chmod(path.parent.stat().st_mode & 0o666)  # it would otherwise be private, whatever the umask
+
+
+def has_diverged(folder: Path) -> bool:
+    return read_record(folder / RUN, "run")["status"] == "diverged"
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    if (folder / RUN).exists() and has_diverged(folder):
+        raise DocmtError(f"{folder}: its training diverged, so it holds no model.")
+    return read_record(folder / MODEL, "model")
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    name: str
+    model: Model
+    source_text: Any  # a TextModel, or BERT's word pieces
+    target_text: TextModel
+
+    def save(self, folder: Path) -> None:
+        blueprint = self.model.blueprint
+        description = {
+            "model": self.name,
+            "size": blueprint.size.model_dump(mode="json"),
+            "options": blueprint.options.model_dump(mode="json"),
+            "encoder": blueprint.encoder,
+            "source_digest": self.source_text.digest,
+            "target_digest": self.target_text.digest,
+        }
+        write_record(folder / MODEL, "model", description)
+        write_tensors(folder / WEIGHTS, weights_of(self.model))
+        self.source_text.save(folder / SOURCE_TEXT)
+        self.target_text.save(folder / TARGET_TEXT)
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device, trusted_class: str | None = None) -> "TrainedModel":
+        """A folder never makes us import anything: a user's own class must be named by the caller."""
+        description, where = read_description(folder), str(folder / MODEL)
+        if missing := {"model", "size", "options", "encoder"} - description.keys():
+            raise DocmtError(f"{where}: damaged, it lacks {', '.join(sorted(missing))}.")
+        name = str(description["model"])
+        if name not in MODELS and trusted_class is None:
+            raise DocmtError(
+                f"{folder} needs the class {name!r}, which is not part of docmt. If you trust that code, "
+                "name it with --model-class (model_class= in Python)."
+            )
+        kind = model_class(name if name in MODELS or trusted_class is None else trusted_class)
+        source_text, target_text = (
+            load_text_model(folder / SOURCE_TEXT),
+            load_text_model(folder / TARGET_TEXT),
+        )
+        size, options = (
+            validate(Size, description["size"], where),
+            validate(kind.Options, description["options"], where),
+        )
+        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+            model = kind(Blueprint(size, options, len(source_text), len(target_text), description["encoder"]))
+        weights = read_tensors(folder / WEIGHTS)
+        if {n: w.shape for n, w in weights.items()} != {n: p.shape for n, p in model.named_parameters()}:
+            raise DocmtError(f"{folder / WEIGHTS}: not the weights of the model that {MODEL} describes.")
+        set_weights(model, weights)
+        return cls(name, model.to(device).eval(), source_text, target_text)

@@ -1,0 +1,85 @@
+"""HAN (Miculicich et al. 2018): attention over words, then over sentences, on top of a stack."""
+
+import torch
+from torch import Tensor, nn
+
+from docmt.models.base import Blueprint, Memories, Reach
+from docmt.models.options import HANOptions
+from docmt.models.transformer import Transformer
+from docmt.nn.attention import Attention
+from docmt.nn.keys import Scope, SentenceKeys, earlier_sentences
+from docmt.nn.layers import Dropout, FeedForward, Gate
+from docmt.nn.rows import ALL, Memory, Rows
+from docmt.nn.size import Size
+
+
+class OwnSummaries:
+    """Keys for a token that attends to its own summaries, one for each earlier sentence."""
+
+    def __init__(self, summaries: Tensor, token: Tensor) -> None:
+        self.summaries, self.token = summaries, token  # [P, d], [P]
+
+    def attend(self, attention: Attention, x: Tensor) -> Tensor:
+        q, (k, v) = attention.queries(x), attention.keys_and_values(self.summaries)
+        scores = (q.index_select(0, self.token) * k).sum(-1, dtype=x.dtype) * attention.scale  # [P, h]
+        empty = scores.new_zeros(q.shape[:2])
+        owner = self.token[:, None].expand_as(scores)
+        highest = empty.scatter_reduce(0, owner, scores.detach(), "amax", include_self=False)
+        weights = (scores - highest.index_select(0, self.token)).exp()
+        weights = weights / empty.index_add(0, self.token, weights).index_select(0, self.token)
+        return scores.new_zeros(q.shape).index_add(0, self.token, weights[..., None] * v)
+
+
+class HierarchicalBlock(nn.Module):
+    def __init__(self, size: Size) -> None:
+        super().__init__()
+        self.words, self.sentences = Attention(size), Attention(size)
+        self.ffn, self.dropout, self.gate = FeedForward(size), Dropout(size.dropout), Gate(size)
+        self.word_query_norm, self.sentence_query_norm, self.summary_norm, self.ffn_norm, self.output_norm = (
+            nn.LayerNorm(size.width) for _ in range(5)
+        )
+
+    def forward(self, x: Tensor, earlier: SentenceKeys) -> Tensor:
+        """[T, d] -> [T, d]. A token with no earlier sentence passes through unchanged."""
+        summaries = self.summary_norm(self.words(self.word_query_norm(x), earlier.keys).to(x.dtype))
+        u = self.sentences(self.sentence_query_norm(x), OwnSummaries(summaries, earlier.token)).to(x.dtype)
+        context = u + self.dropout(self.ffn(self.ffn_norm(u)))
+        has_context = torch.zeros(len(x), 1, dtype=torch.bool, device=x.device).index_fill(
+            0, earlier.token, 1
+        )
+        return torch.where(has_context, self.output_norm(self.gate(x, context)), x)
+
+
+class HAN(Transformer):
+    Options = HANOptions
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        original, variant = self.options.form == "original", self.options.variant
+        sentences = self.options.sentences or (3 if original else "all")
+        self.sentences: int = ALL if sentences == "all" else sentences
+        self.source_block = HierarchicalBlock(self.size) if variant != "decoder" else None
+        self.target_block = HierarchicalBlock(self.size) if variant != "encoder" else None
+        two_encoders = self.source_block is not None and not original
+        self.context_encoder = self.build_context_encoder(self.options.keep_global) if two_encoders else None
+
+    @property
+    def reach(self) -> Reach:
+        targets = self.sentences if self.target_block else 0
+        if self.context_encoder and self.options.keep_global:
+            return Reach(before=ALL, targets=targets)
+        # An earlier decoder state has read its own source, and with it that source's context.
+        return Reach(before=min(ALL, targets + (self.sentences if self.source_block else 0)), targets=targets)
+
+    def encode(self, source: Rows) -> Memories:
+        states = self.run_encoder(self.encoder, source)
+        if self.source_block:
+            memory = self.run_encoder(self.context_encoder, source, ALL) if self.context_encoder else states
+            states = self.source_block(states, earlier_sentences(source, memory, self.sentences))
+        return {"source": Memory(states, source.spans)}
+
+    def decode(self, scope: Scope, memories: Memories) -> Tensor:
+        states = super().decode(scope, memories)
+        if self.target_block:
+            states = self.target_block(states, scope.earlier_sentences(states.detach(), self.sentences))
+        return states

@@ -1,0 +1,125 @@
+"""MCN (Zheng et al. 2020): segment-aware global attention, and a Transformer-XL decoder."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from docmt.models.base import Blueprint, Memories, Reach
+from docmt.models.options import FormOptions
+from docmt.models.transformer import Transformer
+from docmt.nn.attention import Attention, linear, plain_attention
+from docmt.nn.keys import Scope, own_row
+from docmt.nn.layers import Gate
+from docmt.nn.layout import Layout, View
+from docmt.nn.positions import sinusoids
+from docmt.nn.rows import ALL, Memory, Rows
+from docmt.nn.size import Size
+from docmt.nn.stack import Residual, Stack, attention_sublayers
+
+MAX_OFFSET = 20  # sentences further apart than this share one vector
+
+
+@dataclass(frozen=True)
+class SegmentKeys:
+    """The whole document, with score q·(k + A_K[δ]) and output Σ α(v + A_V[δ]), δ in sentences.
+
+    δ depends on a key only through its sentence. So keys and values get that sentence as extra one-hot
+    channels, and ordinary fused attention does the rest: no [L, L] tensor is built.
+    """
+
+    layout: Layout
+    sentence: Tensor  # [T, N] one-hot
+    offset: Tensor  # [T, N] δ from each token to each sentence, as a row of the tables
+    key_table: Tensor  # A_K
+    value_table: Tensor  # A_V
+
+    @classmethod
+    def of(cls, rows: Rows, key_table: Tensor, value_table: Tensor) -> "SegmentKeys":
+        rank = rows.per_token(rows.rank)
+        count = -(-(int(rows.rank.max()) + 1) // 8) * 8  # fused kernels want a multiple of 8
+        delta = torch.arange(count, device=rows.device) - rank[:, None]
+        layout = Layout(rows.spans, rows.window(ALL, ALL), rows.device)
+        return cls(
+            layout, delta == 0, delta.clamp(-MAX_OFFSET, MAX_OFFSET) + MAX_OFFSET, key_table, value_table
+        )
+
+    def attend(self, attention: Attention, x: Tensor) -> Tensor:
+        q, (k, v) = attention.queries(x), attention.keys_and_values(x)
+        sentence = self.sentence.to(q.dtype)[:, None].expand(-1, attention.heads, -1)
+        offset = self.offset[:, None].expand_as(sentence)
+        q = torch.cat([q, (q @ self.key_table.T).gather(2, offset)], -1)
+        mixed = self.layout.attend(
+            q, torch.cat([k, sentence], -1), torch.cat([v, sentence], -1), attention.mix
+        )
+        values, mass = mixed.split([v.shape[-1], sentence.shape[-1]], -1)
+        by_offset = mass.new_zeros(*mass.shape[:2], len(self.value_table)).scatter_add(2, offset, mass)
+        return values + by_offset @ self.value_table
+
+
+class RelativeAttention(Attention):
+    """Transformer-XL (Dai et al. 2019): score = (q + u)·k + (q + v)·(PE(Δ)·W_R)"""
+
+    def __init__(self, size: Size, content_bias: nn.Parameter, distance_bias: nn.Parameter) -> None:
+        super().__init__(size)
+        self.content_bias, self.distance_bias = content_bias, distance_bias  # u and v, shared by all layers
+        self.distance = linear(size.width, size.width, bias=False)
+
+    def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
+        weight, count = self.distance.weight, k.shape[2]
+        waves = sinusoids(torch.arange(count, device=q.device), weight.shape[1], weight.dtype)
+        table = self.split_heads(self.distance(waves)) * self.scale  # [Δ, h, head width]
+        by_distance = torch.einsum("bhqc,nhc->bhqn", q + self.split_heads(self.distance_bias)[:, None], table)
+        bias = by_distance.gather(3, view.distance.clamp(0, count - 1)[:, None].expand_as(by_distance))
+        return plain_attention(q + self.split_heads(self.content_bias)[:, None], k, v, view, self.scale, bias)
+
+
+class MCN(Transformer):
+    Options = FormOptions
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        size = self.size
+        # Zero at first, so that a loaded PGC checkpoint computes what it did before.
+        self.sentence_table = nn.Parameter(torch.zeros(size.max_sentences, size.width))
+        self.key_table = nn.Parameter(torch.zeros(2 * MAX_OFFSET + 1, size.head_width))
+        self.value_table = nn.Parameter(torch.zeros(2 * MAX_OFFSET + 1, size.head_width))
+        if self.options.form == "original":
+            self.global_layer = Stack.plain(size, 1, "document")
+            self.pgc_parts = ("source_embedding", "encoder")
+        else:
+            self.context_encoder = self.build_context_encoder(with_global=True)
+        self.gate, self.merged_norm = Gate(size), nn.LayerNorm(size.width)
+
+    def build_decoder(self) -> Stack:
+        size = self.size
+        biases = [nn.Parameter(torch.zeros(size.width)) for _ in range(2)]
+        layers = (
+            {"own": Residual(RelativeAttention(size, *biases), size), **attention_sublayers(size, "source")}
+            for _ in range(size.decoder_layers)
+        )
+        return Stack(layers, size)
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(before=ALL, after=ALL, targets=self.size.decoder_layers)
+
+    def encode(self, source: Rows) -> Memories:
+        rank = source.per_token(np.minimum(source.rank, self.size.max_sentences - 1))
+        x = self.source_embedding(source.tokens, source.positions, F.embedding(rank, self.sentence_table))
+        own, document = (
+            own_row(source, self.size.rotary),
+            SegmentKeys.of(source, self.key_table, self.value_table),
+        )
+        sentence = self.encoder(x, own=own)
+        if self.options.form == "original":
+            context = self.global_layer(sentence, document=document)
+        else:
+            context = self.context_encoder(x, own=own, document=document)
+        return {"source": Memory(self.merged_norm(self.gate(sentence, context)), source.spans)}
+
+    def decode(self, scope: Scope, memories: Memories) -> Tensor:
+        x = self.target_embedding(scope.tokens, positions=None)
+        return self.decoder(x, own=scope.with_history(1, detach=True), source=scope.read(memories["source"]))
