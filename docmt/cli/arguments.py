@@ -1,0 +1,66 @@
+"""Arguments that several commands share."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docmt.errors import DocmtError
+
+if TYPE_CHECKING:
+    from docmt.models.folder import TrainedModel
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def natural(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def named_paths(pairs: list[str]) -> dict[str, Path]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise DocmtError(f"{pair!r} should have the form NAME=PATH.")
+    return {name: Path(path) for name, _, path in (pair.partition("=") for pair in pairs)}
+
+
+def add_hardware(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", default="auto", help="auto (CUDA, else the CPU), cpu, cuda or cuda:N")
+    parser.add_argument("--threads", type=positive, help="CPU threads (default: all)")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, help="a model folder")
+    parser.add_argument("--model-class", metavar="PACKAGE.CLASS", help="the class of a model of your own")
+    add_hardware(parser)
+
+
+def add_stage_splits(parser: argparse.ArgumentParser) -> None:
+    """What the stages that run a model over a task's dev and test sets have in common."""
+    add_model(parser)
+    parser.add_argument("--documents", nargs="+", required=True, metavar="SPLIT=FILE", help="JSON Lines")
+    parser.add_argument("--pretokenized", nargs="*", default=[], metavar="SPLIT", help="already tokenised")
+    parser.add_argument("--output", type=Path, required=True, help="the folder to write")
+
+
+def load_unless_diverged(arguments: argparse.Namespace) -> "TrainedModel | None":
+    from docmt.models.folder import TrainedModel, has_diverged
+    from docmt.nn.device import choose_device
+
+    if has_diverged(arguments.model):
+        return None
+    return TrainedModel.load(arguments.model, choose_device(arguments.device), arguments.model_class)
+
+
+@contextmanager
+def hardware(arguments: argparse.Namespace, gpus: int = 1) -> Iterator[None]:
+    from docmt.nn.device import reserve_gpus, tune_process
+
+    tune_process(arguments.threads)
+    with reserve_gpus(arguments.device, gpus):
+        yield

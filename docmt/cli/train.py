@@ -1,0 +1,46 @@
+import argparse
+import os
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+from docmt.cli.arguments import add_hardware, hardware, natural, positive
+from docmt.settings import from_argument
+from docmt.training.settings import Run
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--settings",
+        required=True,
+        help="model, options, size, schedule, noise: a YAML file, or YAML in braces",
+    )
+    add("--ids", type=Path, required=True, help="ids/<task>, or ids/mono/<language> for pre-training")
+    add("--source-text", type=Path, required=True, help="the source's text model")
+    add("--target-text", type=Path, help="the target's text model; absent for pre-training")
+    add("--pretrained", type=Path, help="a PGC model, whose encoders are loaded")
+    add("--start-from", type=Path, help="a model of the same task, whose matching weights are loaded")
+    add("--bert", type=Path, help="the folder that fetch-bert wrote")
+    add("--output", type=Path, required=True, help="the model folder to write")
+    add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")
+    add("--seed", type=natural, default=1)
+    add("--gpus", type=positive, default=1, help="processes; above 1, they are started through torchrun")
+    add_hardware(parser)
+
+
+def run(arguments: argparse.Namespace) -> int | None:
+    from docmt.nn.device import tune_process
+    from docmt.training.job import Inputs, train
+    from docmt.training.launch import torchrun
+
+    settings = from_argument(Run, arguments.settings)
+    inputs = Inputs(**{field.name: getattr(arguments, field.name) for field in fields(Inputs)})
+    state = arguments.state or Path(f"{arguments.output}.resume")
+    if "TORCHELASTIC_RUN_ID" in os.environ:  # our launcher holds the GPUs
+        tune_process(max(1, (arguments.threads or 1) // arguments.gpus))
+        return train(settings, inputs, arguments.seed, arguments.output, state, arguments.device)
+    with hardware(arguments, arguments.gpus):
+        if arguments.gpus > 1:
+            return torchrun(sys.argv[1:], arguments.gpus)
+        return train(settings, inputs, arguments.seed, arguments.output, state, arguments.device)

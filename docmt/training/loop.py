@@ -1,0 +1,242 @@
+"""The one training loop, for every objective and model."""
+
+import json
+import logging
+import math
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from docmt.errors import DocmtError
+from docmt.files import write_text
+from docmt.models.base import Model
+from docmt.models.folder import set_weights, weights_of
+from docmt.nn.device import uses_bf16
+from docmt.training.examples import Examples, Shuffled
+from docmt.training.optimizer import Optimizer, rate_share, warmup_updates
+from docmt.training.parallel import Gradients, Team
+from docmt.training.settings import Schedule
+from docmt.training.state import Progress, StateFolder
+from docmt.training.validation import dev_losses
+
+log = logging.getLogger(__name__)
+
+CUDA_CHECK_EVERY = 20  # looking at the loss waits for the GPU, so it is not done at every update
+
+
+class Diverged(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Stage:
+    updates: int
+    curve: int  # the length of the learning-rate curve that it is part of
+    frozen: Collection[str] = ()
+    rate: float = 1.0
+    restarts: bool = True
+
+
+def plan_stages(schedule: Schedule, frozen: Collection[str]) -> list[Stage]:
+    """With weights to freeze: first the rest alone, then everything."""
+    total = schedule.updates
+    first = round(total * schedule.frozen_share) if frozen else 0
+    if first in (0, total):
+        return [Stage(total, total, frozen if first else ())]
+    if schedule.restart:
+        return [Stage(first, first, frozen), Stage(total - first, total - first, rate=schedule.unfrozen_rate)]
+    return [Stage(first, total, frozen), Stage(total - first, total, restarts=False)]
+
+
+def metrics_lines(progress: Progress) -> str:
+    return "".join(json.dumps(line) + "\n" for line in progress.metrics)
+
+
+@dataclass
+class Trainer:
+    model: Model
+    train: Examples
+    dev: Examples
+    schedule: Schedule
+    seed: int
+    state: StateFolder
+    loaded: Collection[str] = ()
+    frozen: Collection[str] = ()
+    team: Team = Team()  # noqa: RUF009
+    asked_to_stop: Callable[[], bool] = bool
+
+    def __post_init__(self) -> None:
+        bf16 = uses_bf16(self.model.device, self.schedule.precision)
+        self.optimizer = Optimizer(self.model, self.schedule, self.loaded, bf16)
+        self.updates = Shuffled(self.train, self.schedule.batch_tokens, self.seed)
+        self.stages = plan_stages(self.schedule, self.frozen)
+        self.progress = Progress()
+        self._unchecked_loss = torch.zeros((), dtype=torch.float64, device=self.model.device)
+        self._clock = self._saved_at = time.perf_counter()
+
+    def run(self) -> dict[str, float]:
+        """Train to the end, leave the model with the weights to keep, and return their dev losses."""
+        self._resume()
+        self.model.train()
+        hidden = None if self.team.leads else True  # None: shown on a terminal only
+        with tqdm(
+            total=self.schedule.updates, initial=self.progress.update, unit="update", disable=hidden
+        ) as bar:
+            while self.progress.stage < len(self.stages):
+                self._run_stage(self.stages[self.progress.stage], bar)
+        return self._choose_weights()
+
+    def _run_stage(self, stage: Stage, bar: tqdm) -> None:
+        progress, number = self.progress, self.progress.stage
+        for name, parameter in self.model.named_parameters():
+            parameter.requires_grad_(name not in stage.frozen)
+        gradients = Gradients(self.model, self.schedule, self.team)
+        check_every = CUDA_CHECK_EVERY if self.model.device.type == "cuda" else 1
+        self._tick()
+        while progress.stage == number:
+            self._update(stage, gradients)
+            bar.update()
+            last = progress.update - progress.stage_start == stage.updates
+            validating = last or progress.update % self.schedule.validate_every == 0
+            if not validating and progress.update % check_every:
+                continue
+            stopping = self._check()
+            bar.set_postfix_str(f"{progress.tokens / progress.step_seconds:,.0f} tokens/s", refresh=False)
+            if validating:
+                self._validate(bar)
+                if last or progress.stalled == self.schedule.patience:
+                    self._next_stage()
+            if stopping or time.perf_counter() - self._saved_at >= 60 * self.schedule.save_minutes:
+                self._save()
+            if stopping:
+                self.team.wait()
+                raise DocmtError(
+                    f"stopped by a signal at update {progress.update}. The same command resumes it."
+                )
+            self._tick()
+
+    def _update(self, stage: Stage, gradients: Gradients) -> None:
+        progress, schedule = self.progress, self.schedule
+        epoch = self.updates[progress.epoch]
+        units = epoch[progress.position]
+        sizes = self.updates.sizes[units]
+        dropout_seed = np.random.SeedSequence((self.seed, progress.update, self.team.rank)).generate_state(1)
+        seed_torch(self.model.device, int(dropout_seed[0]))
+        self._unchecked_loss += gradients.accumulate(self.train, units, sizes, progress.epoch)
+
+        progress.update += 1
+        step = progress.update - (progress.stage_start if stage.restarts else 0)
+        share = stage.rate * rate_share(schedule, step, stage.curve)
+        peak = (
+            schedule.learning_rate or (self.model.size.width * warmup_updates(schedule, stage.curve)) ** -0.5
+        )
+        self.optimizer.step(share * peak, share * schedule.muon_rate)
+
+        progress.tokens += int(sizes.sum())
+        progress.loss_tokens += int(sizes.sum())
+        progress.position += 1
+        if progress.position == len(epoch):
+            progress.epoch, progress.position = progress.epoch + 1, 0
+
+    def _tick(self) -> float:
+        now = time.perf_counter()
+        elapsed, self._clock = now - self._clock, now
+        self.progress.seconds += elapsed
+        return elapsed
+
+    def _check(self) -> bool:
+        """Agree with the other processes on the loss so far, and on whether to stop."""
+        signal = self._unchecked_loss.new_tensor(float(self.asked_to_stop()))
+        loss, signals = self.team.total(torch.stack([self._unchecked_loss, signal])).tolist()
+        self._unchecked_loss.zero_()
+        self.progress.step_seconds += self._tick()
+        if not math.isfinite(loss):
+            raise Diverged
+        self.progress.loss_sum += loss
+        return bool(signals)
+
+    def _validate(self, bar: tqdm) -> None:
+        progress = self.progress
+        losses = dev_losses(self.model, self.dev, self.schedule, self.team)
+        if not math.isfinite(losses["dev_loss"]):
+            raise Diverged
+        speed, train_loss = progress.tokens / progress.step_seconds, progress.loss_sum / progress.loss_tokens
+        numbers = {
+            "seconds": progress.seconds,
+            "tokens_per_second": speed,
+            "train_loss": train_loss,
+            **losses,
+        }
+        progress.metrics.append({"update": progress.update, "stage": progress.stage + 1, **numbers})
+        progress.loss_sum, progress.loss_tokens = 0.0, 0
+        progress.stalled += 1
+        if progress.best_loss is None or losses["dev_loss"] < progress.best_loss:
+            progress.best_loss, progress.best, progress.stalled = losses["dev_loss"], progress.update, 0
+        progress.recent = [*progress.recent, progress.update][-self.schedule.average :]
+        if self.team.leads:
+            self.state.write_snapshot(progress.update, weights_of(self.model))
+            self.state.prune(progress)
+            write_text(self.state.path / "metrics.jsonl", metrics_lines(progress))
+            left = tqdm.format_interval(
+                (self.schedule.updates - progress.update) * progress.seconds / progress.update
+            )
+            shown = ", ".join(
+                f"{name} {value:.3f}" for name, value in {"train_loss": train_loss, **losses}.items()
+            )
+            with bar.external_write_mode():
+                log.info(f"Update {progress.update}: {shown}, {speed:,.0f} tokens/s, at most {left} left")
+
+    def _next_stage(self) -> None:
+        progress = self.progress
+        progress.stage, progress.stage_start, progress.stalled = progress.stage + 1, progress.update, 0
+        if progress.stage < len(self.stages):
+            log.info("Stage 2 from update %d: training every weight", progress.update)
+            if self.stages[progress.stage].restarts:
+                self.optimizer.load_state({})
+
+    def _save(self) -> None:
+        if self.team.leads:
+            self.state.save(self.progress, {**weights_of(self.model), **self.optimizer.state})
+        self._saved_at = time.perf_counter()
+
+    def _resume(self) -> None:
+        if self.team.leads:
+            self.state.open()
+        self.team.wait()
+        if saved := self.state.load():
+            self.progress, tensors = saved
+            set_weights(self.model, tensors)
+            self.optimizer.load_state({key: value.clone() for key, value in tensors.items() if "/" in key})
+            log.info("Resuming at update %d", self.progress.update)
+
+    def _choose_weights(self) -> dict[str, float]:
+        """The best checkpoint or the mean of the last ones, whichever has the lower dev loss."""
+        progress = self.progress
+        assert progress.best is not None and progress.best_loss is not None  # every stage ends by validating
+        self.team.wait()
+        losses = {"best": progress.best_loss}
+        if len(progress.recent) > 1:
+            mean = self.state.read_snapshot(progress.recent[0])
+            for count, update in enumerate(progress.recent[1:], 2):
+                mean = {
+                    name: mean[name].lerp(w, 1 / count)
+                    for name, w in self.state.read_snapshot(update).items()
+                }
+            set_weights(self.model, mean)
+            losses["averaged"] = dev_losses(self.model, self.dev, self.schedule, self.team)["dev_loss"]
+        if not losses.get("averaged", math.inf) < losses["best"]:
+            set_weights(self.model, self.state.read_snapshot(progress.best))
+        self.team.wait()
+        return losses
+
+
+def seed_torch(device: torch.device, seed: int) -> None:
+    # torch.manual_seed visits every backend, which is too slow to do at each update.
+    if device.type == "cuda":
+        torch.cuda.manual_seed(seed)
+    else:
+        torch.default_generator.manual_seed(seed)

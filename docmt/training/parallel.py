@@ -1,0 +1,97 @@
+"""One update's gradient, from one process or several."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.distributed as distributed
+from torch import Tensor, nn
+
+from docmt.models.base import Model
+from docmt.nn.device import autocast
+from docmt.nn.rows import Batch
+from docmt.training.examples import Examples
+from docmt.training.settings import Schedule
+
+
+@dataclass(frozen=True)
+class Team:
+    """The processes of one training job."""
+
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def total(self, values: Tensor) -> Tensor:
+        if self.size > 1:
+            distributed.all_reduce(values)
+        return values
+
+    def wait(self) -> None:
+        if self.size > 1:
+            distributed.barrier()
+
+
+@contextmanager
+def join_team(device: torch.device) -> Iterator[tuple[Team, torch.device]]:
+    """The team that torchrun started, or this process alone."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        yield Team(), device
+        return
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Team(distributed.get_rank(), distributed.get_world_size()), device
+    finally:
+        distributed.destroy_process_group()
+
+
+class _Loss(nn.Module):
+    """DistributedDataParallel only watches `forward`."""
+
+    def __init__(self, model: Model, smoothing: float) -> None:
+        super().__init__()
+        self.model, self.smoothing = model, smoothing
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.model.loss(batch, self.smoothing)
+
+
+class Gradients:
+    """Build a new one whenever the set of frozen parameters changes."""
+
+    def __init__(self, model: Model, schedule: Schedule, team: Team) -> None:
+        self.model, self.schedule, self.team = model, schedule, team
+        self.autocast = autocast(model.device, schedule.precision)
+        self.loss: nn.Module = _Loss(model, schedule.label_smoothing)
+        self.no_sync = nullcontext
+        if team.size > 1:
+            self.loss = nn.parallel.DistributedDataParallel(self.loss, find_unused_parameters=True)
+            self.no_sync = self.loss.no_sync  # type: ignore[assignment]
+
+    def accumulate(self, examples: Examples, units: np.ndarray, sizes: np.ndarray, epoch: int) -> Tensor:
+        """Add the gradient of the mean loss of `units`, and return this process's part of their summed loss."""
+        count, tokens = self.schedule.accumulate * self.team.size, int(sizes.sum())
+        share = (np.cumsum(sizes) - sizes / 2) * count // tokens
+        parts = [units[share == part] for part in range(self.team.rank, count, self.team.size)]
+        parts = [part for part in parts if len(part)]
+        # DDP averages over processes, and one without work must still join in, at no weight.
+        weight = float(bool(parts))
+        parts = parts or [units[[sizes.argmin()]]]
+        total = torch.zeros((), dtype=torch.float64, device=self.model.device)
+        for part in parts:
+            with nullcontext() if part is parts[-1] else self.no_sync():
+                with self.autocast:
+                    loss = self.loss(examples.batch(part, epoch, self.model.device)) * weight
+                if loss.requires_grad:  # with the rest frozen, a batch may reach no new weight
+                    (loss * (self.team.size / tokens)).backward()
+            total += loss.detach()
+        return total

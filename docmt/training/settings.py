@@ -1,0 +1,63 @@
+"""The settings of one training run. Imports no torch, since the config holds these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from docmt.nn.size import Size
+from docmt.settings import Settings
+
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+FINE_TUNING = {
+    "frozen_share",
+    "freeze",
+    "restart",
+    "unfrozen_rate",
+    "loaded_rate",
+}  # idle if nothing is loaded
+
+
+class Schedule(Settings):
+    """The defaults are the Transformer's."""
+
+    updates: PositiveInt = 100_000  # of both fine-tuning stages together
+    batch_tokens: PositiveInt = 4096  # target tokens of one update, on average, over all GPUs
+    accumulate: PositiveInt = 1  # passes that each GPU splits its share of an update into
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
+
+    optimizer: Literal["adam", "muon"] = "adam"
+    learning_rate: PositiveFloat | None = None  # Adam's peak; None means (width · warmup)^-½
+    muon_rate: PositiveFloat = 8e-3  # the peak for the layers' matrices under Muon
+    warmup: NonNegativeInt | Fraction = 4000  # updates, or a share of them
+    decay: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
+    betas: tuple[Fraction, Fraction] = (0.9, 0.98)
+    weight_decay: NonNegativeFloat = 0.0
+    clip: PositiveFloat | None = None
+    label_smoothing: Fraction = 0.1
+
+    validate_every: PositiveInt = 2000
+    patience: PositiveInt | None = 10  # validations without a new best that end a stage
+    average: PositiveInt = 5  # the last checkpoints, whose mean is kept if it beats the best one
+    save_minutes: NonNegativeFloat = 15.0
+
+    frozen_share: float = Field(0.8, ge=0, le=1)  # of the updates: stage 1, with loaded weights frozen
+    freeze: Literal["pgc", "loaded"] = "pgc"  # `loaded` also freezes what came from BERT or `start_from`
+    restart: bool = True  # stage 2 begins a new optimiser and warm-up
+    unfrozen_rate: PositiveFloat = 0.3  # multiplies the rates in a restarted stage 2
+    loaded_rate: PositiveFloat = 1.0  # multiplies the rates of loaded weights
+
+
+class Noise(Settings):
+    """How PGC makes an instance of a document."""
+
+    gap_ratio: float = Field(0.2, ge=0, le=0.5)
+    mask_ratio: float = Field(0.15, gt=0, le=1)
+    masked_neighbours: bool = False  # gap rows show the corrupted neighbours, not the clean ones
+
+
+class Run(Settings):
+    model: str = "transformer"
+    options: dict[str, Any] = Field(default_factory=dict)
+    size: Size = Size()
+    schedule: Schedule = Schedule()
+    noise: Noise | None = None  # given for pre-training, absent for translation

@@ -1,0 +1,143 @@
+"""The state from which a killed run resumes.
+
+It lies in a folder named after the run's settings and data, so changed ones never meet it. A save
+is a tensor file and then a record with the checksums of all it needs; two saves are kept.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from docmt.errors import DocmtError
+from docmt.files import atomic_file, read_record, write_record
+from docmt.models.folder import Weights, read_tensors, write_tensors
+
+log = logging.getLogger(__name__)
+
+IDENTITY = "identity.json"
+
+
+@dataclass
+class Progress:
+    """Where a run stands. Data order, noise and dropout all follow from these numbers and the seed."""
+
+    update: int = 0
+    epoch: int = 0
+    position: int = 0  # updates done in this epoch
+    stage: int = 0
+    stage_start: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    step_seconds: float = 0.0  # without validation and saving
+    loss_sum: float = 0.0  # since the last validation
+    loss_tokens: int = 0
+    best_loss: float | None = None
+    best: int | None = None  # the update of a snapshot, like those in `recent`
+    recent: list[int] = field(default_factory=list)
+    stalled: int = 0
+    metrics: list[dict[str, float]] = field(default_factory=list)
+
+    @property
+    def snapshots(self) -> set[int]:
+        return {*self.recent, *([] if self.best is None else [self.best])}
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def differences(old: Any, new: Any, key: str = "") -> list[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        keys = sorted(old.keys() | new.keys())
+        return [line for k in keys for line in differences(old.get(k), new.get(k), f"{key}.{k}".lstrip("."))]
+    return [] if old == new else [key]
+
+
+class StateFolder:
+    def __init__(self, root: Path, identity: dict[str, Any]) -> None:
+        self.root, self.identity = root, identity
+        self.path = root / _digest(identity)[:16]
+
+    def _attempts(self) -> list[Path]:
+        return [path.parent for path in self.root.glob(f"{'[0-9a-f]' * 16}/{IDENTITY}")]
+
+    def open(self) -> None:
+        """Create the folder, and say so if there is state that the present settings rule out."""
+        for other in self._attempts() if not self.path.exists() else []:
+            with suppress(DocmtError):
+                changed = differences(read_record(other / IDENTITY, "resume")["identity"], self.identity)
+                log.warning("Starting afresh, not from %s: changed since then: %s", other, ", ".join(changed))
+        write_record(self.path / IDENTITY, "resume", {"identity": self.identity})
+
+    def _write(self, name: str, tensors: Weights) -> None:
+        with atomic_file(self.path / name) as partial:
+            write_tensors(partial, tensors)
+
+    def write_snapshot(self, update: int, weights: Weights) -> None:
+        self._write(f"weights-{update}.safetensors", weights)
+
+    def read_snapshot(self, update: int) -> Weights:
+        return read_tensors(self.path / f"weights-{update}.safetensors")
+
+    def _records(self) -> list[Path]:
+        return sorted(self.path.glob("state-*.json"), reverse=True)
+
+    def save(self, progress: Progress, tensors: Weights) -> None:
+        name = f"state-{progress.update:010d}"
+        self._write(f"{name}.safetensors", tensors)
+        files = [f"{name}.safetensors", *(f"weights-{update}.safetensors" for update in progress.snapshots)]
+        content = {
+            "progress": asdict(progress),
+            "files": {file: file_digest(self.path / file) for file in files},
+        }
+        write_record(self.path / f"{name}.json", "resume", {"content": content, "digest": _digest(content)})
+        for old in self._records()[2:]:
+            old.unlink()
+        self.prune(progress)
+
+    def prune(self, progress: Progress) -> None:
+        """Delete the tensor files that neither the run nor a kept save needs."""
+        needed = {f"weights-{update}.safetensors" for update in progress.snapshots}
+        for record in self._records():
+            with suppress(DocmtError, KeyError, TypeError):
+                needed.update(read_record(record, "resume")["content"]["files"])
+        for file in self.path.glob("*.safetensors"):
+            if file.name not in needed:
+                file.unlink()
+
+    def _intact(self, path: Path) -> dict[str, Any] | None:
+        try:
+            record = json.loads(path.read_bytes())
+            content = record["content"]
+            files = content["files"].items()
+            if record["digest"] != _digest(content) or any(file_digest(self.path / f) != d for f, d in files):
+                return None
+        except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError):
+            return None
+        return read_record(path, "resume")["content"]  # which refuses a later format
+
+    def load(self) -> tuple[Progress, Weights] | None:
+        """The newest save that is whole."""
+        for path in self._records():
+            if content := self._intact(path):
+                return Progress(**content["progress"]), read_tensors(path.with_suffix(".safetensors"))
+            log.warning("%s is damaged; going back to the save before it, or else to the start", path)
+            path.unlink(missing_ok=True)
+        return None
+
+    def remove(self) -> None:
+        """Once the model is saved, no attempt at it is needed."""
+        for attempt in self._attempts():
+            shutil.rmtree(attempt)
+        with suppress(OSError):
+            self.root.rmdir()

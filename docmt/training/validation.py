@@ -1,0 +1,36 @@
+"""Development loss: nats a target token, without label smoothing."""
+
+from collections import defaultdict
+
+import numpy as np
+import torch
+
+from docmt.models.base import Model
+from docmt.nn.device import autocast
+from docmt.nn.loss import label_log_probabilities
+from docmt.training.examples import Examples, cut
+from docmt.training.parallel import Team
+from docmt.training.settings import Schedule
+
+
+@torch.no_grad()
+def dev_losses(model: Model, examples: Examples, schedule: Schedule, team: Team) -> dict[str, float]:
+    """`dev_loss`, and `dev_loss_<group>` for each group of rows that the examples tell apart."""
+    model.eval()
+    sizes = examples.sizes
+    batches = cut(np.arange(len(sizes)), sizes, schedule.batch_tokens / schedule.accumulate / team.size)
+    sums: dict[str, torch.Tensor] = defaultdict(
+        lambda: torch.zeros(2, dtype=torch.float64, device=model.device)
+    )
+    names = ["dev_loss", *(f"dev_loss_{group}" for group in examples.row_groups(batches[0], 0))]
+    for units in batches[team.rank :: team.size]:
+        batch = examples.batch(units, 0, model.device)
+        with autocast(model.device, schedule.precision):
+            losses = -label_log_probabilities(model(batch), model.target_embedding.weight, batch.labels)
+        masks = [np.ones(len(batch.target), bool), *examples.row_groups(units, 0).values()]
+        for name, rows in zip(names, masks, strict=True):
+            counted = batch.target.per_token(rows).double()
+            sums[name] += torch.stack([(losses * counted).sum(), counted.sum()])
+    totals = {name: team.total(sums[name]).tolist() for name in names}
+    model.train()
+    return {name: loss / tokens for name, (loss, tokens) in totals.items() if tokens}
