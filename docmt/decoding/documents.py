@@ -1,0 +1,113 @@
+"""Translating documents of token ids: pieces, batches, and the order in which rows are searched."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+import torch
+
+from docmt.corpus.store import TokenStore
+from docmt.decoding.beam import Hypothesis, beam_search, length_limit
+from docmt.decoding.settings import Search
+from docmt.models.base import Model
+from docmt.nn.device import autocast, explain_memory
+from docmt.nn.rows import Rows
+from docmt.nn.stepping import History
+from docmt.training.examples import cut, token_counts
+
+Ids = list[int]
+ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text is encoded at once
+
+
+def windows(start: int, end: int, size: int, overlap: int) -> Iterator[tuple[int, int, int]]:
+    """Cover sentences start .. end - 1 of a document: (first, first to translate, past the last)."""
+    overlap = min(overlap, size - 1)
+    while start < end:
+        first = max(0, start - overlap)
+        yield first, start, min(end, first + size)
+        start = first + size
+
+
+def _rounds(
+    model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray, size: int
+) -> Iterator[np.ndarray]:
+    """Sets of rows to search together: by length, or else each document's first row, then its second, ..."""
+    rounds = [np.flatnonzero(wanted)]
+    if model.reach.targets:
+        rounds = [np.flatnonzero(source.rank == rank) for rank in range(source.rank.max() + 1)]
+    for rows in rounds:
+        yield from np.array_split(rows[np.argsort(lengths[rows], kind="stable")], -(-len(rows) // size))
+
+
+@torch.inference_mode()
+def search_units(
+    model: Model,
+    store: TokenStore,
+    units: np.ndarray,
+    search: Search,
+    known: dict[int, Ids],
+    report: Callable[[int], object] = int,
+) -> dict[int, Hypothesis]:
+    """Translate runs of sentences, each as a document. Those in `known` only serve as context."""
+    runs = [range(first, end) for first, end in units.tolist()]
+    sentences = np.array([index for run in runs for index in run])
+    source = model.regroup(
+        Rows.pack([[model.source_row(store, i) for i in run] for run in runs], model.device)
+    )
+    lengths = store.sentence_offsets[sentences + 1] - store.sentence_offsets[sentences]
+    limits = length_limit(np.minimum(lengths, model.longest_source))
+    forced = {row: known[index] for row, index in enumerate(sentences.tolist()) if index in known}
+    wanted = np.array([row not in forced for row in range(len(source))])
+    history, found = History(source), {}
+    with (
+        autocast(model.device, search.precision),
+        explain_memory("Lower the search's `batch_sentences` or `beam`."),
+    ):
+        memories = model.encode(source)
+        for rows in _rounds(model, source, wanted, lengths, search.batch_sentences):
+            best = beam_search(model, memories, history, rows, limits, search, forced)
+            found.update({int(sentences[row]): best[row] for row in best if wanted[row]})
+            report(int(wanted[rows].sum()))
+    return found
+
+
+def translate_ids(
+    model: Model,
+    documents: Sequence[Sequence[Ids]],
+    search: Search,
+    translated: Sequence[Sequence[Ids]] = (),
+    report: Callable[[int], object] = int,
+) -> list[list[Ids]]:
+    """One translation for each sentence. `translated` may give each document's first ones, from an earlier call."""
+    store = TokenStore.of(documents)
+    starts = store.document_offsets[:-1].tolist()
+    given = list(translated) or [[] for _ in documents]
+    known = {start + k: ids for start, done in zip(starts, given, strict=True) for k, ids in enumerate(done)}
+    size = 1 if model.rows_stand_alone else model.size.max_sentences
+    plans = [
+        [
+            (start + first, start + end)
+            for first, _, end in windows(len(done), len(document), size, search.overlap)
+        ]
+        for start, document, done in zip(starts, documents, given, strict=True)
+    ]
+    # An overlapping window needs the translations of the one before it.
+    waves = (
+        zip_longest(*plans) if search.overlap and size > 1 else [[unit for plan in plans for unit in plan]]
+    )
+    for wave in waves:
+        if not len(units := np.array([unit for unit in wave if unit])):
+            continue
+        sizes = token_counts(store, units)
+        if model.rows_stand_alone:
+            sizes = np.array([len(model.source_row(store, first)) for first, _ in units])
+        order = np.argsort(
+            units[:, 1] - units[:, 0] if size > 1 else token_counts(store, units), kind="stable"
+        )
+        for chosen in cut(order, sizes, ENCODED_TOKENS * search.batch_sentences):
+            found = search_units(model, store, units[chosen], search, known, report)
+            known.update({index: hypothesis.tokens for index, hypothesis in found.items()})
+    return [
+        [known[start + k] for k in range(len(document))]
+        for start, document in zip(starts, documents, strict=True)
+    ]

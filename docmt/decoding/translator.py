@@ -1,0 +1,115 @@
+"""Raw documents in, raw translations out."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from docmt.decoding.documents import Ids, translate_ids
+from docmt.decoding.scoring import score_documents
+from docmt.decoding.settings import Search
+from docmt.errors import DocmtError
+from docmt.models.folder import TrainedModel
+from docmt.nn.device import choose_device
+from docmt.nn.rows import ALL
+from docmt.settings import validate
+
+log = logging.getLogger(__name__)
+
+LONGEST_SENTENCE = 256  # tokens. No model has learnt more, and search time grows with the square
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A document as the model reads it: a blank sentence gives no row, and a very long one several."""
+
+    rows: list[Ids]
+    counts: list[int]  # rows of each sentence
+
+    def join(self, translations: Sequence[Ids]) -> list[Ids]:
+        """From one translation a row to one a sentence."""
+        remaining = iter(translations)
+        return [[token for _ in range(count) for token in next(remaining)] for count in self.counts]
+
+
+def encode_document(trained: TrainedModel, sentences: Iterable[str], tokenized: bool = False) -> Encoded:
+    limit = trained.model.longest_source
+    rows, counts = [], []
+    for sentence in sentences:
+        ids = trained.source_text.encode(sentence, tokenized)
+        step = LONGEST_SENTENCE if limit == ALL else ALL  # a model with a limit of its own cuts instead
+        parts = [ids[start : start + step] for start in range(0, len(ids), step)]
+        rows += parts
+        counts.append(len(parts))
+    return Encoded(rows, counts)
+
+
+def translate_encoded(
+    trained: TrainedModel,
+    documents: Sequence[Encoded],
+    search: Search,
+    report: Callable[[int], object] = int,
+) -> list[list[Ids]]:
+    warn_of_cuts(trained, [row for document in documents for row in document.rows])
+    translations = translate_ids(
+        trained.model, [document.rows for document in documents], search, report=report
+    )
+    return [document.join(rows) for document, rows in zip(documents, translations, strict=True)]
+
+
+def warn_of_cuts(trained: TrainedModel, rows: Iterable[Ids]) -> None:
+    limit = trained.model.longest_source
+    if count := sum(len(row) > limit for row in rows):
+        log.warning("%d source sentences were cut to the model's limit of %d pieces", count, limit)
+
+
+def _as_lists(documents: Iterable[Iterable[str]], name: str) -> list[list[str]]:
+    """A string is iterable too, and would be translated letter by letter."""
+    outer = list(documents)
+    lists = [[] if isinstance(document, str) else list(document) for document in outer]
+    if any(isinstance(d, str) for d in outer) or not all(isinstance(s, str) for d in lists for s in d):
+        raise DocmtError(f"{name} must be a list of documents, each a list of sentences: [['One.', 'Two.']].")
+    return lists
+
+
+class Translator:
+    """A trained model with its text processing. A document is a list of raw sentences."""
+
+    def __init__(self, trained: TrainedModel) -> None:
+        self._trained = trained
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], device: str = "auto", model_class: str | None = None
+    ) -> "Translator":
+        """`model_class` is needed for a model of your own, since a folder never makes docmt import code."""
+        return cls(TrainedModel.load(Path(path), choose_device(device), model_class))
+
+    def translate(
+        self, documents: Iterable[Iterable[str]], beam: int = 5, overlap: int = 0
+    ) -> list[list[str]]:
+        """One translation a sentence. After each cut of a long document, `overlap` sentences are kept as context."""
+        search = validate(Search, {"beam": beam, "overlap": overlap}, "translate")
+        encoded = [encode_document(self._trained, document) for document in _as_lists(documents, "documents")]
+        translations = translate_encoded(self._trained, encoded, search)
+        return [[self._trained.target_text.decode(ids) for ids in document] for document in translations]
+
+    def score(
+        self, documents: Iterable[Iterable[str]], translations: Iterable[Iterable[str]]
+    ) -> list[list[float]]:
+        """The log-probability, in nats, of each sentence's translation in its context."""
+        sources, targets = _as_lists(documents, "documents"), _as_lists(translations, "translations")
+        if len(sources) != len(targets):
+            raise DocmtError(f"there are {len(sources)} documents but {len(targets)} translations.")
+        for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
+            if len(source) != len(target):
+                raise DocmtError(
+                    f"document {number} has {len(source)} sentences, but its translation {len(target)}."
+                )
+        trained = self._trained
+        source_ids = [[trained.source_text.encode(sentence) for sentence in document] for document in sources]
+        target_ids = [[trained.target_text.encode(sentence) for sentence in document] for document in targets]
+        warn_of_cuts(trained, [row for document in source_ids for row in document])
+        scores = iter(score_documents(trained.model, source_ids, target_ids).tolist())
+        return [[next(scores) for _ in document] for document in sources]
