@@ -1,0 +1,19 @@
+"""docmt: from raw documents to tables. `snakemake --cores all` runs the demo in config.yaml."""
+
+
+include: "rules/common.smk"
+include: "rules/data.smk"
+include: "rules/train.smk"
+include: "rules/evaluate.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    """Train and score the configured systems."""
+    default_target: True
+    input:
+        files_of("all"),
+
+
+onsuccess:
+    print_summary()

@@ -1,0 +1,192 @@
+"""The whole config, and the settings of each run that it implies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from docmt.decoding.settings import Search
+from docmt.errors import DocmtError, suggest
+from docmt.evaluation.settings import Scoring
+from docmt.evaluation.suite_catalogue import SuiteLocation, locate_suite
+from docmt.experiment.data_config import DataConfig
+from docmt.experiment.presets import PRESETS, PRETRAINING, SYSTEMS, Overrides
+from docmt.models import options_class
+from docmt.nn.size import Size
+from docmt.reporting.catalogue import TableSettings
+from docmt.settings import Name, Settings, validate
+from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
+
+Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
+
+
+class System(Settings):
+    """Only what it sets changes the layer beneath: a built-in system, `models.<model>`, or NAME under NAME+pgc."""
+
+    model: str | None = None
+    options: Overrides = Field(default_factory=dict)
+    size: str | Overrides = Field(default_factory=dict)  # a name under `sizes`, or changes in place
+    schedule: str | Overrides = Field(default_factory=dict)
+    start_from: str | None = None
+    seeds: Seeds | None = None
+    tasks: list[str] | None = None
+
+
+class Pretraining(Noise):
+    model: str = "pgc4nmt"
+    size: str | Overrides = Field(default_factory=dict)
+    schedule: str | Overrides = Field(default_factory=dict)
+    seed: NonNegativeInt = 1
+
+
+def _by_name(systems: Any) -> Any:
+    """A list of names is short for a mapping with nothing set."""
+    if isinstance(systems, list) and all(isinstance(name, str) for name in systems):
+        systems = dict.fromkeys(systems)
+    return {name: system or {} for name, system in systems.items()} if isinstance(systems, dict) else systems
+
+
+@dataclass(frozen=True)
+class ResolvedSystem:
+    run: Run
+    pretraining: str | None
+    start_from: str | None
+    seeds: list[int]
+    tasks: list[str]
+
+
+class Config(DataConfig):
+    preset: Literal["paper", "laptop"] = "paper"
+    sizes: dict[Name, Overrides] = Field(default_factory=dict)
+    schedules: dict[Name, Overrides] = Field(default_factory=dict)
+    pretraining: dict[Name, Pretraining] = Field(default_factory=dict)
+    models: dict[str, System] = Field(default_factory=dict)
+    systems: Annotated[dict[Name, System], BeforeValidator(_by_name), Field(min_length=1)] = Field(
+        default=["transformer", "pgc4nmt", "pgc4nmt+pgc"], validate_default=True
+    )
+    seeds: Seeds = Field(default=[1])
+    decoding: Search = Search()
+    scoring: Scoring = Scoring()
+    gain_sentences: PositiveInt = 500
+    tables: TableSettings = TableSettings()
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    gpus: PositiveInt = 1
+    threads: PositiveInt = 1
+
+    def _changes(self, group: Literal["sizes", "schedules"], choice: str | Overrides, key: str) -> Overrides:
+        named = {"default": {}, **getattr(self, group)}
+        if isinstance(choice, str) and choice not in named:
+            raise DocmtError(f"{key}: {choice!r} is not under `{group}`. {suggest(choice, named)}")
+        return named[choice] if isinstance(choice, str) else choice
+
+    def _size(self, layers: Mapping[str, System | Pretraining]) -> Size:
+        values = PRESETS[self.preset]["size"] | self.sizes.get("default", {})
+        size = validate(Size, values, "sizes.default")
+        for key, layer in layers.items():
+            values = values | self._changes("sizes", layer.size, f"{key}.size")
+            size = validate(Size, values, f"{key}.size")
+        return size
+
+    def _schedule(self, base: str, layers: Mapping[str, System | Pretraining]) -> Schedule:
+        values = PRESETS[self.preset][base] | self.schedules.get(base, {})
+        schedule = validate(Schedule, values, f"schedules.{base}")
+        for key, layer in layers.items():
+            values = values | self._changes("schedules", layer.schedule, f"{key}.schedule")
+            schedule = validate(Schedule, values, f"{key}.schedule")
+        return schedule
+
+    @property
+    def variants(self) -> list[str]:
+        return list(PRETRAINING | self.pretraining)
+
+    def pretraining_run(self, variant: str) -> tuple[Run, int]:
+        """The run and its seed. Every variant changes `pgc`, and so follows the user's changes to it."""
+        layers = {
+            f"pretraining.{name}": self.pretraining[name]
+            for name in ("pgc", variant)
+            if name in self.pretraining
+        }
+        own = [
+            self.pretraining.get(name, Pretraining()).model_dump(exclude_unset=True)
+            for name in ("pgc", variant)
+        ]
+        merged = Pretraining(**own[0] | PRETRAINING.get(variant, {}) | own[1])
+        options_class(merged.model)
+        noise = Noise(**{key: getattr(merged, key) for key in Noise.model_fields})
+        size, schedule = self._size(layers), self._schedule("pretraining", layers)
+        return Run(model=merged.model, size=size, schedule=schedule, noise=noise), merged.seed
+
+    def system(self, name: str) -> ResolvedSystem:
+        """Any configured or built-in system, with or without a `+variant`."""
+        base, plus, variant = name.partition("+")
+        if plus and variant not in self.variants:
+            raise DocmtError(
+                f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}"
+            )
+        own = {f"systems.{key}": self.systems[key] for key in (base, name) if key in self.systems}
+        built_in = System(**SYSTEMS.get(base, {}))
+        model = next((layer.model for layer in [*reversed(own.values()), built_in] if layer.model), None)
+        if model is None:
+            raise DocmtError(
+                f"systems.{name}: not a built-in system, and it sets no `model`. {suggest(base, SYSTEMS)}"
+            )
+        shared = {f"models.{model}": self.models[model]} if model in self.models else {}
+        layers = {**shared, f"built-in {base}": built_in, **own}
+
+        try:
+            kind = options_class(model)
+        except DocmtError as error:
+            raise DocmtError(f"systems.{name}.model: {error}") from None
+        options: Overrides = {}
+        for key, layer in layers.items():
+            options |= layer.options
+            validate(kind, options, f"{key}.options")
+
+        def last(field: str) -> Any:
+            given = [getattr(layer, field) for layer in layers.values() if field in layer.model_fields_set]
+            return given[-1] if given else None
+
+        schedule = self._schedule("default", layers)
+        if not (plus or last("start_from") or model == "bert"):  # so that changing these does not retrain it
+            schedule = Schedule(**schedule.model_dump(exclude=FINE_TUNING))
+        options = validate(kind, options, name).model_dump(mode="json")
+        run = Run(model=model, options=options, size=self._size(layers), schedule=schedule)
+        seeds = list(dict.fromkeys(last("seeds") or self.seeds))
+        return ResolvedSystem(
+            run, variant or None, last("start_from"), seeds, last("tasks") or list(self.tasks)
+        )
+
+    def suites(self, task: str) -> list[SuiteLocation]:
+        settings, testbed = self.tasks[task], Path(self.data_layout.testbed())
+        return [
+            locate_suite(
+                name,
+                settings.source,
+                settings.target,
+                data_root=self.data_root,
+                suites_root=self.suites_root,
+                testbed=testbed,
+                cache=self.downloads,
+            )
+            for name in settings.suites
+        ]
+
+    def resolved(self) -> dict[str, Any]:
+        """The config with every default filled in. It is itself a config that gives the same runs."""
+        content = self.model_dump(mode="json")
+        content["models"] = {
+            name: m.model_dump(mode="json", exclude_unset=True) for name, m in self.models.items()
+        }
+        content["pretraining"] = {
+            name: variant.model_dump(mode="json", exclude_unset=True)
+            for name, variant in self.pretraining.items()
+        }
+        content["sizes"]["default"] = self._size({}).model_dump(mode="json")
+        for name in ("default", "pretraining"):
+            content["schedules"][name] = self._schedule(name, {}).model_dump(mode="json")
+        content["systems"] = {
+            name: s.model_dump(mode="json", exclude_unset=True) for name, s in self.systems.items()
+        }
+        return content

@@ -1,0 +1,71 @@
+"""From a trained model to its scores."""
+
+
+rule decode:
+    """Translate the dev and test sets."""
+    input:
+        model=f"{ROOT}/models/{RUN}",
+        documents=split_documents,
+    output:
+        directory(f"{ROOT}/translations/{RUN}"),
+    log:
+        DATA.log(f"decode/{RUN}"),
+    params:
+        arguments=decoding_arguments,
+    threads: experiment.threads
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        gpu=one_gpu,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} decode {input.model:q} {params.arguments:q} --output {output:q}"
+        " --device {experiment.device} --threads {threads} 2> {log:q}"
+
+
+rule probe:
+    """Measure context gains and contrastive accuracy."""
+    input:
+        model=f"{ROOT}/models/{RUN}",
+        documents=split_documents,
+        suites=suite_files,
+    output:
+        directory(f"{ROOT}/probes/{RUN}"),
+    log:
+        DATA.log(f"probe/{RUN}"),
+    params:
+        arguments=probing_arguments,
+    threads: experiment.threads
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        gpu=one_gpu,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} probe {input.model:q} {params.arguments:q} --output {output:q}"
+        " --device {experiment.device} --threads {threads} 2> {log:q}"
+
+
+rule evaluate:
+    """Score the translations."""
+    input:
+        translations=f"{ROOT}/translations/{RUN}",
+        documents=split_documents,
+        text=DATA.target_text_model("{task}"),
+    output:
+        directory(f"{ROOT}/scores/{RUN}"),
+    log:
+        DATA.log(f"evaluate/{RUN}"),
+    params:
+        arguments=scoring_arguments,
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} evaluate --translations {input.translations:q} {params.arguments:q}"
+        " --text-model {input.text:q} --output {output:q} 2> {log:q}"

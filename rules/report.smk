@@ -1,0 +1,103 @@
+"""The tidy files, and the tables and the report that are views of them."""
+
+TIDY = [f"{ROOT}/{name}.csv" for name in ("scores", "runs", "comparisons")]
+
+
+rule record:
+    """Save the resolved config and the package versions."""
+    output:
+        f"{ROOT}/resolved-config.yaml",
+        f"{ROOT}/manifest.json",
+    log:
+        DATA.log("record"),
+    params:
+        config=resolved_config,
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=5,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} record {params.config:q} --output {ROOT} 2> {log:q}"
+
+
+rule collect:
+    """Gather every run's scores, and test the systems against each other."""
+    input:
+        rules.record.output,
+        COLLECTED.folders(ROOT),
+        [DATA.statistics(task) for task in experiment.tasks],
+    output:
+        TIDY,
+        f"{ROOT}/summary.md",
+    log:
+        errors=DATA.log("collect"),
+        summary=DATA.log("summary"),
+    params:
+        arguments=collecting_arguments,
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} collect {ROOT} {params.arguments:q} > {log.summary:q} 2> {log.errors:q}"
+
+
+for table in TABLES:
+
+    rule:
+        name:
+            f"write_{table}"
+        input:
+            TIDY,
+        output:
+            [f"{ROOT}/tables/{file}" for file in table_files(table)],
+        log:
+            DATA.log(f"tables/{table}"),
+        params:
+            table=table,
+        localrule: True
+        threads: 1
+        resources:
+            mem_mb=1000,
+            runtime=5,
+        conda:
+            "../envs/docmt.yaml"
+        shell:
+            "{DOCMT} table {ROOT} {params.table} 2> {log:q}"
+
+    rule:
+        name:
+            table
+        input:
+            files_of(table),
+
+
+rule report:
+    """Write the page that holds everything."""
+    input:
+        TIDY,
+    output:
+        f"{ROOT}/report.html",
+    log:
+        DATA.log("report"),
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} report {ROOT} 2> {log:q}"
+
+
+rule tables:
+    """Every table and figure of both papers, and the report."""
+    input:
+        files_of("tables"),

@@ -1,0 +1,80 @@
+"""Pre-training and training.
+
+Resume state is no output, since Snakemake deletes the outputs of a job that fails. `exec` lets a
+scheduler's signal reach docmt, which then saves that state. Hardware is no parameter, so that
+changing it retrains nothing.
+"""
+
+
+rule sample:
+    """Write a readable sample of the pre-training instances, and their measured rates."""
+    input:
+        ids=DATA.mono_ids("{language}"),
+        text=DATA.source_text_model("{language}"),
+    output:
+        f"{ROOT}/samples/{{language}}/{{variant}}.txt",
+    log:
+        DATA.log("sample/{language}/{variant}"),
+    params:
+        arguments=pretraining_arguments,
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=20,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "{DOCMT} sample {params.arguments:q} --ids {input.ids:q}"
+        " --source-text {input.text:q} --output {output:q} 2> {log:q}"
+
+
+rule pretrain:
+    """Pre-train one PGC model, which all tasks from its language share."""
+    input:
+        ids=DATA.mono_ids("{language}"),
+        text=DATA.source_text_model("{language}"),
+    output:
+        directory(f"{ROOT}/pretrained/{{language}}/{{variant}}"),
+    log:
+        DATA.log("pretrain/{language}/{variant}"),
+    params:
+        arguments=pretraining_arguments,
+    priority: 2
+    threads: experiment.threads * experiment.gpus
+    resources:
+        mem_mb=16000 * experiment.gpus,
+        runtime=1440,
+        gpu=training_gpus,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "exec {DOCMT} train {params.arguments:q} --ids {input.ids:q}"
+        " --source-text {input.text:q} --output {output:q}"
+        " --state {ROOT}/resume/pretrained/{wildcards.language}/{wildcards.variant}"
+        " --device {experiment.device} --gpus {experiment.gpus} --threads {threads}"
+        " 2> {log:q}"
+
+
+rule train:
+    """Train one system on one task with one seed."""
+    input:
+        unpack(training_inputs),
+    output:
+        directory(f"{ROOT}/models/{RUN}"),
+    log:
+        DATA.log(f"train/{RUN}"),
+    params:
+        arguments=training_arguments,
+    priority: 1
+    threads: experiment.threads * experiment.gpus
+    resources:
+        mem_mb=16000 * experiment.gpus,
+        runtime=1440,
+        gpu=training_gpus,
+    conda:
+        "../envs/docmt.yaml"
+    shell:
+        "exec {DOCMT} train {params.arguments:q} --output {output:q}"
+        " --state {ROOT}/resume/{wildcards.task}/{wildcards.system}/seed{wildcards.seed}"
+        " --device {experiment.device} --gpus {experiment.gpus} --threads {threads}"
+        " 2> {log:q}"
