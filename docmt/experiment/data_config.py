@@ -185,13 +185,16 @@ class DataConfig(Settings):
         return str(folder) if folder.is_dir() else name
 
     def missing_files(self) -> list[str]:
-        """One message for each corpus or BERT folder that the tasks need and that is not there."""
+        """One message for each corpus or BERT folder that the tasks need and cannot use."""
         problems = []
         for name, spec in self.used_corpora().items():
             try:
-                spec.local_files(self.data_root, self.downloads)
+                files = spec.local_files(self.data_root, self.downloads)
             except DocmtError as error:
                 problems.append(f"corpora.{name}: {error}")
+                continue
+            if braced := next((file for file in files if "{" in str(file)), None):
+                problems.append(f"corpora.{name}: {braced}: Snakemake reads braces as a wildcard. Rename it.")
         for name, task in self.tasks.items():
             is_path = task.bert and (task.bert[0] in "./~" or task.bert.count("/") > 1)
             if is_path and not Path(self.bert_location(name)).is_dir():

@@ -1,5 +1,6 @@
 """Copying a BERT checkpoint into a folder that training reads with no network."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,8 @@ def fetch_bert(name: str, output: Path) -> list[str]:
         raise DocmtError(f"{name}: {len(tokenizer)} word pieces, but {model.config.vocab_size} embeddings.")
     with atomic_folder(output, MARKER) as partial:
         model.save_pretrained(partial)
+        for weights in partial.glob("*.safetensors"):  # the library leaves them readable only by their owner
+            shutil.copymode(partial / "config.json", weights)
         tokenizer.save_pretrained(partial)
         WordPieceModel("en", partial / TOKENIZER)  # refuses pieces without BERT's special symbols
         write_record(partial / MARKER, "bert", {"name": name, "initialised_at_random": missing})
