@@ -87,6 +87,17 @@ def is_figure(name: str) -> bool:
     return "figure" in name
 
 
+def is_bert_row(system: str) -> bool:
+    return system.partition("+")[0].partition("-")[0] in ("bert", "nobert")
+
+
+def baseline_of(system: str) -> str:
+    """The system that the tables test this one against."""
+    if "+" in system:
+        return system.rpartition("+")[0]
+    return "nobert" if is_bert_row(system) and system != "nobert" else "transformer"
+
+
 def table_files(name: str) -> list[str]:
     """The files that `docmt table` writes under tables/."""
     suffixes = ("pdf", "png", "csv") if is_figure(name) else ("md", "csv", "tex")

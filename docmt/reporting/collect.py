@@ -1,0 +1,109 @@
+"""Gathers the files of single runs into scores.csv, runs.csv and comparisons.csv."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from docmt.errors import DocmtError, suggest
+from docmt.evaluation.significance import compare_runs
+from docmt.files import read_record, write_text
+from docmt.reporting.catalogue import baseline_of, is_bert_row
+from docmt.reporting.results import COMPARISONS, RUN_SCORES, RUNS, SCORES, Results, read_csv
+
+TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
+
+
+def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamples: int) -> None:
+    """`runs` are TASK/SYSTEM/seedN and `pretrained` are LANGUAGE/VARIANT. Nothing else is read."""
+    tasks = Results(folder).tasks
+    run_rows = [_translation_run(folder, run, tasks) for run in dict.fromkeys(runs)]
+    scores = [score for run in run_rows for score in _scores(folder, run)]
+    run_rows += [_pretraining_run(folder, run) for run in dict.fromkeys(pretrained)]
+    comparisons = _comparisons(folder, scores, resamples)
+    for name, rows, columns in (
+        ("scores.csv", scores, SCORES),
+        ("runs.csv", run_rows, RUNS),
+        ("comparisons.csv", comparisons, COMPARISONS),
+    ):
+        frame = pd.DataFrame(rows, columns=list(columns), dtype=object)  # integers stay so beside blanks
+        write_text(folder / name, frame.to_csv(index=False, lineterminator="\n"))
+
+
+def _read_run(path: Path) -> dict[str, Any]:
+    record = read_record(path / "run.json", "run")
+    if record.get("status") not in ("finished", "diverged"):
+        raise DocmtError(f"{path / 'run.json'}: its status is neither 'finished' nor 'diverged'.")
+    return record
+
+
+def _translation_run(folder: Path, run: str, tasks: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    match = re.fullmatch(r"([^/]+)/([^/]+)/seed(0|[1-9][0-9]*)/?", run)
+    if not match:
+        raise DocmtError(f"run {run!r}: expected TASK/SYSTEM/seedN, such as en-de/transformer/seed1.")
+    task, system, seed = match.groups()
+    if task not in tasks:
+        raise DocmtError(f"run {run!r}: unknown task {task!r}. {suggest(task, tasks)}")
+    row = _read_run(folder / "models" / run)
+    decoding = folder / "translations" / run / "decoding.json"
+    if decoding.is_file():
+        row["sentences_per_second"] = read_record(decoding, "decoding").get("sentences_per_second")
+    names = {"language": tasks[task].get("source"), "task": task, "system": system, "seed": int(seed)}
+    return {**row, **names, "kind": "translation"}
+
+
+def _pretraining_run(folder: Path, run: str) -> dict[str, Any]:
+    match = re.fullmatch(r"([^/]+)/([^/]+)/?", run)
+    if not match:
+        raise DocmtError(f"pre-trained model {run!r}: expected LANGUAGE/VARIANT, such as en/pgc.")
+    names = {"kind": "pretraining", "language": match[1], "system": match[2]}
+    return {**_read_run(folder / "pretrained" / run), **names}
+
+
+def _scores(folder: Path, run: dict[str, Any]) -> list[dict[str, Any]]:
+    if run["status"] == "diverged":
+        return []
+    names = {key: run[key] for key in ("task", "system", "seed")}
+    file = "{task}/{system}/seed{seed}/scores.csv".format(**names)
+    paths = [folder / "scores" / file]
+    if (folder / "probes" / file).is_file():
+        paths.append(folder / "probes" / file)
+    return [names | row for path in paths for row in read_csv(path, RUN_SCORES).to_dict("records")]
+
+
+def pairs(systems: Iterable[str]) -> list[tuple[str, str]]:
+    """The (baseline, system) pairs worth testing among these systems."""
+    present = list(systems)
+    found = []
+    for system in present:
+        baselines = [baseline_of(system), "nobert" if is_bert_row(system) else "transformer"]
+        if "nobert" not in present:
+            baselines.append("transformer")
+        if system.endswith("+pgc"):  # the ablations of Table 4 and Figure 4
+            baselines += [f"{system}-sentence", f"{system}-dae"]
+        found += [
+            (other, system) for other in dict.fromkeys(baselines) if other in present and other != system
+        ]
+    return found
+
+
+def _comparisons(folder: Path, scores: list[dict[str, Any]], resamples: int) -> list[dict[str, Any]]:
+    folders: dict[tuple[str, str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    for score in scores:
+        task, system, split, metric = (score[key] for key in ("task", "system", "split", "metric"))
+        ablation = (split, metric) == ("dev", "bleu") and is_bert_row(system)  # Li et al. report on dev
+        if ablation or (split == "test" and metric in TESTED_METRICS):
+            run = folder / "scores" / task / system / f"seed{score['seed']}"
+            folders[task, split, metric][system].append(run)
+    rows = []
+    for (task, split, metric), seeds in folders.items():
+        for baseline, system in pairs(seeds):
+            test = compare_runs(seeds[baseline], seeds[system], split, metric, resamples=resamples)
+            numbers = (test.baseline, test.system, test.difference, test.low, test.high, test.p_value)
+            counts = (len(seeds[baseline]), len(seeds[system]), resamples)
+            row = (task, baseline, system, split, metric, *(round(n, 6) for n in numbers), *counts)
+            rows.append(dict(zip(COMPARISONS, row, strict=True)))
+    return rows

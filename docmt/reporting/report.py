@@ -1,0 +1,128 @@
+"""report.html: one page that needs no other file and no network."""
+
+import base64
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+
+from docmt.files import read_record, write_text
+from docmt.reporting.catalogue import TABLES, is_figure
+from docmt.reporting.curves import learning_curves
+from docmt.reporting.distance import by_distance
+from docmt.reporting.figures import CHARTS
+from docmt.reporting.grid import QUANTITIES, Column, Grid, Row
+from docmt.reporting.layout import MISSING, Cell, Table, number
+from docmt.reporting.plotting import Chart
+from docmt.reporting.results import Results
+from docmt.reporting.samples import sample
+from docmt.reporting.tables import VIEWS, NothingToShow, summary
+
+# These say something with any of their rows. The others are ablations, which need all of theirs.
+USEFUL_IN_PART = ("pgc_table1", "pgc_table2", "pgc_table3", "context")
+
+
+def _named_views(results: Results) -> dict[str, Table | Chart]:
+    views: dict[str, Table | Chart] = {}
+    for name in TABLES:
+        wanted = set(results.systems_of(name))
+        complete = any(wanted <= set(results.systems(task)) for task in results.tasks_of(name))
+        asked_for = (results.folder / "tables" / f"{name}.csv").exists()
+        if complete or asked_for or name in USEFUL_IN_PART:
+            with suppress(NothingToShow):
+                views[name] = CHARTS[name](results) if is_figure(name) else VIEWS[name](results)
+    return views
+
+
+def _by_test_set(results: Results, task: str) -> Table:
+    grid = Grid(results, "test sets", [[Row(system, (system,), task) for system in results.systems(task)]])
+    grid.add(Column("bleu", split, heading=split) for split in results.splits(task, "bleu"))
+    return grid.table(f"{task}: paper BLEU on each set", ["System"])
+
+
+def _comparisons(results: Results, task: str) -> Table:
+    blocks = []
+    tests = results.comparisons[results.comparisons["task"] == task]
+    for (split, metric), block in tests.groupby(["split", "metric"], sort=False):
+        rows = [
+            [
+                test.system,
+                test.baseline,
+                f"{QUANTITIES[metric].heading}, {split}",
+                number(test.difference, 2, "+"),
+                f"{number(test.low, 2, '+')} to {number(test.high, 2, '+')}",
+                "< 0.001" if test.p_value < 0.001 else number(test.p_value, 3),
+            ]
+            for test in block.itertuples()
+        ]
+        blocks.append([list(map(Cell, row)) for row in rows])
+    headings = ("System", "Against", "Score", "Difference", "95% interval", "p")
+    note = (
+        "Paired bootstrap over test segments, of the mean over seeds. It leaves out the noise between seeds."
+    )
+    return Table(f"{task}: differences and intervals", [("", text) for text in headings], blocks, 3, [note])
+
+
+def _corpus(results: Results, task: str) -> Table:
+    statistics = results.statistics[task]
+    rows = []
+    for split, counts in statistics.get("splits", {}).items():
+        sizes = [counts.get(key) for key in ("documents", "sentences", "source_words", "target_words")]
+        texts = [f"{size:,}" if size else MISSING for size in sizes]
+        overlap = statistics.get("overlap", {}).get(split, {})
+        for key in ("in_train", "in_monolingual"):
+            known = overlap.get("sentences") and overlap.get(key) is not None
+            texts.append(
+                f"{overlap[key]:,} ({overlap[key] / overlap['sentences']:.1%})" if known else MISSING
+            )
+        rows.append([Cell(split), *map(Cell, texts)])
+    headings = (
+        "Split",
+        "Documents",
+        "Sentences",
+        "Source words",
+        "Target words",
+        "In train",
+        "In monolingual",
+    )
+    notes = results.generated_note([task])
+    notes.append("The last two columns count sentences that also occur in the data trained on.")
+    if dropped := [
+        f"{reason}: {count:,}" for reason, count in statistics.get("dropped", {}).items() if count
+    ]:
+        notes.append(f"Dropped from training: {'; '.join(dropped)}.")
+    return Table(task, [("", heading) for heading in headings], [rows], notes=notes)
+
+
+def _as_image(chart: Chart) -> str:
+    """An image, not inline SVG: nothing in it can act on the page."""
+    return "data:image/svg+xml;base64," + base64.b64encode(chart.render("svg", captioned=False)).decode()
+
+
+def write_report(results: Results) -> Path:
+    tasks = results.tasks_run()
+    scored = [task for task in tasks if results.splits(task, "bleu")]
+    details = [view(results, task) for task in scored for view in (_by_test_set, _comparisons)]
+    manifest = results.folder / "manifest.json"
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["image"] = _as_image
+    template = resources.files("docmt.reporting").joinpath("report.html.j2").read_text(encoding="utf-8")
+    page = environment.from_string(template).render(
+        results=results,
+        tasks=tasks,
+        summaries=[summary(results, task) for task in tasks],
+        details=[table for table in details if table.rows],
+        views=_named_views(results),
+        distances=[found for task in tasks if (found := by_distance(results, task))],
+        curves=learning_curves(results),
+        corpora=[_corpus(results, task) for task in results.statistics],
+        samples=[found for task in scored if (found := sample(results, task)).excerpts],
+        config=results.config_text,
+        versions=read_record(manifest, "manifest").get("versions", {}) if manifest.is_file() else {},
+    )
+    path = results.folder / "report.html"
+    write_text(path, page)
+    return path

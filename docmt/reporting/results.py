@@ -1,0 +1,163 @@
+"""An experiment's results folder, read as the three tidy tables that every view is made from."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from docmt.errors import DocmtError
+from docmt.files import read_record
+from docmt.reporting.catalogue import TableSettings, systems_for, tasks_for
+from docmt.settings import parse_yaml, validate
+
+# Column -> type, for each file.
+RUN_SCORES = {"split": str, "metric": str, "value": float, "signature": str}
+SCORES = {"task": str, "system": str, "seed": int, **RUN_SCORES}
+RUN_NUMBERS = (
+    "parameters",
+    "updates",
+    "epochs",
+    "seconds",
+    "target_tokens",
+    "tokens_per_second",
+    "encoder_layers",
+    "sentences_per_second",
+)
+RUNS = {
+    **dict.fromkeys(("kind", "language", "task", "system", "seed", "status", "model"), str),
+    **dict.fromkeys(RUN_NUMBERS, float),
+    "reads_target_context": str,
+}
+COMPARISONS = {
+    **dict.fromkeys(("task", "baseline", "system", "split", "metric"), str),
+    **dict.fromkeys(("baseline_value", "system_value", "difference", "low", "high", "p_value"), float),
+    **dict.fromkeys(("baseline_seeds", "system_seeds", "resamples"), int),
+}
+
+
+def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
+    """Read our own CSV with fixed types, so that a system called "NA" or "1e3" keeps its name."""
+    blanks = {column: ["", "nan"] for column, kind in columns.items() if kind is float}
+    try:
+        frame = pd.read_csv(path, dtype=dict(columns), keep_default_na=False, na_values=blanks)
+    except ValueError as error:
+        raise DocmtError(f"{path}: damaged ({error}). Delete it and run the workflow again.") from None
+    if missing := [column for column in columns if column not in frame]:
+        raise DocmtError(f"{path}: no column {missing[0]!r}. Delete it and run the workflow again.")
+    return frame[list(columns)]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One quantity of one system, over its training seeds."""
+
+    mean: float = math.nan
+    deviation: float = math.nan
+    seeds: int = 0
+    diverged: int = 0
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        path = folder / "resolved-config.yaml"
+        if not path.is_file():
+            raise DocmtError(f"{path}: not found. Give an experiment's folder, such as results/demo.")
+        config = parse_yaml(path.read_bytes(), str(path))
+        if not isinstance(config, dict) or not isinstance(config.get("tasks"), dict):
+            raise DocmtError(f"{path}: not a resolved config, since it has no `tasks`.")
+        self.config_text = path.read_text(encoding="utf-8-sig", errors="replace")
+        self.name = str(config.get("name", folder.name))
+        self.tasks: dict[str, dict[str, Any]] = config["tasks"]
+        self.configured: list[str] = list(config.get("systems") or [])
+        self.settings = validate(TableSettings, config.get("tables") or {}, f"{path}: tables")
+
+    def _collected(self, file: str, columns: Mapping[str, type]) -> pd.DataFrame:
+        if not (self.folder / file).is_file():
+            raise DocmtError(f"{self.folder / file}: not found. Run the workflow or `docmt collect` first.")
+        return read_csv(self.folder / file, columns)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self._collected("scores.csv", SCORES)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        return self._collected("comparisons.csv", COMPARISONS)
+
+    @cached_property
+    def _runs(self) -> pd.DataFrame:
+        return self._collected("runs.csv", RUNS)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        return self._runs[self._runs["kind"] == "translation"]
+
+    @cached_property
+    def pretraining(self) -> pd.DataFrame:
+        return self._runs[self._runs["kind"] == "pretraining"]
+
+    @cached_property
+    def statistics(self) -> dict[str, dict[str, Any]]:
+        paths = {task: self.folder / "statistics" / f"{task}.json" for task in self.tasks}
+        return {task: read_record(path, "statistics") for task, path in paths.items() if path.is_file()}
+
+    @cached_property
+    def _means(self) -> dict[tuple[str, ...], dict[str, float]]:
+        finished = self.runs[self.runs["status"] == "finished"]
+        costs = finished.melt(["task", "system"], list(RUN_NUMBERS), "metric").assign(split="")
+        values = pd.concat([self.scores, costs]).dropna(subset="value")
+        groups = values.groupby(["task", "system", "split", "metric"])["value"]
+        return groups.agg(mean="mean", deviation="std", seeds="count").to_dict("index")
+
+    @cached_property
+    def _diverged(self) -> dict[tuple[str, str], int]:
+        return self.runs[self.runs["status"] == "diverged"].groupby(["task", "system"]).size().to_dict()
+
+    def measure(self, task: str, system: str, split: str, metric: str) -> Measure:
+        """A metric of scores.csv or, with an empty split, a column of runs.csv."""
+        found: dict[str, Any] = self._means.get((task, system, split, metric), {})
+        return Measure(**found, diverged=self._diverged.get((task, system), 0))
+
+    @cached_property
+    def _tests(self) -> dict[tuple[str, ...], dict[str, float]]:
+        return self.comparisons.set_index(["task", "baseline", "system", "split", "metric"]).to_dict("index")
+
+    def comparison(self, task: str, baseline: str, system: str, split: str, metric: str) -> dict[str, float]:
+        return self._tests.get((task, baseline, system, split, metric), {})
+
+    @cached_property
+    def _signatures(self) -> dict[tuple[str, ...], list[str]]:
+        return self.scores.groupby(["task", "split", "metric"])["signature"].unique().map(list).to_dict()
+
+    def signatures(self, task: str, split: str, metric: str) -> list[str]:
+        return [signature for signature in self._signatures.get((task, split, metric), []) if signature]
+
+    def systems(self, task: str) -> list[str]:
+        """The systems that were run on a task, the configured ones first."""
+        run = list(self.runs.loc[self.runs["task"] == task, "system"].unique())
+        return list(dict.fromkeys([system for system in self.configured if system in run] + run))
+
+    def tasks_run(self) -> list[str]:
+        return [task for task in self.tasks if self.systems(task)]
+
+    def splits(self, task: str, metric: str) -> list[str]:
+        """The splits that have a metric. For `accuracy` these are the suites."""
+        rows = self.scores[(self.scores["task"] == task) & (self.scores["metric"] == metric)]
+        return list(rows["split"].unique())
+
+    def tasks_of(self, table: str) -> list[str]:
+        return tasks_for(table, self.settings, self.tasks)
+
+    def systems_of(self, table: str) -> list[str]:
+        return systems_for(table, self.settings, self.configured)
+
+    def generated_note(self, tasks: list[str]) -> list[str]:
+        generated = [task for task in tasks if self.statistics.get(task, {}).get("generated")]
+        if not generated:
+            return []
+        return [f"The corpus of {', '.join(generated)} is generated: these are not scores on real text."]

@@ -1,0 +1,101 @@
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+from docmt.cli.main import main
+from docmt.errors import DocmtError
+from docmt.reporting.catalogue import PAPER_TASKS, TABLES, TableSettings, table_files, tables_for, tasks_for
+from docmt.reporting.figures import pgc_figure4
+from docmt.reporting.formats import escape_markdown, to_latex, to_markdown
+from docmt.reporting.layout import Cell, Table
+from docmt.reporting.published import published
+from docmt.reporting.results import Results
+from docmt.reporting.tables import VIEWS
+
+
+def rows(table):
+    return {row[0].text: dict(zip(table.headings, row, strict=True)) for row in table.rows}
+
+
+def test_tables_cover_the_tasks_that_can_fill_them():
+    tasks = {"a": {"bert": "tiny"}, "b": {}}
+    assert tasks_for("bert_table1", TableSettings(), tasks) == ["a"]
+    assert tasks_for("pgc_table4", TableSettings(tasks={"pgc_table4": ["b"]}), tasks) == ["b"]
+    assert set(TABLES) - set(tables_for(TableSettings(), tasks)) == {"pgc_table3"}
+    with pytest.raises(DocmtError, match=r"tasks\.b\.bert"):
+        tasks_for("bert_table1", TableSettings(tasks={"bert_table1": ["b"]}), tasks)
+
+
+def test_all_ten_are_written(folder):
+    for name in TABLES:
+        assert main(["table", str(folder), name]) == 0
+        assert all((folder / "tables" / file).stat().st_size for file in table_files(name))
+        assert pd.read_csv(folder / "tables" / f"{name}.csv")["value"].notna().any()
+
+
+def test_table_1_shows_means_the_best_and_significance(collected):
+    results = Results(collected)
+    table = VIEWS["pgc_table1"](results)
+    cells = {label: row["ted: Paper BLEU"] for label, row in rows(table).items()}
+    seeds = results.scores.query("task == 'ted' and system == 'pgc4nmt+pgc' and split == 'test'")
+    values = seeds.query("metric == 'bleu'")["value"]
+    cell = cells["PGC4NMT + PGC"]
+    assert (cell.text, cell.deviation, cell.mark) == (f"{values.mean():.2f}", f"{values.std():.2f}", "**")
+    assert [c.text for c in cells.values() if c.best] == [max((c.text for c in cells.values()), key=float)]
+    assert cells["HAN"].remark == "1 of 2 diverged"
+    assert "Paper BLEU: nrefs:1|of:bleu" in table.notes
+    worse = next(row for row in VIEWS["context"](results).rows if row[1].text == "NA")
+    assert worse[2].mark == "‡↓"
+
+
+def test_published_figures_appear_only_for_the_papers_task(collected):
+    results = Results(collected)
+    table = VIEWS["pgc_table1"](results)
+    assert "own: Published" not in table.headings
+    assert table.rows[0][2] == Cell("[23.02]", published=True)
+    assert all(line["value"] != line["published"] for line in table.records if "published" in line)
+    assert not any("[" in cell.text for row in VIEWS["bert_table1"](results).rows for cell in row)
+    results.tasks["ted"]["paper"] = "pgc-en-ru"
+    text = to_markdown(VIEWS["pgc_table3"](results))
+    assert r"*\[60.1\]*" in text and "at most 50.0" in text and "not measured here" in text
+    assert {task for name in TABLES for task in published(name).values} == set(PAPER_TASKS)
+
+
+def test_bert_rows_show_their_depth_and_divergence(collected):
+    results = Results(collected)
+    assert [row[1].text for row in VIEWS["bert_table1"](results).rows] == ["1", "1", "2", "2"]
+    table = rows(VIEWS["bert_table3"](results))
+    assert table["Baseline, large context"]["ted: Paper BLEU"].text == "diverged"
+    assert (
+        table["BERT"]["ted: Paper BLEU"].text == f"{results.measure('ted', 'bert', 'dev', 'bleu').mean:.2f}"
+    )
+
+
+def test_figure_4_is_scaled_by_doct_with_denoising_alone(collected):
+    points = {p["system"]: p for p in pgc_figure4(Results(collected)).records if p["task"] == "ted"}
+    unit = points["doct+pgc-dae"]["value"]
+    assert len(points) == 10
+    assert all(p["scaled_value"] == pytest.approx(p["value"] / unit, abs=1e-5) for p in points.values())
+
+
+def test_markdown_keeps_text_as_text():
+    assert escape_markdown("a|b\n<i>*c*_d") == r"a\|b \<i\>\*c\*\_d"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_compiles_alone_and_as_input(collected, tmp_path):
+    text = "[*" + "".join(map(chr, range(0x180))) + "中я"
+    tables = {name: view(Results(collected)) for name, view in VIEWS.items()}
+    tables["odd"] = Table(text, [(text[:99], "*")], [[[Cell("[a")], [Cell("*b")]]], notes=[text])
+    for name, table in tables.items():
+        (tmp_path / f"{name}.tex").write_text(to_latex(table, name), encoding="ascii")
+    body = "".join(rf"\input{{{name}}}\clearpage" for name in tables)
+    paper = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "paper.tex").write_text(paper)
+    for name in ("paper", "pgc_table1"):
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", name]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+        assert done.returncode == 0, done.stdout[-1500:]
+        assert (tmp_path / f"{name}.pdf").exists()
