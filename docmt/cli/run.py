@@ -1,6 +1,7 @@
 """`docmt run [Snakemake's arguments]`: the workflow, from any folder."""
 
 import argparse
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from snakemake.cli import main as snakemake
 
+    logging.getLogger("snakemake").propagate = False  # our handler would print each message again
     try:
         snakemake(resolved)
     except SystemExit as stop:
