@@ -110,7 +110,7 @@ def to_csv(records: Sequence[Mapping[str, Any]]) -> str:
 def _latex_character(character: str) -> str:
     if character in LATEX_SYMBOLS or character.isascii():
         return LATEX_SYMBOLS.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in LATEX_ACCENTS:
         return f"\\{LATEX_ACCENTS[accents[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"  # pdfLaTeX stops at a character that it has no font for

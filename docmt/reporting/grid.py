@@ -132,11 +132,14 @@ class Grid:
             if quantity.is_score:
                 cells = self._with_best(cells, [line["value"] for line in records], quantity)
             heading = column.heading or (column.split if column.metric == "accuracy" else quantity.heading)
+            figures = self._published_figures(column)
+            if figures:  # beside a quoted figure, "Paper BLEU" would read as the paper's own
+                heading = heading.removeprefix("Paper ") + ", ours"
             self._append(column, heading, cells)
             if column.gain_over:
                 self._add_gains(column, records)
-            if column.task:
-                self._add_published(column, records)
+            if figures:
+                self._add_published(column, figures, records)
             self.records += records
         return self
 
@@ -197,11 +200,14 @@ class Grid:
         ]
         self._append(column, "Gain", list(map(Cell, gains)))
 
-    def _add_published(self, column: Column, records: list[dict[str, Any]]) -> None:
+    def _published_figures(self, column: Column) -> dict[str, float | str]:
         quantity = column.split if column.metric == "accuracy" else column.metric
-        figures = self.published.figures(self.results.tasks[column.task].get("paper"), quantity)
-        if not any(row.system in figures for row in self.rows):
-            return
+        figures = self.published.figures(self.results.tasks.get(column.task, {}).get("paper"), quantity)
+        return {row.system: figures[row.system] for row in self.rows if row.system in figures}
+
+    def _add_published(
+        self, column: Column, figures: dict[str, float | str], records: list[dict[str, Any]]
+    ) -> None:
         show = QUANTITIES[column.metric].show
         self._append(column, "Published", [published_cell(figures.get(r.system), show) for r in self.rows])
         for line in records:
@@ -211,7 +217,9 @@ class Grid:
     def _significance_note(self, ablated: str) -> list[str]:
         parts = []
         if self.marks["†"]:
-            parts.append(f"† and ‡ against {' or '.join(self.marks['†'])}")
+            both = len(self.marks["†"]) > 1
+            baseline = "transformer (BERT rows: nobert)" if both else next(iter(self.marks["†"]))
+            parts.append(f"† and ‡ against {baseline}")
         if self.marks["*"]:
             parts.append(f"* and ** against {ablated}")
         if not parts:

@@ -56,6 +56,11 @@ class Chart:
             figure = self.draw()
             if captioned:
                 figure.suptitle(self.title, fontsize=11)
+            figure.draw_without_rendering()
+            figure.set_layout_engine("none")
+            for legend in figure.legends:  # or it slides down into the notes when the page grows for them
+                legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
+            if captioned:
                 width = int(figure.get_figwidth() * 19)
                 lines = [line for note in self.notes for line in textwrap.wrap(note, width)]
                 figure.text(0.01, -0.02, "\n".join(lines), fontsize=6.5, color="#444444", va="top")
@@ -85,9 +90,9 @@ def series_style(index: int) -> dict[str, Any]:
 
 
 def shared_legend(figure: Figure, columns: int = 4) -> None:
-    handles = {}
+    handles: dict[str, Any] = {}
     for axes in figure.axes:
         artists, labels = axes.get_legend_handles_labels()
         handles.update(zip(labels, artists, strict=True))
     if handles:
-        figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=columns)
+        figure.legend(handles=list(handles.values()), loc="outside lower center", ncols=columns)

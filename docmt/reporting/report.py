@@ -119,7 +119,7 @@ def write_report(results: Results) -> Path:
         distances=[found for task in tasks if (found := by_distance(results, task))],
         curves=learning_curves(results),
         corpora=[_corpus(results, task) for task in results.statistics],
-        samples=[found for task in scored if (found := sample(results, task)).excerpts],
+        samples=[shown for task in scored if (shown := sample(results, task)).excerpts],
         config=results.config_text,
         versions=read_record(manifest, "manifest").get("versions", {}) if manifest.is_file() else {},
     )

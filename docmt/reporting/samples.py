@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 
 from docmt.corpus.jsonl import read_documents
@@ -81,11 +80,13 @@ def _translations(path: Path) -> Iterator[list[str]]:
 
 
 def _excerpts(documents: Path, outputs: list[Path], budget: int) -> Iterator[Excerpt]:
-    for document, *translated in zip_longest(read_documents(documents), *map(_translations, outputs)):
-        if budget <= 0 or document is None:
+    streams = [_translations(path) for path in outputs]
+    for document in read_documents(documents):
+        if budget <= 0:
             return
+        translated = [next(stream, []) for stream in streams]
         for path, translation in zip(outputs, translated, strict=True):
-            if translation is None or len(translation) != len(document.source):
+            if len(translation) != len(document.source):
                 raise DocmtError(f"{path}: does not line up with {documents} at document {document.id!r}.")
         sentences = []
         for index, source in enumerate(document.source[: min(budget, SENTENCES_PER_DOCUMENT)]):

@@ -144,7 +144,9 @@ def pgc_table4(results: Results) -> Table:
 
 def _bert_table(name: str, split: str, title: str, results: Results) -> Table:
     tasks, systems = coverage(results, name)
-    grid = Grid(results, name, [[Row(system, (BERT_ROWS[name][system],)) for system in systems]])
+    grid = Grid(
+        results, name, [[Row(system, (BERT_ROWS[name][system],), baseline="nobert") for system in systems]]
+    )
     for task in tasks:
         grid.add([Column("encoder_layers", "", task), Column("bleu", split, task, gain_over="nobert")])
     notes = ["Gain is over the baseline, nobert. " + SWITCHES_NOTE, *not_run_note(results, name, systems)]

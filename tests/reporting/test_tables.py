@@ -38,7 +38,7 @@ def test_all_ten_are_written(folder):
 def test_table_1_shows_means_the_best_and_significance(collected):
     results = Results(collected)
     table = VIEWS["pgc_table1"](results)
-    cells = {label: row["ted: Paper BLEU"] for label, row in rows(table).items()}
+    cells = {label: row["ted: BLEU, ours"] for label, row in rows(table).items()}
     seeds = results.scores.query("task == 'ted' and system == 'pgc4nmt+pgc' and split == 'test'")
     values = seeds.query("metric == 'bleu'")["value"]
     cell = cells["PGC4NMT + PGC"]
