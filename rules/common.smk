@@ -44,11 +44,12 @@ def checked_experiment():
 experiment, COLLECTED = checked_experiment()
 ROOT = experiment.data_layout.root
 RUN = "{task}/{system}/seed{seed}"
-DOCMT = docmt_command(
-    DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-)
+USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 SUITES = {task: experiment.suites(task) for task in experiment.tasks}
 DOWNLOADS = [s.download for suites in SUITES.values() for s in suites if s.download]
+
+# `exec` lets a scheduler's signal reach docmt, which then saves its training state.
+shell.prefix(f'docmt() {{{{ exec {docmt_command(USE_CONDA)} "$@"; }}}}; ')
 
 
 wildcard_constraints:
@@ -96,6 +97,14 @@ def one_gpu(wildcards):
 def pretraining_arguments(wildcards):
     run, seed = experiment.pretraining_run(wildcards.variant)
     return [f"--settings={run.model_dump_json()}", f"--seed={seed}"]
+
+
+def resume_folder(wildcards, output):
+    return f"{ROOT}/resume/{Path(output[0]).relative_to(ROOT)}"
+
+
+def results_folder(wildcards):
+    return ROOT
 
 
 def training_inputs(wildcards):

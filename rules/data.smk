@@ -21,7 +21,7 @@ rule download:
     params:
         arguments=download_arguments,
     shell:
-        "{DOCMT} download {params.arguments:q} --output {output:q} 2> {log:q}"
+        "docmt download {params.arguments:q} --output {output:q} 2> {log:q}"
 
 
 rule testbed:
@@ -39,7 +39,7 @@ rule testbed:
     params:
         arguments=testbed_arguments,
     shell:
-        "{DOCMT} testbed {params.arguments:q} 2> {log:q}"
+        "docmt testbed {params.arguments:q} 2> {log:q}"
 
 
 rule fetch_bert:
@@ -61,7 +61,7 @@ rule fetch_bert:
     params:
         name=bert_location,
     shell:
-        "{DOCMT} fetch-bert {params.name:q} --output {output:q} 2> {log:q}"
+        "docmt fetch-bert {params.name:q} --output {output:q} 2> {log:q}"
 
 
 rule documents:
@@ -85,7 +85,7 @@ rule documents:
         settings=selection_settings,
         folders=selection_folders,
     shell:
-        "{DOCMT} prepare documents {params.settings:q} {params.folders:q}" " --output {output:q} 2> {log:q}"
+        "docmt prepare documents {params.settings:q} {params.folders:q}" " --output {output:q} 2> {log:q}"
 
 
 rule shard:
@@ -109,7 +109,7 @@ rule shard:
         folders=selection_folders,
         shards=experiment.shards,
     shell:
-        "{DOCMT} prepare shard {params.settings:q} {params.folders:q}"
+        "docmt prepare shard {params.settings:q} {params.folders:q}"
         " --shards {params.shards} --output {output:q} 2> {log:q}"
 
 
@@ -133,7 +133,7 @@ rule tokenize:
     params:
         cleaning=cleaning_settings,
     shell:
-        "{DOCMT} prepare tokenize {input:q} --shard {wildcards.shard}"
+        "docmt prepare tokenize {input:q} --shard {wildcards.shard}"
         " --cleaning {params.cleaning:q} --output {output:q} 2> {log:q}"
 
 
@@ -156,7 +156,7 @@ rule learn_source_text:
     params:
         options=learning_options,
     shell:
-        "{DOCMT} prepare learn {input:q} --side source {params.options:q}" " --output {output:q} 2> {log:q}"
+        "docmt prepare learn {input:q} --side source {params.options:q}" " --output {output:q} 2> {log:q}"
 
 
 rule learn_target_text:
@@ -178,7 +178,7 @@ rule learn_target_text:
     params:
         options=learning_options,
     shell:
-        "{DOCMT} prepare learn {input:q} --side target {params.options:q}" " --output {output:q} 2> {log:q}"
+        "docmt prepare learn {input:q} --side target {params.options:q}" " --output {output:q} 2> {log:q}"
 
 
 rule wordpiece_text:
@@ -200,7 +200,7 @@ rule wordpiece_text:
     params:
         language=source_language_of,
     shell:
-        "{DOCMT} prepare wordpieces {input:q} --language {params.language}" " --output {output:q} 2> {log:q}"
+        "docmt prepare wordpieces {input:q} --language {params.language}" " --output {output:q} 2> {log:q}"
 
 
 rule encode_mono:
@@ -221,7 +221,7 @@ rule encode_mono:
         mem_mb=4000,
         runtime=120,
     shell:
-        "{DOCMT} prepare encode {input.words:q} --text-model {input.model:q}"
+        "docmt prepare encode {input.words:q} --text-model {input.model:q}"
         " --output {output:q} 2> {log:q}"
 
 
@@ -244,7 +244,7 @@ rule encode_train:
         mem_mb=4000,
         runtime=120,
     shell:
-        "{DOCMT} prepare encode {input.words:q} --text-model {input.model:q}"
+        "docmt prepare encode {input.words:q} --text-model {input.model:q}"
         " --side {wildcards.side} --output {output:q} 2> {log:q}"
 
 
@@ -267,7 +267,7 @@ rule encode_train_wordpieces:
         mem_mb=2000,
         runtime=240,
     shell:
-        "{DOCMT} prepare encode {input.words:q} --text-model {input.model:q}"
+        "docmt prepare encode {input.words:q} --text-model {input.model:q}"
         " --raw {input.raw:q} --output {output:q} 2> {log:q}"
 
 
@@ -292,7 +292,7 @@ rule encode_dev:
     params:
         options=dev_options,
     shell:
-        "{DOCMT} prepare encode-documents {input.documents:q} {params.options:q}"
+        "docmt prepare encode-documents {input.documents:q} {params.options:q}"
         " --text-model {input.model:q} --output {output:q} 2> {log:q}"
 
 
@@ -317,5 +317,5 @@ rule statistics:
     params:
         options=statistics_options,
     shell:
-        "{DOCMT} prepare statistics {input.train:q} --pretraining {input.pretraining:q}"
+        "docmt prepare statistics {input.train:q} --pretraining {input.pretraining:q}"
         " {params.options:q} --output {output:q} 2> {log:q}"

@@ -17,11 +17,12 @@ rule decode:
         mem_mb=8000,
         runtime=120,
         gpu=one_gpu,
+        device=experiment.device,
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} decode {input.model:q} {params.arguments:q} --output {output:q}"
-        " --device {experiment.device} --threads {threads} 2> {log:q}"
+        "docmt decode {input.model:q} {params.arguments:q} --output {output:q}"
+        " --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule probe:
@@ -41,11 +42,12 @@ rule probe:
         mem_mb=8000,
         runtime=120,
         gpu=one_gpu,
+        device=experiment.device,
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} probe {input.model:q} {params.arguments:q} --output {output:q}"
-        " --device {experiment.device} --threads {threads} 2> {log:q}"
+        "docmt probe {input.model:q} {params.arguments:q} --output {output:q}"
+        " --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule evaluate:
@@ -67,5 +69,5 @@ rule evaluate:
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} evaluate --translations {input.translations:q} {params.arguments:q}"
+        "docmt evaluate --translations {input.translations:q} {params.arguments:q}"
         " --text-model {input.text:q} --output {output:q} 2> {log:q}"

@@ -12,6 +12,7 @@ rule record:
         DATA.log("record"),
     params:
         config=resolved_config,
+        results=results_folder,
     localrule: True
     threads: 1
     resources:
@@ -20,7 +21,7 @@ rule record:
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} record {params.config:q} --output {ROOT} 2> {log:q}"
+        "docmt record {params.config:q} --output {params.results} 2> {log:q}"
 
 
 rule collect:
@@ -37,6 +38,7 @@ rule collect:
         summary=DATA.log("summary"),
     params:
         arguments=collecting_arguments,
+        results=results_folder,
     localrule: True
     threads: 1
     resources:
@@ -45,7 +47,7 @@ rule collect:
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} collect {ROOT} {params.arguments:q} > {log.summary:q} 2> {log.errors:q}"
+        "docmt collect {params.results} {params.arguments:q} > {log.summary:q} 2> {log.errors:q}"
 
 
 for table in TABLES:
@@ -61,6 +63,7 @@ for table in TABLES:
             DATA.log(f"tables/{table}"),
         params:
             table=table,
+            results=results_folder,
         localrule: True
         threads: 1
         resources:
@@ -69,7 +72,7 @@ for table in TABLES:
         conda:
             "../envs/docmt.yaml"
         shell:
-            "{DOCMT} table {ROOT} {params.table} 2> {log:q}"
+            "docmt table {params.results} {params.table} 2> {log:q}"
 
     rule:
         name:
@@ -86,6 +89,8 @@ rule report:
         f"{ROOT}/report.html",
     log:
         DATA.log("report"),
+    params:
+        results=results_folder,
     localrule: True
     threads: 1
     resources:
@@ -94,7 +99,7 @@ rule report:
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} report {ROOT} 2> {log:q}"
+        "docmt report {params.results} 2> {log:q}"
 
 
 rule tables:

@@ -1,8 +1,7 @@
 """Pre-training and training.
 
-Resume state is no output, since Snakemake deletes the outputs of a job that fails. `exec` lets a
-scheduler's signal reach docmt, which then saves that state. Hardware is no parameter, so that
-changing it retrains nothing.
+Resume state is no output, since Snakemake deletes the outputs of a job that fails. The device is a
+resource and no parameter, so that changing it retrains nothing.
 """
 
 
@@ -24,7 +23,7 @@ rule sample:
     conda:
         "../envs/docmt.yaml"
     shell:
-        "{DOCMT} sample {params.arguments:q} --ids {input.ids:q}"
+        "docmt sample {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q} 2> {log:q}"
 
 
@@ -39,20 +38,22 @@ rule pretrain:
         DATA.log("pretrain/{language}/{variant}"),
     params:
         arguments=pretraining_arguments,
+        state=resume_folder,
     priority: 2
     threads: experiment.threads * experiment.gpus
     resources:
         mem_mb=16000 * experiment.gpus,
         runtime=1440,
         gpu=training_gpus,
+        device=experiment.device,
+        processes=experiment.gpus,
     conda:
         "../envs/docmt.yaml"
     shell:
-        "exec {DOCMT} train {params.arguments:q} --ids {input.ids:q}"
+        "docmt train {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q}"
-        " --state {ROOT}/resume/pretrained/{wildcards.language}/{wildcards.variant}"
-        " --device {experiment.device} --gpus {experiment.gpus} --threads {threads}"
-        " 2> {log:q}"
+        " --state {params.state:q} --device {resources.device}"
+        " --gpus {resources.processes} --threads {threads} 2> {log:q}"
 
 
 rule train:
@@ -65,16 +66,18 @@ rule train:
         DATA.log(f"train/{RUN}"),
     params:
         arguments=training_arguments,
+        state=resume_folder,
     priority: 1
     threads: experiment.threads * experiment.gpus
     resources:
         mem_mb=16000 * experiment.gpus,
         runtime=1440,
         gpu=training_gpus,
+        device=experiment.device,
+        processes=experiment.gpus,
     conda:
         "../envs/docmt.yaml"
     shell:
-        "exec {DOCMT} train {params.arguments:q} --output {output:q}"
-        " --state {ROOT}/resume/{wildcards.task}/{wildcards.system}/seed{wildcards.seed}"
-        " --device {experiment.device} --gpus {experiment.gpus} --threads {threads}"
-        " 2> {log:q}"
+        "docmt train {params.arguments:q} --output {output:q}"
+        " --state {params.state:q} --device {resources.device}"
+        " --gpus {resources.processes} --threads {threads} 2> {log:q}"

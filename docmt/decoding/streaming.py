@@ -76,9 +76,31 @@ class LineStream:
 
     def translate(self, lines: Iterable[str]) -> Iterator[list[str]]:
         for batch in available_batches(lines):
-            yield self._feed(batch)
+            for line in batch:
+                self._add(line)
+                if not line.strip():
+                    self._end_document()
+            yield self._translate_ready()
+        self._end_document()
+        yield self._translate_ready()
+
+    def translate_documents(self, documents: list[list[str]]) -> list[list[str]]:
+        """Whole documents, in which a blank line is just an empty sentence."""
+        for document in documents:
+            for line in document:
+                self._add(line)
+            self._end_document()
+        lines = iter(self._translate_ready())
+        return [[next(lines) for _ in document] for document in documents]
+
+    def _add(self, line: str) -> None:
+        rows = encode_document(self._trained, self._split(line) if self._split else [line]).rows
+        self._documents[-1].rows += rows
+        self._documents[-1].lines.append(len(rows))
+
+    def _end_document(self) -> None:
         self._documents[-1].ended = True
-        yield self._feed([])
+        self._documents.append(_OpenDocument())
 
     def _ready_rows(self, document: _OpenDocument) -> int:
         """Of an unfinished document, only whole windows: later sentences may still be context."""
@@ -91,20 +113,11 @@ class LineStream:
         ]
         return max(whole, default=done)
 
-    def _feed(self, lines: list[str]) -> list[str]:
-        new_rows = []
-        for line in lines:
-            document = self._documents[-1]
-            rows = encode_document(self._trained, self._split(line) if self._split else [line]).rows
-            document.rows += rows
-            new_rows += rows
-            document.lines.append(len(rows))
-            if not line.strip():
-                document.ended = True
-                self._documents.append(_OpenDocument())
-        warn_of_cuts(self._trained, new_rows)
+    def _translate_ready(self) -> list[str]:
         ready = [document.rows[: self._ready_rows(document)] for document in self._documents]
         known = [document.translations for document in self._documents]
+        new_rows = [row for rows, done in zip(ready, known, strict=True) for row in rows[len(done) :]]
+        warn_of_cuts(self._trained, new_rows)
         results = translate_ids(self._trained.model, ready, self._search, known, self._report)
         output = []
         for document, translations in zip(self._documents, results, strict=True):
