@@ -1,8 +1,8 @@
 """The checked config, and the inputs and parameters of the rules that run models."""
 
 import json
-import re
 import sys
+import time
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -42,6 +42,7 @@ def checked_experiment():
 
 
 experiment, COLLECTED = checked_experiment()
+STARTED = time.time()
 ROOT = experiment.data_layout.root
 RUN = "{task}/{system}/seed{seed}"
 USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
@@ -76,7 +77,8 @@ def files_of(target):
 
 
 def print_summary():
-    if workflow.is_main_process and (log := Path(DATA.log("summary"))).exists():
+    log = Path(DATA.log("summary"))
+    if workflow.is_main_process and log.exists() and log.stat().st_mtime > STARTED:
         print(f"\n{log.read_text(encoding='utf-8')}")
 
 

@@ -1,8 +1,7 @@
-"""Pre-training and training.
+"""Pre-training and training."""
 
-Resume state is no output, since Snakemake deletes the outputs of a job that fails. The device is a
-resource and no parameter, so that changing it retrains nothing.
-"""
+# Resume state is no output, since Snakemake deletes the outputs of a job that fails.
+# The device is a resource and no parameter, so that changing it retrains nothing.
 
 
 rule sample:
