@@ -1,4 +1,4 @@
-"""docmt: from raw documents to tables. `snakemake --cores all` runs the demo in config.yaml."""
+# docmt: from raw documents to tables. `snakemake --cores all` runs the demo in config.yaml.
 
 
 include: "rules/common.smk"

@@ -1,4 +1,4 @@
-"""The checked config, and the inputs and parameters of the rules that run models."""
+# The checked config, and the inputs and parameters of the rules that run models.
 
 import json
 import sys

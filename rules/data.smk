@@ -12,6 +12,7 @@ rule download:
         DATA.log("download/{file}"),
     wildcard_constraints:
         file=any_of(DOWNLOAD_FILES),
+    localrule: True
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -30,6 +31,7 @@ rule testbed:
         DATA.testbed_files(),
     log:
         DATA.log("testbed"),
+    localrule: True
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -52,6 +54,7 @@ rule fetch_bert:
         DATA.log("fetch_bert/{task}"),
     wildcard_constraints:
         task=TASK_PATTERN,
+    localrule: True
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -85,7 +88,8 @@ rule documents:
         settings=selection_settings,
         folders=selection_folders,
     shell:
-        "docmt prepare documents {params.settings:q} {params.folders:q}" " --output {output:q} 2> {log:q}"
+        "docmt prepare documents {params.settings:q} {params.folders:q}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule shard:
@@ -156,7 +160,8 @@ rule learn_source_text:
     params:
         options=learning_options,
     shell:
-        "docmt prepare learn {input:q} --side source {params.options:q}" " --output {output:q} 2> {log:q}"
+        "docmt prepare learn {input:q} --side source {params.options:q}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule learn_target_text:
@@ -178,7 +183,8 @@ rule learn_target_text:
     params:
         options=learning_options,
     shell:
-        "docmt prepare learn {input:q} --side target {params.options:q}" " --output {output:q} 2> {log:q}"
+        "docmt prepare learn {input:q} --side target {params.options:q}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule wordpiece_text:
@@ -191,6 +197,7 @@ rule wordpiece_text:
         DATA.log("wordpiece_text/{task}"),
     wildcard_constraints:
         task=TASK_PATTERN,
+    localrule: True
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -200,7 +207,8 @@ rule wordpiece_text:
     params:
         language=source_language_of,
     shell:
-        "docmt prepare wordpieces {input:q} --language {params.language}" " --output {output:q} 2> {log:q}"
+        "docmt prepare wordpieces {input:q} --language {params.language}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule encode_mono:

@@ -74,7 +74,11 @@ def cleaning_settings(wildcards):
 
 
 def word_shards(corpora):
-    return [DATA.word_shard(corpus, shard) for corpus in corpora for shard in range(experiment.shards)]
+    return [
+        DATA.word_shard(corpus, shard)
+        for corpus in corpora
+        for shard in range(experiment.shards)
+    ]
 
 
 def training_words(wildcards):

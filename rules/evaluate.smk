@@ -1,4 +1,4 @@
-"""From a trained model to its scores."""
+# From a trained model to its scores.
 
 
 rule decode:
@@ -10,16 +10,16 @@ rule decode:
         directory(f"{ROOT}/translations/{RUN}"),
     log:
         DATA.log(f"decode/{RUN}"),
-    params:
-        arguments=decoding_arguments,
+    conda:
+        "../envs/docmt.yaml"
     threads: experiment.threads
     resources:
         mem_mb=8000,
         runtime=120,
         gpu=one_gpu,
         device=experiment.device,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=decoding_arguments,
     shell:
         "docmt decode {input.model:q} {params.arguments:q} --output {output:q}"
         " --device {resources.device} --threads {threads} 2> {log:q}"
@@ -35,16 +35,16 @@ rule probe:
         directory(f"{ROOT}/probes/{RUN}"),
     log:
         DATA.log(f"probe/{RUN}"),
-    params:
-        arguments=probing_arguments,
+    conda:
+        "../envs/docmt.yaml"
     threads: experiment.threads
     resources:
         mem_mb=8000,
         runtime=120,
         gpu=one_gpu,
         device=experiment.device,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=probing_arguments,
     shell:
         "docmt probe {input.model:q} {params.arguments:q} --output {output:q}"
         " --device {resources.device} --threads {threads} 2> {log:q}"
@@ -60,14 +60,14 @@ rule evaluate:
         directory(f"{ROOT}/scores/{RUN}"),
     log:
         DATA.log(f"evaluate/{RUN}"),
-    params:
-        arguments=scoring_arguments,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=scoring_arguments,
     shell:
         "docmt evaluate --translations {input.translations:q} {params.arguments:q}"
         " --text-model {input.text:q} --output {output:q} 2> {log:q}"

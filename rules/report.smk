@@ -1,4 +1,4 @@
-"""The tidy files, and the tables and the report that are views of them."""
+# The tidy files, and the tables and the report that are views of them.
 
 TIDY = [f"{ROOT}/{name}.csv" for name in ("scores", "runs", "comparisons")]
 
@@ -10,16 +10,16 @@ rule record:
         f"{ROOT}/manifest.json",
     log:
         DATA.log("record"),
-    params:
-        config=resolved_config,
-        results=results_folder,
     localrule: True
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=500,
         runtime=5,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        config=resolved_config,
+        results=results_folder,
     shell:
         "docmt record {params.config:q} --output {params.results} 2> {log:q}"
 
@@ -36,16 +36,16 @@ rule collect:
     log:
         errors=DATA.log("collect"),
         summary=DATA.log("summary"),
-    params:
-        arguments=collecting_arguments,
-        results=results_folder,
     localrule: True
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=collecting_arguments,
+        results=results_folder,
     shell:
         "docmt collect {params.results} {params.arguments:q} > {log.summary:q} 2> {log.errors:q}"
 
@@ -61,16 +61,16 @@ for table in TABLES:
             [f"{ROOT}/tables/{file}" for file in table_files(table)],
         log:
             DATA.log(f"tables/{table}"),
-        params:
-            table=table,
-            results=results_folder,
         localrule: True
+        conda:
+            "../envs/docmt.yaml"
         threads: 1
         resources:
             mem_mb=1000,
             runtime=5,
-        conda:
-            "../envs/docmt.yaml"
+        params:
+            table=table,
+            results=results_folder,
         shell:
             "docmt table {params.results} {params.table} 2> {log:q}"
 
@@ -89,15 +89,15 @@ rule report:
         f"{ROOT}/report.html",
     log:
         DATA.log("report"),
-    params:
-        results=results_folder,
     localrule: True
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=2000,
         runtime=10,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        results=results_folder,
     shell:
         "docmt report {params.results} 2> {log:q}"
 

@@ -1,4 +1,4 @@
-"""Pre-training and training."""
+# Pre-training and training.
 
 # Resume state is no output, since Snakemake deletes the outputs of a job that fails.
 # The device is a resource and no parameter, so that changing it retrains nothing.
@@ -13,14 +13,14 @@ rule sample:
         f"{ROOT}/samples/{{language}}/{{variant}}.txt",
     log:
         DATA.log("sample/{language}/{variant}"),
-    params:
-        arguments=pretraining_arguments,
+    conda:
+        "../envs/docmt.yaml"
     threads: 1
     resources:
         mem_mb=4000,
         runtime=20,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=pretraining_arguments,
     shell:
         "docmt sample {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q} 2> {log:q}"
@@ -35,10 +35,9 @@ rule pretrain:
         directory(f"{ROOT}/pretrained/{{language}}/{{variant}}"),
     log:
         DATA.log("pretrain/{language}/{variant}"),
-    params:
-        arguments=pretraining_arguments,
-        state=resume_folder,
     priority: 2
+    conda:
+        "../envs/docmt.yaml"
     threads: experiment.threads * experiment.gpus
     resources:
         mem_mb=16000 * experiment.gpus,
@@ -46,8 +45,9 @@ rule pretrain:
         gpu=training_gpus,
         device=experiment.device,
         processes=experiment.gpus,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=pretraining_arguments,
+        state=resume_folder,
     shell:
         "docmt train {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q}"
@@ -63,10 +63,9 @@ rule train:
         directory(f"{ROOT}/models/{RUN}"),
     log:
         DATA.log(f"train/{RUN}"),
-    params:
-        arguments=training_arguments,
-        state=resume_folder,
     priority: 1
+    conda:
+        "../envs/docmt.yaml"
     threads: experiment.threads * experiment.gpus
     resources:
         mem_mb=16000 * experiment.gpus,
@@ -74,8 +73,9 @@ rule train:
         gpu=training_gpus,
         device=experiment.device,
         processes=experiment.gpus,
-    conda:
-        "../envs/docmt.yaml"
+    params:
+        arguments=training_arguments,
+        state=resume_folder,
     shell:
         "docmt train {params.arguments:q} --output {output:q}"
         " --state {params.state:q} --device {resources.device}"
