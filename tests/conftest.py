@@ -1,6 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
+
+# Tiny tensors gain nothing from threads, and lose much when the machine is busy.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +14,18 @@ def shared():
     if not (folder / "corpora").is_dir():
         pytest.skip("the folder of real data, ../shared, is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def toy_task(tmp_path_factory):
+    from tests.tiny_task import prepare_toy_task
+
+    return prepare_toy_task(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(scope="session")
+def toy_pgc(toy_task, tmp_path_factory):
+    """The folder of a briefly pre-trained PGC model."""
+    from tests.tiny_task import pretraining_inputs, toy_run, train_toy
+
+    return train_toy(toy_run(noise={}), pretraining_inputs(toy_task), tmp_path_factory.mktemp("pgc") / "model")

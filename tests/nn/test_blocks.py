@@ -1,0 +1,113 @@
+"""Each fast path equals the plain computation, gradients included."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docmt.errors import DocmtError
+from docmt.nn import layout, loss
+from docmt.nn.attention import Attention, plain_attention
+from docmt.nn.device import choose_device, explain_memory, hold_locks
+from docmt.nn.layers import Dropout
+from docmt.nn.layout import Layout
+from docmt.nn.positions import Rotation
+from docmt.nn.rows import Spans
+from docmt.nn.size import Size
+from docmt.nn.sparsemax import sparsemax
+
+CPU = torch.device("cpu")
+
+
+def assert_same_with_gradients(found, expected, inputs):
+    torch.testing.assert_close(found, expected)
+    weights = torch.randn_like(expected)
+    if expected.requires_grad:
+        ours, plain = (torch.autograd.grad((x * weights).sum(), inputs) for x in (found, expected))
+        torch.testing.assert_close(ours, plain)
+
+
+spans = st.tuples(st.integers(0, 12), st.integers(0, 8))
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(st.lists(st.tuples(spans, spans), min_size=1, max_size=6), st.booleans(), st.booleans(), st.booleans())
+def test_bucketed_attention_equals_one_group_at_a_time(groups, causal, many_buckets, fused):
+    torch.manual_seed(0)
+    q, k, v = (torch.randn(28, 2, 4, dtype=torch.float64, requires_grad=True) for _ in range(3))
+    (query_start, query_length), (key_start, key_length) = np.array(groups).transpose(1, 2, 0)
+    queries = Spans(query_start, query_start + query_length)
+    keys = Spans(key_start, key_start + key_length + causal * query_length)
+    expected = []
+    for a, b, c, d in zip(queries.start, queries.end, keys.start, keys.end, strict=True):
+        scores = torch.einsum("qhc,khc->hqk", q[a:b], k[c:d]) / 2
+        if causal:
+            scores = scores.masked_fill(torch.ones(b - a, d - c).tril((d - c) - (b - a)) == 0, -torch.inf)
+        expected.append(torch.einsum("hqk,khc->qhc", scores.softmax(-1), v[c:d]))
+    mix = Attention(Size(width=8, heads=2)).mix if fused else lambda *blocks: plain_attention(*blocks, 0.5)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(layout.BUCKET_COST, "cpu", 0 if many_buckets else 10**9)
+        found = Layout(queries, keys, CPU, causal).attend(q, k, v, mix)
+    if found.requires_grad:
+        assert_same_with_gradients(found, torch.cat(expected), (q, k, v))
+    else:  # no group has both queries and keys
+        assert not found.any() and found.shape == torch.cat(expected).shape
+
+
+def test_buckets_cut_the_padding_of_mixed_lengths():
+    lengths = np.array([5] * 60 + [100] * 3)
+    assert sorted(len(group) for group in layout.split_by_length(lengths, lengths, 6000)) == [3, 60]
+
+
+@pytest.mark.parametrize("smoothing", [0.0, 0.1])
+def test_the_chunked_loss_equals_the_librarys(smoothing, monkeypatch):
+    monkeypatch.setitem(loss.CHUNK, "cpu", 4)
+    torch.manual_seed(0)
+    states, table = (torch.randn(n, 6, dtype=torch.float64, requires_grad=True) for n in (11, 9))
+    labels, weights = torch.randint(9, (11,)), torch.rand(11, dtype=torch.float64)
+    plain = F.cross_entropy(states @ table.T, labels, label_smoothing=smoothing, reduction="none")
+    found = loss.cross_entropy(states, table, labels, smoothing, weights)
+    assert_same_with_gradients(found, (plain * weights).sum(), (states, table))
+    nll = F.cross_entropy(states @ table.T, labels, reduction="none")
+    torch.testing.assert_close(loss.label_log_probabilities(states, table, labels), -nll)
+
+
+def test_sparsemax():
+    scores = torch.tensor([1.0, 0.5, -1.0], dtype=torch.float64)
+    assert sparsemax(scores).tolist() == sparsemax(scores + 100).tolist() == [0.75, 0.25, 0]
+    torch.manual_seed(0)
+    assert torch.autograd.gradcheck(sparsemax, torch.randn(4, 6, dtype=torch.float64, requires_grad=True))
+
+
+def test_rotary_scores_depend_on_distance_alone():
+    q, k = torch.randn(2, 1, 1, 8, dtype=torch.float64)
+
+    def score(first, second):
+        return (Rotation(torch.tensor([first]))(q) * Rotation(torch.tensor([second]))(k)).sum().item()
+
+    assert score(5, 2) == pytest.approx(score(13, 10))
+    assert score(5, 2) != pytest.approx(score(5, 3))
+
+
+def test_dropout_has_its_rate_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.3)(torch.ones(1001, 99))
+    assert (dropped == 0).float().mean().item() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)
+    assert Dropout(0.3).eval()(torch.ones(9)).all()
+
+
+def test_concurrent_jobs_get_different_gpus(tmp_path):
+    with hold_locks(["0", "1", "2"], 1, tmp_path) as first, hold_locks(["0", "1", "2"], 2, tmp_path) as second:
+        assert (first, second) == (["0"], ["1", "2"])
+    with hold_locks(["0", "1", "2"], 3, tmp_path) as third:
+        assert third == ["0", "1", "2"]
+
+
+def test_running_out_of_memory_and_unknown_devices_are_explained():
+    with pytest.raises(DocmtError, match=r"out of memory\. Lower it"), explain_memory("Lower it"):
+        torch.empty(2**60, dtype=torch.uint8)
+    with pytest.raises(DocmtError, match="unknown device 'gpu'"):
+        choose_device("gpu")
