@@ -26,8 +26,8 @@ sizes:
   default: {width: 64, heads: 4, ffn: 128, encoder_layers: 1, decoder_layers: 2, context_layers: 1}
 
 schedules:
-  default: {updates: 600, batch_tokens: 512, validate_every: 100}
-  pretraining: {updates: 400, batch_tokens: 512, validate_every: 100}
+  default: {updates: 500, batch_tokens: 384, validate_every: 100}
+  pretraining: {updates: 300, batch_tokens: 512, validate_every: 100}
 
 systems:
   [transformer, doct, doct+pgc, han, han+pgc, san, san+pgc, mcn, mcn+pgc, pgc4nmt, pgc4nmt+pgc, concat, gtransformer]

@@ -2,7 +2,7 @@
 # The splits are not shipped: docs/experiments.md says how they were made.
 name: europarl
 preset: laptop
-data_root: data
+data_root: data/corpora
 shards: 2
 
 corpora:
@@ -23,5 +23,10 @@ tasks:
     test: europarl-test
     merges: 3000
     suites: [discevalmt-anaphora, discevalmt-lexical]
+
+schedules:
+  pretraining: {updates: 1500}
+
+decoding: {length_penalty: 1.0}
 
 systems: [transformer, pgc4nmt, pgc4nmt+pgc]

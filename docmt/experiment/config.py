@@ -160,13 +160,14 @@ class Config(DataConfig):
 
     def suites(self, task: str) -> list[SuiteLocation]:
         settings, testbed = self.tasks[task], Path(self.data_layout.testbed())
+        beside = self.data_root / ".." / "suites"
         return [
             locate_suite(
                 name,
                 settings.source,
                 settings.target,
                 data_root=self.data_root,
-                suites_root=self.suites_root,
+                suites_root=self.suites_root or (beside if beside.is_dir() else None),
                 testbed=testbed,
                 cache=self.downloads,
             )

@@ -9,8 +9,8 @@ Overrides = dict[str, Any]
 _QUICK: Overrides = {
     "batch_tokens": 1024,
     "optimizer": "muon",
-    "learning_rate": 1.5e-2,
-    "muon_rate": 8e-3,
+    "learning_rate": 1e-2,
+    "muon_rate": 6e-3,
     "warmup": 0.1,
     "decay": "linear",
     "weight_decay": 0.01,
@@ -38,7 +38,7 @@ PRESETS: dict[str, dict[str, Overrides]] = {
         "size": {
             "width": 128,
             "heads": 4,
-            "ffn": 512,
+            "ffn": 256,
             "encoder_layers": 2,
             "decoder_layers": 2,
             "context_layers": 1,
