@@ -29,6 +29,9 @@ schedules:
   default: {updates: 500, batch_tokens: 384, validate_every: 100}
   pretraining: {updates: 300, batch_tokens: 512, validate_every: 100}
 
+models:
+  bert: {schedule: {updates: 200, loaded_rate: 0.2}}
+
 systems:
   [transformer, doct, doct+pgc, han, han+pgc, san, san+pgc, mcn, mcn+pgc, pgc4nmt, pgc4nmt+pgc, concat, gtransformer]
 

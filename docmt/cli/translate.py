@@ -1,5 +1,4 @@
 import argparse
-
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -10,9 +9,19 @@ from docmt.cli.arguments import add_model, natural, positive
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add = parser.add_argument
-    add("file", nargs="?", default="-", help="a sentence a line, a blank line between documents (default: stdin)")
+    add(
+        "file",
+        nargs="?",
+        default="-",
+        help="a sentence a line, a blank line between documents (default: stdin)",
+    )
     add("--beam", type=positive, default=5)
-    add("--overlap", type=natural, default=0, help="sentences kept as context after each cut of a long document")
+    add(
+        "--overlap",
+        type=natural,
+        default=0,
+        help="sentences kept as context after each cut of a long document",
+    )
     add("--split-sentences", action="store_true", help="each line is running prose, such as a paragraph")
     add("--jsonl", action="store_true", help='a document a line, {"source": [...]}; "translation" is added')
     add("--encoding", help="of the input (default: UTF-8, or what its byte-order mark says)")
@@ -36,12 +45,16 @@ def run(arguments: argparse.Namespace) -> None:
     tune_process(arguments.threads)
     trained = TrainedModel.load(arguments.model, choose_device(arguments.device), arguments.model_class)
     search = Search(beam=arguments.beam, overlap=arguments.overlap)
-    split = partial(split_sentences, language=trained.source_text.language) if arguments.split_sentences else None
+    split = (
+        partial(split_sentences, language=trained.source_text.language) if arguments.split_sentences else None
+    )
     lines = read_lines(arguments.file, arguments.encoding)
     with tqdm(unit=" sentences", disable=None, leave=False) as bar:
         stream = LineStream(trained, search, split, bar.update)
         if arguments.jsonl or ".jsonl" in Path(arguments.file).suffixes:
-            batches = translate_records(stream, lines, "standard input" if arguments.file == "-" else arguments.file)
+            batches = translate_records(
+                stream, lines, "standard input" if arguments.file == "-" else arguments.file
+            )
         else:
             batches = stream.translate(lines)
         for batch in batches:

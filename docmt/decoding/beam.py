@@ -32,7 +32,7 @@ def length_limit(source_tokens: np.ndarray) -> np.ndarray:
 def best_continuations(scores: Tensor, log_p: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`topk` of scores [R, beam] + log_p [R, beam, V] over the last two dimensions; BLOCK divides V.
 
-    The best entries lie in the blocks with the best maxima, and finding a maximum is far quicker than topk.
+    The best entries lie in the blocks with the best maxima, and a maximum is far quicker than topk.
     """
     rows, beam, _ = log_p.shape
     blocks = log_p.view(rows, beam, -1, BLOCK)
@@ -44,7 +44,7 @@ def best_continuations(scores: Tensor, log_p: Tensor, count: int) -> tuple[Tenso
 
 
 class OutputLayer:
-    """Log-probabilities over a vocabulary padded to whole blocks, with the special symbols but EOS ruled out."""
+    """Log-probabilities, padded to whole blocks, with every special symbol but EOS ruled out."""
 
     def __init__(self, model: Model) -> None:
         table = model.target_embedding.weight

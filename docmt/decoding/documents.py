@@ -78,7 +78,7 @@ def translate_ids(
     translated: Sequence[Sequence[Ids]] = (),
     report: Callable[[int], object] = int,
 ) -> list[list[Ids]]:
-    """One translation for each sentence. `translated` may give each document's first ones, from an earlier call."""
+    """One translation for each sentence. `translated` may already give each document's first ones."""
     store = TokenStore.of(documents)
     starts = store.document_offsets[:-1].tolist()
     given = list(translated) or [[] for _ in documents]

@@ -89,7 +89,7 @@ class Translator:
     def translate(
         self, documents: Iterable[Iterable[str]], beam: int = 5, overlap: int = 0
     ) -> list[list[str]]:
-        """One translation a sentence. After each cut of a long document, `overlap` sentences are kept as context."""
+        """One translation a sentence. `overlap` sentences are kept as context after each cut."""
         search = validate(Search, {"beam": beam, "overlap": overlap}, "translate")
         encoded = [encode_document(self._trained, document) for document in _as_lists(documents, "documents")]
         translations = translate_encoded(self._trained, encoded, search)

@@ -23,7 +23,7 @@ Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
 
 
 class System(Settings):
-    """Only what it sets changes the layer beneath: a built-in system, `models.<model>`, or NAME under NAME+pgc."""
+    """One layer of a system's settings. Only what it sets changes the layers beneath."""
 
     model: str | None = None
     options: Overrides = Field(default_factory=dict)

@@ -86,7 +86,7 @@ def runs_for(config: Config, targets: Iterable[str]) -> Runs:
 
 
 def runs_to_collect(config: Config, targets: Iterable[str]) -> Runs:
-    """Those that the targets need, and those already scored, so that scores.csv never loses a run of the config."""
+    """Those that the targets need, and those already scored, which scores.csv must not lose."""
     root = Path(config.data_layout.root)
     needed = runs_for(config, targets)
     covered = [name for name in TABLES if tasks_for(name, config.tables, config.tasks)]

@@ -77,7 +77,7 @@ class Model(nn.Module):
 
     @property
     def rows_stand_alone(self) -> bool:
-        """Whether a source row holds all its context, so that sentences can be shuffled and batched freely."""
+        """Whether a source row holds all its context, so that sentences can be batched freely."""
         return self.reach == Reach()
 
     @property

@@ -28,7 +28,7 @@ class Concat(Transformer):
         return super().encode(source.select(source.window(self.options.sentences)))
 
     def _window_states(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """States of all windows, the label that each predicts, and which belong to a window's last sentence."""
+        """States of all windows, their labels, and which belong to a window's last sentence."""
         window = batch.target.window(self.options.sentences)
         windows = batch.target.select(window)
         current = Spans(windows.spans.end - batch.target.spans.length, windows.spans.end)

@@ -109,7 +109,7 @@ def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Ex
 
 
 def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, inputs: Inputs) -> dict[str, Any]:
-    """What a saved state must have been made with. How the work is split up may change, as after running out of memory."""
+    """What a saved state must have been made with. How the work is split up may change."""
     origins = [folder / WEIGHTS for folder in (inputs.pretrained, inputs.start_from) if folder]
     origins += sorted(inputs.bert.glob("*.safetensors")) if inputs.bert else []
     return {
@@ -183,7 +183,8 @@ def train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, device
             result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
         except Diverged:
             log.warning(
-                "Diverged: the loss stopped being finite by update %d. Try a lower learning rate or a longer warm-up.",
+                "Diverged: the loss stopped being finite by update %d. "
+                "Try a lower learning rate or a longer warm-up.",
                 trainer.progress.update,
             )
             result = {"status": "diverged"}

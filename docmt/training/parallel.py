@@ -78,7 +78,7 @@ class Gradients:
             self.no_sync = self.loss.no_sync  # type: ignore[assignment]
 
     def accumulate(self, examples: Examples, units: np.ndarray, sizes: np.ndarray, epoch: int) -> Tensor:
-        """Add the gradient of the mean loss of `units`, and return this process's part of their summed loss."""
+        """Add the gradient of the mean loss of `units`. Returns this process's part of the summed loss."""
         count, tokens = self.schedule.accumulate * self.team.size, int(sizes.sum())
         share = (np.cumsum(sizes) - sizes / 2) * count // tokens
         parts = [units[share == part] for part in range(self.team.rank, count, self.team.size)]

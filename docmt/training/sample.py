@@ -13,7 +13,7 @@ MEASURED_PIECES, SHOWN_PIECES = 2000, 5
 
 
 def measure_rates(examples: Pretraining, units: np.ndarray) -> dict[str, float]:
-    """Counted from the instances themselves. A chosen token that stays as it was cannot be told from the rest."""
+    """Counted from the instances, in which a chosen token that stays cannot be told from the rest."""
     counts: Counter[str] = Counter()
     for unit in units:
         rows, sentences, gaps = examples.instance(unit, 0)

@@ -20,7 +20,8 @@ class Transfer:
     unused: list[str]
 
     def __str__(self) -> str:
-        return f"From {self.origin}: {len(self.loaded)} tensors loaded, {len(self.new)} new, {len(self.unused)} unused"
+        counts = f"{len(self.loaded)} tensors loaded, {len(self.new)} new, {len(self.unused)} unused"
+        return f"From {self.origin}: {counts}"
 
 
 def copy_matching(

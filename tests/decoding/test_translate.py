@@ -10,11 +10,11 @@ import torch
 
 import docmt
 from docmt.cli.main import main
+from docmt.corpus.store import TokenStore
 from docmt.decoding import streaming
 from docmt.decoding.beam import best_continuations
 from docmt.decoding.documents import search_units, translate_ids, windows
 from docmt.decoding.scoring import score_documents
-from docmt.corpus.store import TokenStore
 from docmt.decoding.settings import Search
 from docmt.decoding.streaming import LineStream
 from docmt.errors import DocmtError
@@ -44,12 +44,22 @@ def translate(model, tmp_path, capsys):
 def test_one_line_out_for_each_line_in(translate):
     expected = "\nnimm rot\nhalte rot\n\n\nnimm blau\nhalte blau\n"
     assert translate("\ntake red\nkeep it\n\n \ntake blue\nkeep it") == expected
-    assert translate("\r\ntake red \r\nkeep it\r\n\r\n\r\ntake blue\r\nkeep it\r\n".encode("utf-16")) == expected
+    assert (
+        translate("\r\ntake red \r\nkeep it\r\n\r\n\r\ntake blue\r\nkeep it\r\n".encode("utf-16")) == expected
+    )
     assert translate("") == ""
 
 
 @pytest.mark.parametrize(
-    "line", ["🙂 日本語 العربية", "take@@ red @@", "<s> [MASK1] </s>", "\u200b", "\x01\x07", pytest.param("take red " * 2500, id="5000 words")]
+    "line",
+    [
+        "🙂 日本語 العربية",
+        "take@@ red @@",
+        "<s> [MASK1] </s>",
+        "\u200b",
+        "\x01\x07",
+        pytest.param("take red " * 2500, id="5000 words"),
+    ],
 )
 def test_any_line_gets_its_own_output_line(translate, line):
     lines = translate(f"take red\n\n{line}\n\ntake blue\n").split("\n")
@@ -77,7 +87,9 @@ def test_overlapping_windows_continue_from_the_translations_already_given():
     given = [20, 25, 9]
     found = search_units(model, TokenStore.of([source]), np.array([[0, 2]]), search, known={0: given})[1]
     assert translate_ids(model, [source], search, [[given]]) == [[given, found.tokens]]
-    assert found.log_probability == pytest.approx(score_documents(model, [source], [[given, found.tokens]])[1])
+    assert found.log_probability == pytest.approx(
+        score_documents(model, [source], [[given, found.tokens]])[1]
+    )
 
 
 @pytest.mark.parametrize("overlap", [0, 2])
@@ -88,7 +100,9 @@ def test_streaming_line_by_line_equals_translating_at_once(model, overlap, monke
     stream = LineStream(TrainedModel.load(Path(model), torch.device("cpu")), Search(overlap=overlap))
     batches = list(stream.translate(lines))
     assert len(batches[2]) == 3  # given out before the document ended
-    assert [[line for batch in batches for line in batch]] == docmt.Translator.load(model).translate([lines], 5, overlap)
+    assert [[line for batch in batches for line in batch]] == docmt.Translator.load(model).translate(
+        [lines], 5, overlap
+    )
 
 
 def test_a_document_is_answered_while_standard_input_is_still_open(model):
@@ -100,9 +114,13 @@ def test_a_document_is_answered_while_standard_input_is_still_open(model):
 
 
 def test_running_prose_and_json_lines(translate):
-    assert [len(line.split()) > 3 for line in translate("take red. Take it.\n", "--split-sentences").splitlines()] == [True]
+    assert [
+        len(line.split()) > 3 for line in translate("take red. Take it.\n", "--split-sentences").splitlines()
+    ] == [True]
     record = {"id": 7, "source": ["take red", "", "keep it"]}
-    assert json.loads(translate(json.dumps(record), "--jsonl")) == record | {"translation": ["nimm rot", "", "halte rot"]}
+    assert json.loads(translate(json.dumps(record), "--jsonl")) == record | {
+        "translation": ["nimm rot", "", "halte rot"]
+    }
 
 
 def test_bad_input_names_its_line_and_keeps_what_came_before(model, tmp_path, capsys):
@@ -126,7 +144,11 @@ def test_the_python_interface(model):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"model": "this.Model"}, "--model-class"), ({"format_version": 2}, "Upgrade"), ({"model": "san"}, "unknown key")],
+    [
+        ({"model": "this.Model"}, "--model-class"),
+        ({"format_version": 2}, "Upgrade"),
+        ({"model": "san"}, "unknown key"),
+    ],
 )
 def test_a_folder_never_makes_us_import_or_guess(model, tmp_path, change, message):
     path = shutil.copytree(model, tmp_path / "copy") / "model.json"

@@ -25,7 +25,10 @@ def config(text="{}"):
     ("text", "message"),
     [
         ("seed: [1]", "unknown key 'seed'. Did you mean 'seeds'?"),
-        ("schedules: {default: {update: 5}}", "schedules.default: unknown key 'update'. Did you mean 'updates'?"),
+        (
+            "schedules: {default: {update: 5}}",
+            "schedules.default: unknown key 'update'. Did you mean 'updates'?",
+        ),
         ("schedules: {defualt: {updates: 5}}", "no system has `schedule: defualt`. Did you mean 'default'?"),
         ("sizes: {default: {width: 100}}", "sizes.default: width (100) must be a multiple"),
         ("systems: [transfomer]", "Did you mean 'transformer'?"),
@@ -33,7 +36,10 @@ def config(text="{}"):
         ("systems: {han: {options: {varient: joint}}}", "systems.han.options: unknown key 'varient'"),
         ("models: {hann: {}}", "models.hann: unknown model 'hann'. Did you mean 'han'?"),
         ("systems: {han: {size: big}}", "systems.han.size: 'big' is not under `sizes`"),
-        ("systems: {han+pgc: {size: {width: 64}}}", "width is 64, but it loads pretraining.pgc, where it is 512"),
+        (
+            "systems: {han+pgc: {size: {width: 64}}}",
+            "width is 64, but it loads pretraining.pgc, where it is 512",
+        ),
         ("systems: {han: {start_from: san}, san: {start_from: han}}", "would in turn start from this system"),
         ("systems: [bert+pgc]", "a BERT system has its own encoder"),
         ("systems: {han: {tasks: [c]}}", "systems.han.tasks: unknown name 'c'"),
@@ -55,7 +61,10 @@ def test_later_layers_change_earlier_ones():
         """
     )
     plain, pretrained = loaded.system("han").run, loaded.system("han+pgc").run
-    assert plain.options == pretrained.options and (plain.options["sentences"], plain.options["variant"]) == (2, "decoder")
+    assert plain.options == pretrained.options and (plain.options["sentences"], plain.options["variant"]) == (
+        2,
+        "decoder",
+    )
     assert (plain.schedule.updates, pretrained.schedule.updates, plain.schedule.learning_rate) == (7, 9, 1e-4)
     assert plain.size.norm == "pre"
 
@@ -88,7 +97,9 @@ def test_runs_are_shared_between_tasks_and_tables():
     runs = runs_for(config("seeds: [1, 2]"), ["tables"])
     assert len(runs.translation) == len(set(runs.translation)) == 2 * 2 * (11 + 5 + 5 + 4 + 12)
     assert len(runs.pretraining) == 5
-    assert [run.system for run in runs_for(config("systems: {han: {start_from: doct}}"), ["all"]).translation] == [
+    assert [
+        run.system for run in runs_for(config("systems: {han: {start_from: doct}}"), ["all"]).translation
+    ] == [
         *["han"] * 2,
         *["doct"] * 2,
     ]
@@ -100,7 +111,9 @@ def test_every_row_of_the_bert_paper_is_its_own_choice_of_switches():
     assert len({str(config().system(name).run.options) for name in rows}) == len(rows) == 12
 
 
-@pytest.mark.parametrize("path", ["config.yaml", *sorted(f"recipes/{p.name}" for p in ROOT.glob("recipes/*.yaml"))])
+@pytest.mark.parametrize(
+    "path", ["config.yaml", *sorted(f"recipes/{p.name}" for p in ROOT.glob("recipes/*.yaml"))]
+)
 def test_every_shipped_config_is_valid(path):
     assert runs_for(load_config(yaml.safe_load((ROOT / path).read_text())), ["all"]).translation
 
@@ -110,9 +123,19 @@ def test_the_model_in_the_docs_passes_the_shared_tests_and_is_checked_with_the_c
     (tmp_path / "lookback.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    assert config(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]).system("lookback+pgc").run.options == {"sentences": 2}
+    assert config(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]).system("lookback+pgc").run.options == {
+        "sentences": 2
+    }
     with pytest.raises(DocmtError, match="Did you mean 'sentences'"):
         config("systems: {mine: {model: lookback.Lookback, options: {sentence: 2}}}")
     monkeypatch.setenv("DOCMT_TEST_MODELS", "lookback.Lookback")
-    tests = [sys.executable, "-m", "pytest", "-q", str(ROOT / "tests/models/test_every_model.py"), "-k", "Lookback"]
+    tests = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        str(ROOT / "tests/models/test_every_model.py"),
+        "-k",
+        "Lookback",
+    ]
     subprocess.run(tests, check=True)

@@ -100,7 +100,10 @@ def test_dropout_has_its_rate_and_keeps_the_mean():
 
 
 def test_concurrent_jobs_get_different_gpus(tmp_path):
-    with hold_locks(["0", "1", "2"], 1, tmp_path) as first, hold_locks(["0", "1", "2"], 2, tmp_path) as second:
+    with (
+        hold_locks(["0", "1", "2"], 1, tmp_path) as first,
+        hold_locks(["0", "1", "2"], 2, tmp_path) as second,
+    ):
         assert (first, second) == (["0"], ["1", "2"])
     with hold_locks(["0", "1", "2"], 3, tmp_path) as third:
         assert third == ["0", "1", "2"]

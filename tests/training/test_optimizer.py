@@ -66,5 +66,11 @@ def test_the_rate_curves():
 
 def test_two_stages_share_the_updates_of_one():
     first, second = plan_stages(Schedule(updates=100), {"w"})
-    assert (first.updates, first.frozen, second.updates, second.frozen, second.rate) == (80, {"w"}, 20, (), 0.3)
+    assert (first.updates, first.frozen, second.updates, second.frozen, second.rate) == (
+        80,
+        {"w"},
+        20,
+        (),
+        0.3,
+    )
     assert [stage.updates for stage in plan_stages(Schedule(updates=100), set())] == [100]

@@ -20,7 +20,18 @@ def unique_sentences(count, length=4):
 
 
 def test_the_number_of_gaps():
-    assert [pgc.gap_count(n, 0.2) for n in (1, 2, 3, 7, 8, 12, 13, 17, 28, 30)] == [0, 0, 1, 1, 2, 2, 3, 3, 6, 6]
+    assert [pgc.gap_count(n, 0.2) for n in (1, 2, 3, 7, 8, 12, 13, 17, 28, 30)] == [
+        0,
+        0,
+        1,
+        1,
+        2,
+        2,
+        3,
+        3,
+        6,
+        6,
+    ]
     assert pgc.gap_count(30, 0) == 0
     assert pgc.gap_count(4, 0.5) == 1
 

@@ -48,8 +48,12 @@ def fine_tuning(toy_task, toy_pgc, tmp_path_factory):
     return job, weights(train_toy(*job, tmp_path_factory.mktemp("whole") / "model"))
 
 
-@pytest.mark.parametrize(("update", "number"), [(3, signal.SIGTERM), (6, signal.SIGUSR1), (12, signal.SIGINT)])
-def test_a_signal_saves_and_the_same_command_resumes(update, number, fine_tuning, tmp_path, monkeypatch, caplog):
+@pytest.mark.parametrize(
+    ("update", "number"), [(3, signal.SIGTERM), (6, signal.SIGUSR1), (12, signal.SIGINT)]
+)
+def test_a_signal_saves_and_the_same_command_resumes(
+    update, number, fine_tuning, tmp_path, monkeypatch, caplog
+):
     (job, expected), output = fine_tuning, tmp_path / "model"
     caplog.set_level(logging.INFO, "docmt")
     interrupt(monkeypatch, update, *job, output, number=number)
@@ -58,7 +62,9 @@ def test_a_signal_saves_and_the_same_command_resumes(update, number, fine_tuning
     assert list(tmp_path.iterdir()) == [output]
 
 
-@pytest.mark.parametrize("damaged", ["state-0000000009.safetensors", "state-0000000009.json", "weights-8.safetensors"])
+@pytest.mark.parametrize(
+    "damaged", ["state-0000000009.safetensors", "state-0000000009.json", "weights-8.safetensors"]
+)
 def test_a_damaged_save_falls_back_to_the_one_before(damaged, fine_tuning, tmp_path, monkeypatch, caplog):
     (job, expected), output = fine_tuning, tmp_path / "model"
     caplog.set_level(logging.INFO, "docmt")
