@@ -62,9 +62,7 @@ def run_peer(arguments: argparse.Namespace, folder: Path) -> None:
             tee words.txt | {bpe} learn-bpe --symbols {arguments.merges} > codes.txt
         {bpe} apply-bpe --codes codes.txt --num-workers {arguments.cores} -i words.txt -o pieces.txt
     """
-    result = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", script], cwd=folder, capture_output=True, text=True
-    )
+    result = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=folder, capture_output=True, text=True)
     if result.returncode:
         sys.exit(result.stderr)
 
@@ -77,9 +75,7 @@ def differing_sentences(folder: Path) -> int:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="a sentence a line, a blank line between documents")
     parser.add_argument("--language", default="en")
     parser.add_argument("--lines", type=int, default=100_000)

@@ -35,8 +35,7 @@ def preparation_jobs(
     steps = {
         "shard": [[settings, f"--shards={shards}", "--output", raw]],
         "tokenize": [
-            [raw, f"--shard={shard}", "--cleaning", cleaning, "--output", words[shard]]
-            for shard in range(shards)
+            [raw, f"--shard={shard}", "--cleaning", cleaning, "--output", words[shard]] for shard in range(shards)
         ],
         "learn": [[*words, *learning, "--output", text]],
         "encode": [[*words, "--text-model", text, "--output", ids]],
@@ -69,9 +68,7 @@ def prepare(arguments: argparse.Namespace, copies: int) -> dict[str, dict[str, f
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--language", default="en")
     parser.add_argument("--copies", type=int, default=10)
@@ -82,9 +79,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     small, large = prepare(arguments, 1), prepare(arguments, arguments.copies)
-    time_growth = sum(job["seconds"] for job in large.values()) / sum(
-        job["seconds"] for job in small.values()
-    )
+    time_growth = sum(job["seconds"] for job in large.values()) / sum(job["seconds"] for job in small.values())
     memory_growth = max(large[job]["peak_mb"] / small[job]["peak_mb"] for job in small)
     peak = max(job["peak_mb"] for job in (*small.values(), *large.values()))
     met = (

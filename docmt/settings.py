@@ -59,9 +59,25 @@ def _explain(problem: Any, where: str) -> str:
     return ": ".join(part for part in (where, key, message) if part)
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, where PyYAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
 def parse_yaml(text: str | bytes, where: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _Loader)
+    except yaml.reader.ReaderError as error:
+        line = text[: error.position].count(b"\n") + 1 if isinstance(text, bytes) else 1
+        raise DocmtError(f"{where}, line {line}: not plain UTF-8 text ({error.reason}). Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise DocmtError(f"{where}{line}: not valid YAML: {error.problem}") from None
@@ -69,8 +85,23 @@ def parse_yaml(text: str | bytes, where: str) -> Any:
         raise DocmtError(f"{where}: not valid YAML: {error}") from None
 
 
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A file of settings, in UTF-8, or in UTF-16 with a byte order mark."""
+    content = parse_yaml(path.read_bytes(), str(path))
+    if not isinstance(content, dict):
+        raise DocmtError(f"{path}: holds no settings. Expected lines such as `key: value`.")
+    return content
+
+
+def merged(base: Any, changes: Any) -> Any:
+    """Mappings are merged at every depth, as Snakemake does with --config."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+
+
 def from_argument(kind: type[SettingsT], argument: str) -> SettingsT:
     """Settings from a command line: inline YAML or JSON in braces, or the path of a YAML file."""
     if argument.lstrip().startswith("{"):
         return validate(kind, parse_yaml(argument, "settings"), "settings")
-    return validate(kind, parse_yaml(Path(argument).read_bytes(), argument) or {}, argument)
+    return validate(kind, read_yaml(Path(argument)), argument)

@@ -1,6 +1,7 @@
 # The checked config, and the inputs and parameters of the rules that run models.
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -8,12 +9,12 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from docmt.errors import DocmtError
-from docmt.experiment.checks import load_config, missing_inputs
+from docmt.experiment.checks import check_runs, load_config, missing_inputs
 from docmt.experiment.runs import TARGETS, runs_for, runs_to_collect, tables_of
 from docmt.experiment.workflow_files import docmt_command, workflow_root
 from docmt.models import MODELS
 from docmt.reporting.catalogue import TABLES, table_files, tasks_for
-from docmt.settings import NAME_PATTERN
+from docmt.settings import NAME_PATTERN, read_yaml
 
 # Snakemake would merge the user's config into the demo's.
 if not workflow.overwrite_configfiles:
@@ -30,11 +31,17 @@ def requested_targets():
 
 def checked_experiment():
     try:
-        loaded = load_config(config)
+        for path in workflow.configfiles:
+            read_yaml(Path(path))  # Snakemake lets a repeated key pass
+        where = os.path.relpath(workflow.configfiles[-1])
+        loaded = load_config(config, where)
         if problems := missing_inputs(loaded):
             hint = f"Relative paths start at data_root, now {loaded.data_root}"
             raise DocmtError("\n".join([*problems, hint]))
-        return loaded, runs_to_collect(loaded, requested_targets())
+        runs = runs_to_collect(loaded, requested_targets())
+        for warning in check_runs(loaded, runs) if workflow.is_main_process else []:
+            print(f"docmt: warning: {warning}", file=sys.stderr)
+        return loaded, runs
     except DocmtError as error:
         # Snakemake would bury the message under a traceback of its own.
         print(f"docmt: error: {error}", file=sys.stderr)
@@ -98,7 +105,21 @@ def one_gpu(wildcards):
 
 def pretraining_arguments(wildcards):
     run, seed = experiment.pretraining_run(wildcards.variant)
-    return [f"--settings={run.model_dump_json()}", f"--seed={seed}"]
+    return [f"--settings={json.dumps(run.essentials())}", f"--seed={seed}"]
+
+
+def schedule_of(wildcards):
+    if "variant" in wildcards.keys():
+        return experiment.pretraining_run(wildcards.variant)[0].schedule
+    return experiment.system(wildcards.system).run.schedule
+
+
+def passes(wildcards):
+    return schedule_of(wildcards).accumulate
+
+
+def save_minutes(wildcards):
+    return str(schedule_of(wildcards).save_minutes)
 
 
 def resume_folder(wildcards, output):
@@ -129,7 +150,7 @@ def training_inputs(wildcards):
 
 def training_arguments(wildcards):
     inputs = training_inputs(wildcards) | {"ids": f"{ROOT}/ids/{wildcards.task}"}
-    settings = experiment.system(wildcards.system).run.model_dump_json()
+    settings = json.dumps(experiment.system(wildcards.system).run.essentials())
     flags = [f"--{name.replace('_', '-')}={path}" for name, path in inputs.items()]
     return [*flags, f"--settings={settings}", f"--seed={wildcards.seed}"]
 
@@ -150,7 +171,7 @@ def model_and_splits(wildcards):
 
 
 def decoding_arguments(wildcards):
-    settings = experiment.decoding.model_dump_json()
+    settings = experiment.decoding.model_dump_json(exclude_defaults=True)
     return [*model_and_splits(wildcards), f"--settings={settings}"]
 
 
@@ -165,7 +186,9 @@ def probing_arguments(wildcards):
 
 
 def scoring_arguments(wildcards):
-    settings = experiment.scoring.model_dump_json(exclude={"resamples"})
+    settings = experiment.scoring.model_dump_json(
+        exclude={"resamples"}, exclude_defaults=True
+    )
     splits = ["--references", *split_pairs(wildcards), *pretokenized(wildcards)]
     return [*splits, f"--settings={settings}"]
 

@@ -70,7 +70,7 @@ def selection_folders(wildcards):
 def cleaning_settings(wildcards):
     owner = experiment.tasks.get(wildcards.corpus)
     owner = owner or experiment.languages[wildcards.corpus.removeprefix(f"{MONO}/")]
-    return owner.cleaning.model_dump_json()
+    return owner.cleaning.model_dump_json(exclude_defaults=True)
 
 
 def word_shards(corpora):

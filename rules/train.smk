@@ -1,7 +1,7 @@
 # Pre-training and training.
 
 # Resume state is no output, since Snakemake deletes the outputs of a job that fails.
-# The device is a resource and no parameter, so that changing it retrains nothing.
+# How the work is split up is given as resources, not parameters, so that changing it retrains nothing.
 
 
 rule sample:
@@ -45,6 +45,8 @@ rule pretrain:
         gpu=training_gpus,
         device=experiment.device,
         processes=experiment.gpus,
+        passes=passes,
+        save_minutes=save_minutes,
     params:
         arguments=pretraining_arguments,
         state=resume_folder,
@@ -52,6 +54,7 @@ rule pretrain:
         "docmt train {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q}"
         " --state {params.state:q} --device {resources.device}"
+        " --accumulate {resources.passes} --save-minutes {resources.save_minutes}"
         " --gpus {resources.processes} --threads {threads} 2> {log:q}"
 
 
@@ -73,10 +76,13 @@ rule train:
         gpu=training_gpus,
         device=experiment.device,
         processes=experiment.gpus,
+        passes=passes,
+        save_minutes=save_minutes,
     params:
         arguments=training_arguments,
         state=resume_folder,
     shell:
         "docmt train {params.arguments:q} --output {output:q}"
         " --state {params.state:q} --device {resources.device}"
+        " --accumulate {resources.passes} --save-minutes {resources.save_minutes}"
         " --gpus {resources.processes} --threads {threads} 2> {log:q}"

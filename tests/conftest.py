@@ -28,6 +28,4 @@ def toy_pgc(toy_task, tmp_path_factory):
     """The folder of a briefly pre-trained PGC model."""
     from tests.tiny_task import pretraining_inputs, toy_run, train_toy
 
-    return train_toy(
-        toy_run(noise={}), pretraining_inputs(toy_task), tmp_path_factory.mktemp("pgc") / "model"
-    )
+    return train_toy(toy_run(noise={}), pretraining_inputs(toy_task), tmp_path_factory.mktemp("pgc") / "model")

@@ -68,10 +68,7 @@ def variant(name, **changes):
 def documents(lengths, seed=0, longest=6):
     rng = np.random.default_rng(seed)
     return [
-        [
-            rng.integers(SPECIAL_COUNT, VOCABULARY, rng.integers(1, longest + 1)).tolist()
-            for _ in range(length)
-        ]
+        [rng.integers(SPECIAL_COUNT, VOCABULARY, rng.integers(1, longest + 1)).tolist() for _ in range(length)]
         for length in lengths
     ]
 

@@ -28,9 +28,7 @@ SCHEDULE = {
 def toy_documents(count, seed):
     """The translation of "it" is the colour named in the sentence before."""
     colours = random.Random(seed).choices(list(WORDS), k=count)
-    return [[f"take {c}", "keep it"] for c in colours], [
-        [f"nimm {WORDS[c]}", f"halte {WORDS[c]}"] for c in colours
-    ]
+    return [[f"take {c}", "keep it"] for c in colours], [[f"nimm {WORDS[c]}", f"halte {WORDS[c]}"] for c in colours]
 
 
 def prepare_toy_task(folder):
@@ -38,11 +36,7 @@ def prepare_toy_task(folder):
         text = TextModel.from_sentences(language, sum(toy_documents(60, 0)[side], []), 50, "keep")  # noqa: RUF017
         text.save(folder / f"{name}-text")
         for split, count in [("train", 60), ("dev", 12)]:
-            ids = [
-                text.encode(sentence)
-                for document in toy_documents(count, count)[side]
-                for sentence in document
-            ]
+            ids = [text.encode(sentence) for document in toy_documents(count, count)[side] for sentence in document]
             write_store(folder / split / name, [TokenBlock.of(ids, [2] * count)])
             if split == "train" and name == "source":
                 write_store(folder / "mono", [TokenBlock.of(ids, [6] * 20)])

@@ -9,9 +9,7 @@ from docmt.errors import DocmtError
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("results", type=Path, help="an experiment's folder, such as results/demo")
     parser.add_argument("--runs", nargs="*", default=[], metavar="TASK/SYSTEM/seedN", help="scored runs")
-    parser.add_argument(
-        "--pretrained", nargs="*", default=[], metavar="LANGUAGE/VARIANT", help="pre-trained models"
-    )
+    parser.add_argument("--pretrained", nargs="*", default=[], metavar="LANGUAGE/VARIANT", help="pre-trained models")
     parser.add_argument(
         "--resamples", type=int, default=1000, metavar="N", help="of the paired bootstrap (default: 1000)"
     )

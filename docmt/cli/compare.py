@@ -33,9 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     signatures = {metric: f"{one.signature}|{test}" for metric, one in baseline.items()}
     if arguments.json:
         content = {
-            path: {
-                metric: asdict(one) | {"signature": signatures[metric]} for metric, one in comparisons.items()
-            }
+            path: {metric: asdict(one) | {"signature": signatures[metric]} for metric, one in comparisons.items()}
             for path, comparisons in results.items()
         }
         print(json.dumps(content, indent=2, ensure_ascii=False))

@@ -30,16 +30,12 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
 def corpus_reader(arguments: argparse.Namespace) -> CorpusReader:
     settings = {key: value for key, value in vars(arguments).items() if key in CorpusSpec.model_fields}
     spec = validate(CorpusSpec, settings | {"target": arguments.target or None}, "")
-    return CorpusReader(
-        spec, Path(), arguments.downloads, arguments.source_language, arguments.target_language
-    )
+    return CorpusReader(spec, Path(), arguments.downloads, arguments.source_language, arguments.target_language)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpus_arguments(parser)
-    parser.add_argument(
-        "--output", type=Path, metavar="FILE", help="write here (.gz compresses), all or nothing"
-    )
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write here (.gz compresses), all or nothing")
 
 
 def run(arguments: argparse.Namespace) -> None:

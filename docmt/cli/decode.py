@@ -7,9 +7,7 @@ from docmt.settings import from_argument
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_stage_splits(parser)
-    parser.add_argument(
-        "--settings", default="{}", help="the config's `decoding`: a YAML file, or YAML in braces"
-    )
+    parser.add_argument("--settings", default="{}", help="the config's `decoding`: a YAML file, or YAML in braces")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -17,6 +15,4 @@ def run(arguments: argparse.Namespace) -> None:
 
     search, splits = from_argument(Search, arguments.settings), named_paths(arguments.documents)
     with hardware(arguments):
-        decode_splits(
-            load_unless_diverged(arguments), splits, arguments.pretokenized, search, arguments.output
-        )
+        decode_splits(load_unless_diverged(arguments), splits, arguments.pretokenized, search, arguments.output)

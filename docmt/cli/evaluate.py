@@ -44,13 +44,9 @@ def run(arguments: argparse.Namespace) -> None:
         references[split] = Path(path)
     for split in arguments.pretokenized:
         if split not in references:
-            raise DocmtError(
-                f"--pretokenized: {split!r} is not among the references. {suggest(split, references)}"
-            )
+            raise DocmtError(f"--pretokenized: {split!r} is not among the references. {suggest(split, references)}")
     settings = from_argument(Scoring, arguments.settings)
-    splits = evaluate_run(
-        arguments.translations, references, arguments.text_model, arguments.pretokenized, settings
-    )
+    splits = evaluate_run(arguments.translations, references, arguments.text_model, arguments.pretokenized, settings)
     save_statistics(arguments.output, splits)
     log = logging.getLogger(__name__)
     for split, scores in splits.items():

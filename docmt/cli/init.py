@@ -12,9 +12,7 @@ DEFAULT = Path("config.yaml")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", nargs="?", type=Path, default=DEFAULT, help="where to write it (default: %(default)s)"
-    )
+    parser.add_argument("file", nargs="?", type=Path, default=DEFAULT, help="where to write it (default: %(default)s)")
 
 
 def run(arguments: argparse.Namespace) -> None:

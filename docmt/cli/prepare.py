@@ -166,8 +166,6 @@ def _statistics(arguments: argparse.Namespace) -> None:
     from docmt.preparation.statistics import task_statistics
     from docmt.preparation.words import open_corpora
 
-    train, pretraining = (
-        list(chain(*open_corpora(words))) for words in (arguments.words, arguments.pretraining)
-    )
+    train, pretraining = (list(chain(*open_corpora(words))) for words in (arguments.words, arguments.pretraining))
     record = task_statistics(train, pretraining, dict(arguments.splits), arguments.pretokenized)
     write_record(arguments.output, "statistics", {**record, "generated": arguments.generated})

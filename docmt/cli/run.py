@@ -1,12 +1,15 @@
 """`docmt run [Snakemake's arguments]`: the workflow, from any folder."""
 
 import argparse
+import codecs
 import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from docmt.errors import DocmtError
 from docmt.experiment.workflow_files import find_config, find_profile, workflow_root
+from docmt.files import write_text
+from docmt.settings import read_yaml
 
 HELP = """usage: docmt run [TARGET ...] [Snakemake's options]
 
@@ -62,7 +65,7 @@ def snakemake_arguments(given: Sequence[str]) -> list[str]:
         resolved.append(word)
 
     use_local = Path("config.yaml").is_file() and not set(words) & set(CONFIG_OPTIONS)
-    local = ["--configfile", "config.yaml"] if use_local else []
+    local = ["--configfile", str(_config("config.yaml", first=True))] if use_local else []
     # --snakefile comes second because it ends the list of config files, which would swallow a target.
     return [*local, "--snakefile", str(workflow_root() / "Snakefile"), *resolved]
 
@@ -70,4 +73,9 @@ def snakemake_arguments(given: Sequence[str]) -> list[str]:
 def _config(name: str, first: bool) -> Path:
     if not first and not Path(name).suffix and not Path(name).exists():
         raise DocmtError(f"{name}: no such config file. If it is a target, put it before --configfile.")
-    return find_config(name)
+    path = find_config(name)
+    read_yaml(path)  # our message names the line, and Snakemake's is a traceback
+    if (content := path.read_bytes()).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        path = Path(".snakemake/docmt/utf-8", path.name)  # Snakemake reads no other encoding
+        write_text(path, content.decode("utf-16"))
+    return path

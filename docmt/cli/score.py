@@ -43,9 +43,7 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
 def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[str, Statistics]]:
     options = {key: getattr(arguments, key) for key in ("meteor_home", "function_words")}
     if arguments.meteor_modules:
-        options["meteor_modules"] = (
-            " ".join(arguments.meteor_modules).replace(",", " ").replace("+", " ").split()
-        )
+        options["meteor_modules"] = " ".join(arguments.meteor_modules).replace(",", " ").replace("+", " ").split()
     settings = validate(Scoring, options, "")
     language, lowercase = normalise_language(arguments.lang), arguments.lowercase
     translations = read_translations(paths, arguments.ref, language, arguments.tokenized, arguments.encoding)
@@ -60,10 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     [scores] = score_files([arguments.hyp], arguments)
     if arguments.json:
-        content = {
-            metric: {"value": round(one.value, 4), "signature": one.signature}
-            for metric, one in scores.items()
-        }
+        content = {metric: {"value": round(one.value, 4), "signature": one.signature} for metric, one in scores.items()}
         print(json.dumps(content, indent=2))
         return
     for metric, one in scores.items():

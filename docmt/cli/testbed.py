@@ -20,9 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="random seed (default: 1)")
     for name, (default, meaning) in SIZES.items():
         option = f"--{name.replace('_', '-')}"
-        parser.add_argument(
-            option, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})"
-        )
+        parser.add_argument(option, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -5,8 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from docmt.cli.arguments import add_hardware, hardware, natural, positive
-from docmt.settings import from_argument
-from docmt.training.settings import Run
+from docmt.settings import from_argument, merged, validate
+from docmt.training.settings import LOGISTICS, Run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")
     add("--seed", type=natural, default=1)
     add("--gpus", type=positive, default=1, help="processes; above 1, they are started through torchrun")
+    add("--accumulate", type=positive, help="in place of the schedule's")
+    add("--save-minutes", type=float, help="in place of the schedule's")
     add_hardware(parser)
 
 
@@ -34,7 +36,10 @@ def run(arguments: argparse.Namespace) -> int | None:
     from docmt.training.job import Inputs, train
     from docmt.training.launch import torchrun
 
-    settings = from_argument(Run, arguments.settings)
+    given = {key: value for key in LOGISTICS if (value := getattr(arguments, key)) is not None}
+    settings = validate(
+        Run, merged(from_argument(Run, arguments.settings).model_dump(), {"schedule": given}), "settings"
+    )
     inputs = Inputs(**{field.name: getattr(arguments, field.name) for field in fields(Inputs)})
     state = arguments.state or Path(f"{arguments.output}.resume")
     if "TORCHELASTIC_RUN_ID" in os.environ:  # our launcher holds the GPUs

@@ -41,8 +41,7 @@ def align(sides: list[Side], index: Text | None, empty_sentences: bool) -> Itera
             return _line_by_line(texts)
     if index:
         streams = [
-            cutting.cut_by_index(side.text, index, empty_sentences) if side.text else side.read()
-            for side in sides
+            cutting.cut_by_index(side.text, index, empty_sentences) if side.text else side.read() for side in sides
         ]
     else:
         streams = _share_breaks(sides, empty_sentences)
@@ -54,8 +53,7 @@ def _share_breaks(sides: list[Side], empty_sentences: bool) -> list[Iterator[Pas
     if len(sides) == 1:
         return [sides[0].read()]
     bare = [
-        side.text if side.text and (empty_sentences or not cutting.has_breaks(side.text)) else None
-        for side in sides
+        side.text if side.text and (empty_sentences or not cutting.has_breaks(side.text)) else None for side in sides
     ]
     leader = next((side for side, text in zip(sides, bare, strict=True) if not text), None)
     return [
@@ -113,9 +111,7 @@ def _sentence_pairs(texts: list[Text]) -> Iterator[Row]:
         rows = _parallel_lines(texts, counts)
     for number, row in enumerate(rows, 1):
         if any(row):
-            yield [
-                Passage(text.name, None, [[line]], [number]) for text, line in zip(texts, row, strict=True)
-            ]
+            yield [Passage(text.name, None, [[line]], [number]) for text, line in zip(texts, row, strict=True)]
 
 
 def _line_by_line(texts: list[Text]) -> Iterator[Row]:
@@ -166,17 +162,13 @@ def _line(passage: Passage, row: int) -> int:
     return passage.lines[row] if row < len(passage.lines) else max(passage.lines, default=0) + 1
 
 
-def _checked_rows(
-    sides: list[Side], streams: list[Iterator[Passage]], empty_sentences: bool
-) -> Iterator[Row]:
+def _checked_rows(sides: list[Side], streams: list[Iterator[Passage]], empty_sentences: bool) -> Iterator[Row]:
     partners = [
         _Partner(side, stream, by_id=side.format == sides[0].format)
         for side, stream in zip(sides[1:], streams[1:], strict=True)
     ]
     loose = [side.format in BLANKS_KEPT for side in sides]
-    drift = (
-        _Drift() if len(sides) > 1 and sides[0].format == sides[1].format in ("blank-line", "eos") else None
-    )
+    drift = _Drift() if len(sides) > 1 and sides[0].format == sides[1].format in ("blank-line", "eos") else None
     for source in streams[0]:
         row = [source, *(partner.take(source) for partner in partners)]
         if any(loose):
@@ -246,9 +238,7 @@ def _settle_blanks(row: list[Passage], loose: list[bool], empty_sentences: bool)
         blank = next(passage for passage, mask in zip(row, masks, strict=True) if not mask[uneven[0]])
         place = f"{blank.file}, line {blank.lines[uneven[0]]}: blank on this side only"
         if len(set(map(sum, masks))) == 1:
-            doubt = (
-                f"{place}, and the other side has one elsewhere, which is ambiguous. {EMPTY_SENTENCES_HINT}"
-            )
+            doubt = f"{place}, and the other side has one elsewhere, which is ambiguous. {EMPTY_SENTENCES_HINT}"
             if any(sum(filled for filled, _ in groupby(mask)) > 1 for mask in masks):
                 raise DocmtError(f"{doubt} Otherwise remove them.")
             log.warning("%s They are only before and after the text, so they were skipped.", doubt)

@@ -87,8 +87,12 @@ def _check_expansion(name: str, expanded: int, size: int | None) -> None:
 
 @contextmanager
 def _standard_input() -> Iterator[Any]:
-    stream: Any = sys.stdin.buffer
-    yield stream if hasattr(stream, "peek") else io.BufferedReader(io.BytesIO(stream.read()))
+    if sys.stdin is not sys.__stdin__:  # a caller's stand-in, which may have no file behind it
+        yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
+        return
+    # Our own reader: Python aborts at exit if a thread is still waiting on sys.stdin's.
+    with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+        yield stream
 
 
 def disk_file(path: Path | str) -> File:

@@ -37,6 +37,4 @@ def read_documents(path: Path | str) -> Iterator[Document]:
                     yield Document(record["id"], record["source"], record.get("references", []))
                 number += 1
         except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile) as error:
-            raise DocmtError(
-                f"{path}, line {number}: not a document as `docmt convert` writes it ({error})."
-            ) from None
+            raise DocmtError(f"{path}, line {number}: not a document as `docmt convert` writes it ({error}).") from None

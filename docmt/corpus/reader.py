@@ -75,17 +75,11 @@ class CorpusReader:
         spec = self.spec
         sources = [side for item in self._locate(spec.source, scratch) for side in self._sides(item, False)]
         targets = [side for item in self._locate(spec.target, scratch) for side in self._sides(item, True)]
-        indexes = [
-            Text(file, spec.encoding)
-            for item in self._locate(spec.documents, scratch)
-            for file in _files(item)
-        ]
+        indexes = [Text(file, spec.encoding) for item in self._locate(spec.documents, scratch) for file in _files(item)]
         self.formats = list(dict.fromkeys(side.format for side in sources + targets))
         for kind, count in (("target", len(targets) if len(sources) > 1 else 0), ("index", len(indexes))):
             if count not in (0, len(sources)):
-                raise DocmtError(
-                    f"{sources[0].name}: {len(sources)} source file(s), but {count} {kind} file(s)."
-                )
+                raise DocmtError(f"{sources[0].name}: {len(sources)} source file(s), but {count} {kind} file(s).")
         return [
             ([source, *targets[number :: len(sources)]], indexes[number] if indexes else None)
             for number, source in enumerate(sources)
@@ -135,9 +129,7 @@ def _read_folder(texts: list[Text], names: list[str]) -> Iterator[Passage]:
         ending = "".join(ending[1:].partition(".")[1:])
     for text, name in zip(texts, names, strict=True):
         for passage in READERS["folder"](text):
-            yield passage._replace(
-                id=clean_sentence(name.removesuffix(ending).encode(errors="replace").decode())
-            )
+            yield passage._replace(id=clean_sentence(name.removesuffix(ending).encode(errors="replace").decode()))
 
 
 def _document(row: Row, sides: list[Side], number: int) -> Document:

@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from docmt.decoding.settings import Search
+from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model
 from docmt.nn.rows import to_device
 from docmt.nn.stepping import History
@@ -121,16 +122,14 @@ def beam_search(
 
         scores, place = values.masked_fill(token == EOS, -math.inf).topk(beam)
         tokens, parents = token.gather(1, place), origin.gather(1, place)
-        prefixes = torch.cat(
-            [prefixes.gather(1, parents[:, :, None].expand_as(prefixes)), tokens[:, :, None]], 2
-        )
+        prefixes = torch.cat([prefixes.gather(1, parents[:, :, None].expand_as(prefixes)), tokens[:, :, None]], 2)
         done |= (best_score >= scores[:, 0] / penalty).cpu().numpy() | (wanted == EOS)
 
         if done.mean() >= DROP_SHARE:
             finished, remaining = np.flatnonzero(done), np.flatnonzero(~done)
             ended = scope.rows[finished].tolist()
             if any(row not in best for row in ended):
-                raise FloatingPointError("the model's scores are not finite")
+                raise DocmtError("the model's scores are not finite: its weights are damaged, or it needs fp32.")
             history.translations.update({row: best[row].tokens for row in ended})
             scope.commit(finished, [best_slots.pop(row) for row in ended])
             if not len(remaining):

@@ -28,9 +28,7 @@ def windows(start: int, end: int, size: int, overlap: int) -> Iterator[tuple[int
         start = first + size
 
 
-def _rounds(
-    model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray, size: int
-) -> Iterator[np.ndarray]:
+def _rounds(model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray, size: int) -> Iterator[np.ndarray]:
     """Sets of rows to search together: by length, or else each document's first row, then its second, ..."""
     rounds = [np.flatnonzero(wanted)]
     if model.reach.targets:
@@ -51,9 +49,7 @@ def search_units(
     """Translate runs of sentences, each as a document. Those in `known` only serve as context."""
     runs = [range(first, end) for first, end in units.tolist()]
     sentences = np.array([index for run in runs for index in run])
-    source = model.regroup(
-        Rows.pack([[model.source_row(store, i) for i in run] for run in runs], model.device)
-    )
+    source = model.regroup(Rows.pack([[model.source_row(store, i) for i in run] for run in runs], model.device))
     lengths = store.sentence_offsets[sentences + 1] - store.sentence_offsets[sentences]
     limits = length_limit(np.minimum(lengths, model.longest_source))
     forced = {row: known[index] for row, index in enumerate(sentences.tolist()) if index in known}
@@ -85,29 +81,19 @@ def translate_ids(
     known = {start + k: ids for start, done in zip(starts, given, strict=True) for k, ids in enumerate(done)}
     size = 1 if model.rows_stand_alone else model.size.max_sentences
     plans = [
-        [
-            (start + first, start + end)
-            for first, _, end in windows(len(done), len(document), size, search.overlap)
-        ]
+        [(start + first, start + end) for first, _, end in windows(len(done), len(document), size, search.overlap)]
         for start, document, done in zip(starts, documents, given, strict=True)
     ]
     # An overlapping window needs the translations of the one before it.
-    waves = (
-        zip_longest(*plans) if search.overlap and size > 1 else [[unit for plan in plans for unit in plan]]
-    )
+    waves = zip_longest(*plans) if search.overlap and size > 1 else [[unit for plan in plans for unit in plan]]
     for wave in waves:
         if not len(units := np.array([unit for unit in wave if unit])):
             continue
         sizes = token_counts(store, units)
         if model.rows_stand_alone:
             sizes = np.array([len(model.source_row(store, first)) for first, _ in units])
-        order = np.argsort(
-            units[:, 1] - units[:, 0] if size > 1 else token_counts(store, units), kind="stable"
-        )
+        order = np.argsort(units[:, 1] - units[:, 0] if size > 1 else token_counts(store, units), kind="stable")
         for chosen in cut(order, sizes, ENCODED_TOKENS * search.batch_sentences):
             found = search_units(model, store, units[chosen], search, known, report)
             known.update({index: hypothesis.tokens for index, hypothesis in found.items()})
-    return [
-        [known[start + k] for k in range(len(document))]
-        for start, document in zip(starts, documents, strict=True)
-    ]
+    return [[known[start + k] for k in range(len(document))] for start, document in zip(starts, documents, strict=True)]

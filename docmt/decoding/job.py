@@ -30,9 +30,7 @@ def decode_splits(
             return
         text, sentences, seconds = trained.target_text, 0, 0.0
         for split, path in splits.items():
-            names, sources = zip(
-                *((document.id, document.source) for document in read_documents(path)), strict=True
-            )
+            names, sources = zip(*((document.id, document.source) for document in read_documents(path)), strict=True)
             encoded = [encode_document(trained, source, split in tokenized) for source in sources]
             count, started = sum(map(len, sources)), time.perf_counter()
             with tqdm(total=count, desc=split, unit="sentence", disable=None) as bar:
@@ -46,10 +44,6 @@ def decode_splits(
                 }
                 for name, document in zip(names, translations, strict=True)
             )
-            write_text(
-                folder / f"{split}.jsonl", "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records)
-            )
+            write_text(folder / f"{split}.jsonl", "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records))
         speed = {"sentences": sentences, "seconds": seconds, "sentences_per_second": sentences / seconds}
-        write_record(
-            folder / MARKER, "decoding", {"status": "finished", **speed, "search": search.model_dump()}
-        )
+        write_record(folder / MARKER, "decoding", {"status": "finished", **speed, "search": search.model_dump()})

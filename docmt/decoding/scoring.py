@@ -9,6 +9,7 @@ import torch
 from docmt.corpus.store import TokenStore
 from docmt.decoding.documents import Ids
 from docmt.models.base import Model
+from docmt.nn.device import explain_memory
 from docmt.nn.loss import label_log_probabilities
 from docmt.nn.rows import Batch, to_device
 from docmt.training.examples import Translation, cut, token_counts, units_of
@@ -30,13 +31,12 @@ def _score(examples: Translation, wanted: np.ndarray) -> np.ndarray:
     scores = []
     for chosen in cut(np.arange(len(sizes)), sizes, BATCH_TOKENS) if len(sizes) else []:
         rows = np.flatnonzero(np.concatenate([wanted[first:end] for first, end in examples.units[chosen]]))
-        scores.append(_row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows))
+        with explain_memory("Score shorter sentences, or use a device with more memory."):
+            scores.append(_row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows))
     return np.concatenate(scores) if scores else np.zeros(0)
 
 
-def score_documents(
-    model: Model, sources: Sequence[Sequence[Ids]], targets: Sequence[Sequence[Ids]]
-) -> np.ndarray:
+def score_documents(model: Model, sources: Sequence[Sequence[Ids]], targets: Sequence[Sequence[Ids]]) -> np.ndarray:
     """log p of every target sentence, EOS included, with documents cut as in training."""
     source, target = TokenStore.of(sources), TokenStore.of(targets)
     return _score(Translation(model, source, target, units_of(model, source)), np.ones(len(source), bool))
@@ -61,10 +61,7 @@ def score_questions(model: Model, questions: Sequence[Question]) -> np.ndarray:
         if not model.rows_stand_alone and end - first > size:  # too long: keep the nearest sentences
             first = max(first, min(index - size // 2, end - size))
             end = first + size
-        row = [
-            question.targets[k] if k == index or (k < index and reach.targets) else []
-            for k in range(first, end)
-        ]
+        row = [question.targets[k] if k == index or (k < index and reach.targets) else [] for k in range(first, end)]
         sources.append(question.source[first:end])
         targets.append(row)
         places.append(index - first)

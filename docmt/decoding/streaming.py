@@ -108,9 +108,7 @@ class LineStream:
         if document.ended or model.rows_stand_alone:
             return length
         size, done = model.size.max_sentences, len(document.translations)
-        whole = [
-            end for first, _, end in windows(done, length, size, self._search.overlap) if end - first == size
-        ]
+        whole = [end for first, _, end in windows(done, length, size, self._search.overlap) if end - first == size]
         return max(whole, default=done)
 
     def _translate_ready(self) -> list[str]:

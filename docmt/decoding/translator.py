@@ -52,9 +52,7 @@ def translate_encoded(
     report: Callable[[int], object] = int,
 ) -> list[list[Ids]]:
     warn_of_cuts(trained, [row for document in documents for row in document.rows])
-    translations = translate_ids(
-        trained.model, [document.rows for document in documents], search, report=report
-    )
+    translations = translate_ids(trained.model, [document.rows for document in documents], search, report=report)
     return [document.join(rows) for document, rows in zip(documents, translations, strict=True)]
 
 
@@ -80,33 +78,35 @@ class Translator:
         self._trained = trained
 
     @classmethod
-    def load(
-        cls, path: str | os.PathLike[str], device: str = "auto", model_class: str | None = None
-    ) -> "Translator":
+    def load(cls, path: str | os.PathLike[str], device: str = "auto", model_class: str | None = None) -> "Translator":
         """`model_class` is needed for a model of your own, since a folder never makes docmt import code."""
         return cls(TrainedModel.load(Path(path), choose_device(device), model_class))
 
     def translate(
-        self, documents: Iterable[Iterable[str]], beam: int = 5, overlap: int = 0
+        self,
+        documents: Iterable[Iterable[str]],
+        beam: int = 5,
+        overlap: int = 0,
+        *,
+        length_penalty: float = 0.6,
+        batch_sentences: int = 96,
+        precision: str = "fp32",
     ) -> list[list[str]]:
         """One translation a sentence. `overlap` sentences are kept as context after each cut."""
-        search = validate(Search, {"beam": beam, "overlap": overlap}, "translate")
+        settings = {"beam": beam, "overlap": overlap, "length_penalty": length_penalty, "precision": precision}
+        search = validate(Search, settings | {"batch_sentences": batch_sentences}, "translate")
         encoded = [encode_document(self._trained, document) for document in _as_lists(documents, "documents")]
         translations = translate_encoded(self._trained, encoded, search)
         return [[self._trained.target_text.decode(ids) for ids in document] for document in translations]
 
-    def score(
-        self, documents: Iterable[Iterable[str]], translations: Iterable[Iterable[str]]
-    ) -> list[list[float]]:
+    def score(self, documents: Iterable[Iterable[str]], translations: Iterable[Iterable[str]]) -> list[list[float]]:
         """The log-probability, in nats, of each sentence's translation in its context."""
         sources, targets = _as_lists(documents, "documents"), _as_lists(translations, "translations")
         if len(sources) != len(targets):
             raise DocmtError(f"there are {len(sources)} documents but {len(targets)} translations.")
         for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
             if len(source) != len(target):
-                raise DocmtError(
-                    f"document {number} has {len(source)} sentences, but its translation {len(target)}."
-                )
+                raise DocmtError(f"document {number} has {len(source)} sentences, but its translation {len(target)}.")
         trained = self._trained
         source_ids = [[trained.source_text.encode(sentence) for sentence in document] for document in sources]
         target_ids = [[trained.target_text.encode(sentence) for sentence in document] for document in targets]

@@ -11,24 +11,18 @@ from docmt.models.base import Model
 Documents = Sequence[Sequence[Ids]]
 
 
-def _in_another_document(
-    sources: Documents, targets: Documents, document: int, index: int, size: int
-) -> Question:
+def _in_another_document(sources: Documents, targets: Documents, document: int, index: int, size: int) -> Question:
     """The sentence keeps its place in its piece, while the next document supplies all the others."""
     other, length = (document + 1) % len(sources), len(sources[document])
     first = index - index % size
 
     def swap(side: Documents, end: int) -> list[Ids]:
-        return [
-            side[document][k] if k == index else side[other][k % len(side[other])] for k in range(first, end)
-        ]
+        return [side[document][k] if k == index else side[other][k % len(side[other])] for k in range(first, end)]
 
     return Question(swap(sources, min(length, first + size)), swap(targets, index + 1))
 
 
-def context_gains(
-    model: Model, sources: Documents, targets: Documents, sample: int
-) -> dict[str, tuple[float, int]]:
+def context_gains(model: Model, sources: Documents, targets: Documents, sample: int) -> dict[str, tuple[float, int]]:
     """Each gain, and the number of sentences that it was measured on.
 
     Swapping needs a pass over a whole piece for every sentence, so it uses a fixed sample of them.
@@ -41,8 +35,6 @@ def context_gains(
     if len(sources) > 1:
         chosen = np.sort(np.random.default_rng(0).permutation(len(places))[:sample])
         size = max(map(len, sources)) if model.rows_stand_alone else model.size.max_sentences
-        swapped = score_questions(
-            model, [_in_another_document(sources, targets, *places[k], size) for k in chosen]
-        )
+        swapped = score_questions(model, [_in_another_document(sources, targets, *places[k], size) for k in chosen])
         gains["gain_swapped"] = (float((true[chosen] - swapped).sum() / tokens[chosen].sum()), len(chosen))
     return gains

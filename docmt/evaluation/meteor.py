@@ -46,9 +46,7 @@ class Meteor:
             self.keys["stem"] = {word: {stem(word)} for word in words}
         if "synonym" in self.modules:
             self.keys["synonym"] = read_synsets(files["synonym"][0], files["synonym"][1], words)
-        self.paraphrases = (
-            read_paraphrases(files["paraphrase"][0], texts) if "paraphrase" in self.modules else {}
-        )
+        self.paraphrases = read_paraphrases(files["paraphrase"][0], texts) if "paraphrase" in self.modules else {}
 
     def _module_files(self) -> dict[str, list[Path]]:
         """The modules that exist for this language, with the files that each needs."""
@@ -57,9 +55,7 @@ class Meteor:
             files["stem"] = []
         if home := self.settings.meteor_home:
             if self.language == "en":
-                files["synonym"] = [
-                    home / f"resources/synonym/english.{kind}" for kind in ("synsets", "exceptions")
-                ]
+                files["synonym"] = [home / f"resources/synonym/english.{kind}" for kind in ("synsets", "exceptions")]
             code = "cz" if self.language == "cs" else self.language
             files["paraphrase"] = [home / f"data/paraphrase-{code}.gz"]
         return files
@@ -132,8 +128,7 @@ class Meteor:
         matches, chunks = align(list(self._candidates(hypothesis, reference)), len(reference))
         delta = self.parameters.delta
         hypothesis_weights, reference_weights = (
-            [1 - delta if word in function_words else delta for word in words]
-            for words in (hypothesis, reference)
+            [1 - delta if word in function_words else delta for word in words] for words in (hypothesis, reference)
         )
         precision = recall = 0.0
         matched = 0
@@ -154,7 +149,5 @@ class Meteor:
         for hypothesis, texts in zip(hypotheses, lowered, strict=True):
             rows = [self._row(_lower(hypothesis), text, function_words) for text in texts]
             best.append(rows[meteor_value(np.array(rows), self.language).argmax() if len(rows) > 1 else 0])
-        signature = (
-            f"lang:{self.language}|case:lc|modules:{'+'.join(self.modules)}|function:{list_name}|meteor:1.5"
-        )
+        signature = f"lang:{self.language}|case:lc|modules:{'+'.join(self.modules)}|function:{list_name}|meteor:1.5"
         return Statistics("meteor", self.language, np.array(best), signature)

@@ -52,9 +52,7 @@ def read_synsets(synsets: Path, exceptions: Path, words: Iterable[str]) -> dict[
         guesses = (word.removesuffix(old) + new for old, new in SUFFIX_RULES if word.endswith(old))
         return [guess for guess in guesses if guess in known][:1]
 
-    return {
-        word: {id_ for form in (word, *bases(word)) for id_ in known.get(form, "").split()} for word in words
-    }
+    return {word: {id_ for form in (word, *bases(word)) for id_ in known.get(form, "").split()} for word in words}
 
 
 def phrases(words: list[str]) -> Iterator[tuple[str, int, int]]:

@@ -90,9 +90,7 @@ def measure(
 ) -> list[dict[str, Statistics]]:
     """Every metric of each translation. They come together so that Meteor's tables are read once."""
     segments = (segment for translation in translations for segment in translation.words)
-    meteor = Meteor(
-        language, settings, [text for one in segments for text in (one.hypothesis, *one.references)]
-    )
+    meteor = Meteor(language, settings, [text for one in segments for text in (one.hypothesis, *one.references)])
     paper = BLEU(lowercase_words, force=True, tokenize="none", smooth_method="none")
     standard = BLEU(lowercase_text, force=True, tokenize=STANDARD_TOKENIZERS.get(language))
     results = []
@@ -109,9 +107,6 @@ def measure(
             scores.append((_sacrebleu("dbleu", standard, language, documents), note))
         scores.append((_meteor(meteor, words), translation.words_note))
         results.append(
-            {
-                one.metric: replace(one, signature=f"{one.signature}|{note}".rstrip("|"))
-                for one, note in scores
-            }
+            {one.metric: replace(one, signature=f"{one.signature}|{note}".rstrip("|")) for one, note in scores}
         )
     return results

@@ -50,10 +50,7 @@ def read_translations(
     """Each hypothesis file, paired with the references. The first reference gives the document breaks."""
     if [*hypothesis_paths, *reference_paths].count("-") > 1:
         raise DocmtError("Only one file can be standard input (-).")
-    files = {
-        path: list(read_lines(path, encoding))
-        for path in dict.fromkeys([*reference_paths, *hypothesis_paths])
-    }
+    files = {path: list(read_lines(path, encoding)) for path in dict.fromkeys([*reference_paths, *hypothesis_paths])}
     for path in reference_paths:
         if not any(files[path]):
             raise DocmtError(f"{path}: the reference is empty.")

@@ -45,9 +45,7 @@ def _gain_rows(
         sources, targets = pools.setdefault("dev" if split == "dev" else "test", ([], []))
         for document in read_documents(path):
             sources.append([trained.source_text.encode(text, split in tokenized) for text in document.source])
-            targets.append(
-                [trained.target_text.encode(text, split in tokenized) for text in document.references[0]]
-            )
+            targets.append([trained.target_text.encode(text, split in tokenized) for text in document.references[0]])
     for split, (sources, targets) in pools.items():
         for metric, (value, count) in context_gains(trained.model, sources, targets, sample).items():
             yield split, metric, value, f"{metric}|nats-per-token|fp32|sentences:{count}"
@@ -78,9 +76,7 @@ def probe(
             details += [[row[column] for column in SUITE_COLUMNS] for row in rows]
             overall = next(row for row in rows if row["group"] == "all")
             signature = f"contrastive|strict|fp32|items:{overall['items']}"
-            scores += [
-                (name, metric, overall[metric], signature) for metric in ("accuracy", "chance", "ties")
-            ]
+            scores += [(name, metric, overall[metric], signature) for metric in ("accuracy", "chance", "ties")]
     with atomic_folder(output, MARKER) as folder:
         _write_csv(folder / "scores.csv", SCORE_COLUMNS, scores)
         _write_csv(folder / "suites.csv", SUITE_COLUMNS, details)

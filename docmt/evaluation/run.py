@@ -25,9 +25,7 @@ def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]
             output = json.loads(line)
             found = (output["id"], len(output["translation"]), len(output["tokenized"]))
         except (ValueError, KeyError, TypeError) as error:
-            raise DocmtError(
-                f"{path}, line {number}: not a document as `docmt decode` writes it ({error})."
-            ) from None
+            raise DocmtError(f"{path}, line {number}: not a document as `docmt decode` writes it ({error}).") from None
         if found != (document.id, len(document.source), len(document.source)):
             raise DocmtError(
                 f"{path}, line {number}: is not the translation of document {document.id!r}, "
@@ -44,17 +42,13 @@ def _read_translation(path: Path, reference_path: Path, model: TextModel, pretok
     text, words = [], []
     for document, output in zip(documents, _read_outputs(path, documents), strict=True):
         if {len(reference) for reference in document.references} != {len(document.source)}:
-            raise DocmtError(
-                f"{reference_path}: document {document.id!r} lacks a reference for each sentence."
-            )
+            raise DocmtError(f"{reference_path}: document {document.id!r} lacks a reference for each sentence.")
         for raw, tokenized, *references in zip(
             output["translation"], output["tokenized"], *document.references, strict=True
         ):
             words.append(Segment(tokenized, [" ".join(model.words(one, pretokenized)) for one in references]))
             if pretokenized:  # there is no raw reference, and the output is detokenised
-                references = [
-                    model.tokenizer.detokenize(model.tokenizer.tokenize(one, True)) for one in references
-                ]
+                references = [model.tokenizer.detokenize(model.tokenizer.tokenize(one, True)) for one in references]
             text.append(Segment(raw, references))
     return Translation(
         text,

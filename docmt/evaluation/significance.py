@@ -32,9 +32,7 @@ def _resampled_scores(runs: list[Statistics], resamples: int, seed: int) -> np.n
     return np.concatenate(blocks, axis=1)
 
 
-def compare(
-    baseline: list[Statistics], system: list[Statistics], resamples: int = 1000, seed: int = 1
-) -> Comparison:
+def compare(baseline: list[Statistics], system: list[Statistics], resamples: int = 1000, seed: int = 1) -> Comparison:
     """Test the difference between the mean scores of two sets of runs on one test set."""
     runs = [*baseline, *system]
     if not baseline or not system:
@@ -58,7 +56,5 @@ def compare_runs(
     baseline: list[Path], system: list[Path], split: str, metric: str, resamples: int = 1000, seed: int = 1
 ) -> Comparison:
     """`compare`, on the folders that `docmt evaluate` wrote, one for each training seed."""
-    before, after = (
-        [load_statistics(folder, split, metric) for folder in side] for side in (baseline, system)
-    )
+    before, after = ([load_statistics(folder, split, metric) for folder in side] for side in (baseline, system))
     return compare(before, after, resamples, seed)

@@ -65,9 +65,7 @@ def chrf_value(sums: np.ndarray) -> np.ndarray:
     """Columns, for each order in turn: hypothesis n-grams, reference n-grams, matches."""
     hypothesis, reference, matched = (sums[..., column::3] for column in range(3))
     orders = ((hypothesis > 0) & (reference > 0)).sum(axis=-1)
-    precision, recall = (
-        _ratio(_ratio(matched, side).sum(axis=-1), orders) for side in (hypothesis, reference)
-    )
+    precision, recall = (_ratio(_ratio(matched, side).sum(axis=-1), orders) for side in (hypothesis, reference))
     return 100 * _ratio(5 * precision * recall, 4 * precision + recall)
 
 

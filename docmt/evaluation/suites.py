@@ -72,9 +72,7 @@ class _Entry(Settings):
             [" ".join(clean_sentence(sentence).split()) for sentence in sentences]
             for sentences in (self.source, self.target_context, self.candidates)
         )
-        return Item(
-            source, self.index, context, candidates, self.correct, self.cue_side, self.distance, self.type
-        )
+        return Item(source, self.index, context, candidates, self.correct, self.cue_side, self.distance, self.type)
 
 
 Entries = Iterator[tuple[str, Any]]  # each with its place in the file
@@ -84,9 +82,7 @@ def _parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise DocmtError(
-            f"{path}, line {first_line + error.lineno - 1}: not valid JSON: {error.msg}."
-        ) from None
+        raise DocmtError(f"{path}, line {first_line + error.lineno - 1}: not valid JSON: {error.msg}.") from None
 
 
 def _read_json(path: Path, kind: type, suite: str) -> Any:
@@ -204,9 +200,7 @@ class BuiltIn:
 TESTBED = {name: BuiltIn(("en", "de"), f"{name}.jsonl") for name in ("pronoun", "sense", "formality")}
 PUBLIC = {
     "deixis": BuiltIn(("en", "ru"), "voita/deixis_test.json", partial(_read_voita, cue_side="target")),
-    "lex_cohesion": BuiltIn(
-        ("en", "ru"), "voita/lex_cohesion_test.json", partial(_read_voita, cue_side="target")
-    ),
+    "lex_cohesion": BuiltIn(("en", "ru"), "voita/lex_cohesion_test.json", partial(_read_voita, cue_side="target")),
     "ellipsis_infl": BuiltIn(("en", "ru"), "voita/ellipsis_infl.json", partial(_read_voita, cue_side=None)),
     "ellipsis_vp": BuiltIn(("en", "ru"), "voita/ellipsis_vp.json", partial(_read_voita, cue_side=None)),
     "discevalmt-anaphora": BuiltIn(
@@ -221,9 +215,7 @@ PUBLIC = {
 
 def check_languages(place: str, languages: tuple[str, str], source: str, target: str) -> None:
     if languages != (source, target):
-        raise DocmtError(
-            f"{place} is for {'→'.join(languages)}, so it cannot test a {source}→{target} model."
-        )
+        raise DocmtError(f"{place} is for {'→'.join(languages)}, so it cannot test a {source}→{target} model.")
 
 
 def load_suite(name: str, path: Path, source_language: str, target_language: str) -> Suite:

@@ -8,10 +8,11 @@ from typing import Any
 
 from docmt.errors import DocmtError, suggest
 from docmt.experiment.config import Config
+from docmt.experiment.runs import Runs
 from docmt.models import options_class
 from docmt.models.options import BertOptions
 from docmt.nn.size import TRANSFERRED, Size
-from docmt.reporting.catalogue import PAPER_TASKS, TABLES, systems_for, tasks_for
+from docmt.reporting.catalogue import PAPER_TASKS, TABLES, baseline_of, systems_for, tasks_for
 from docmt.settings import validate
 from docmt.training.settings import Schedule
 
@@ -24,12 +25,29 @@ def load_config(content: Any, where: str = "config") -> Config:
     return config
 
 
+def check_runs(config: Config, runs: Runs) -> list[str]:
+    """Check the systems that only a table asks for, too. Returns warnings."""
+    names = list(dict.fromkeys(run.system for run in runs.translation))
+    for name in names:
+        _check_system(config, name, tasks=[run.task for run in runs.translation if run.system == name])
+
+    def updates(name: str) -> int:
+        system = config.system(name)
+        return system.run.schedule.updates + (updates(system.start_from) if system.start_from else 0)
+
+    return [
+        f"{name} gets {updates(name):,} updates in all, but is tested against {baseline}, which gets "
+        f"{updates(baseline):,}. For a fair test, give the baseline the same `start_from` and schedule."
+        for name in names
+        if config.system(name).start_from and (baseline := baseline_of(name)) in names
+        if updates(name) != updates(baseline)
+    ]
+
+
 def missing_inputs(config: Config) -> list[str]:
     problems = config.missing_files()
     for task in config.tasks:
-        problems += [
-            f"tasks.{task}.suites: {problem}" for problem in _failures([partial(config.suites, task)])
-        ]
+        problems += [f"tasks.{task}.suites: {problem}" for problem in _failures([partial(config.suites, task)])]
     home, words = config.scoring.meteor_home, config.scoring.function_words
     if home and not home.is_dir():
         problems.append(f"scoring.meteor_home: {home}: no such folder.")
@@ -101,14 +119,14 @@ def _check_table(config: Config, name: str) -> None:
             config.system(system)
 
 
-def _check_system(config: Config, name: str, descendants: tuple[str, ...] = ()) -> None:
+def _check_system(config: Config, name: str, tasks: list[str] | None = None, descendants: tuple[str, ...] = ()) -> None:
     system, key = config.system(name), f"systems.{name}"
     for task in system.tasks:
         _check_choice(task, config.tasks, f"{key}.tasks")
     if system.run.model == "bert":
         if system.pretraining or system.start_from:
             raise DocmtError(f"{key}: a BERT system has its own encoder, so it cannot load another model's.")
-        for task in system.tasks:
+        for task in tasks or system.tasks:
             _check_depth(Path(config.bert_location(task)), BertOptions(**system.run.options), key)
     if system.pretraining:
         origin = config.pretraining_run(system.pretraining)[0].size
@@ -116,7 +134,7 @@ def _check_system(config: Config, name: str, descendants: tuple[str, ...] = ()) 
     if system.start_from:
         if system.start_from in (name, *descendants):
             raise DocmtError(f"{key}.start_from: {system.start_from!r} would in turn start from this system.")
-        _check_system(config, system.start_from, (name, *descendants))
+        _check_system(config, system.start_from, tasks, (name, *descendants))
         _check_sizes(
             system.run.size,
             config.system(system.start_from).run.size,
@@ -139,6 +157,4 @@ def _check_depth(folder: Path, options: BertOptions, key: str) -> None:
 def _check_sizes(size: Size, origin: Size, depth: str, key: str, origin_name: str) -> None:
     for field in (*TRANSFERRED, depth):
         if (own := getattr(size, field)) != (other := getattr(origin, field)):
-            raise DocmtError(
-                f"{key}.size: {field} is {own}, but it loads {origin_name}, where it is {other}."
-            )
+            raise DocmtError(f"{key}.size: {field} is {own}, but it loads {origin_name}, where it is {other}.")

@@ -104,14 +104,9 @@ class Config(DataConfig):
     def pretraining_run(self, variant: str) -> tuple[Run, int]:
         """The run and its seed. Every variant changes `pgc`, and so follows the user's changes to it."""
         layers = {
-            f"pretraining.{name}": self.pretraining[name]
-            for name in ("pgc", variant)
-            if name in self.pretraining
+            f"pretraining.{name}": self.pretraining[name] for name in ("pgc", variant) if name in self.pretraining
         }
-        own = [
-            self.pretraining.get(name, Pretraining()).model_dump(exclude_unset=True)
-            for name in ("pgc", variant)
-        ]
+        own = [self.pretraining.get(name, Pretraining()).model_dump(exclude_unset=True) for name in ("pgc", variant)]
         merged = Pretraining(**own[0] | PRETRAINING.get(variant, {}) | own[1])
         options_class(merged.model)
         noise = Noise(**{key: getattr(merged, key) for key in Noise.model_fields})
@@ -122,16 +117,12 @@ class Config(DataConfig):
         """Any configured or built-in system, with or without a `+variant`."""
         base, plus, variant = name.partition("+")
         if plus and variant not in self.variants:
-            raise DocmtError(
-                f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}"
-            )
+            raise DocmtError(f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}")
         own = {f"systems.{key}": self.systems[key] for key in (base, name) if key in self.systems}
         built_in = System(**SYSTEMS.get(base, {}))
         model = next((layer.model for layer in [*reversed(own.values()), built_in] if layer.model), None)
         if model is None:
-            raise DocmtError(
-                f"systems.{name}: not a built-in system, and it sets no `model`. {suggest(base, SYSTEMS)}"
-            )
+            raise DocmtError(f"systems.{name}: not a built-in system, and it sets no `model`. {suggest(base, SYSTEMS)}")
         shared = {f"models.{model}": self.models[model]} if model in self.models else {}
         layers = {**shared, f"built-in {base}": built_in, **own}
 
@@ -151,12 +142,13 @@ class Config(DataConfig):
         schedule = self._schedule("default", layers)
         if not (plus or last("start_from") or model == "bert"):  # so that changing these does not retrain it
             schedule = Schedule(**schedule.model_dump(exclude=FINE_TUNING))
-        options = validate(kind, options, name).model_dump(mode="json")
+        options = validate(kind, options, name).model_dump(mode="json", exclude_defaults=True)
         run = Run(model=model, options=options, size=self._size(layers), schedule=schedule)
         seeds = list(dict.fromkeys(last("seeds") or self.seeds))
-        return ResolvedSystem(
-            run, variant or None, last("start_from"), seeds, last("tasks") or list(self.tasks)
-        )
+        origin = last("start_from")
+        if plus and origin and "+" not in origin and not (name in self.systems and self.systems[name].start_from):
+            origin += f"+{variant}"  # the plain system's encoder would replace the pre-trained one
+        return ResolvedSystem(run, variant or None, origin, seeds, last("tasks") or list(self.tasks))
 
     def suites(self, task: str) -> list[SuiteLocation]:
         settings, testbed = self.tasks[task], Path(self.data_layout.testbed())
@@ -177,17 +169,12 @@ class Config(DataConfig):
     def resolved(self) -> dict[str, Any]:
         """The config with every default filled in. It is itself a config that gives the same runs."""
         content = self.model_dump(mode="json")
-        content["models"] = {
-            name: m.model_dump(mode="json", exclude_unset=True) for name, m in self.models.items()
-        }
+        content["models"] = {name: m.model_dump(mode="json", exclude_unset=True) for name, m in self.models.items()}
         content["pretraining"] = {
-            name: variant.model_dump(mode="json", exclude_unset=True)
-            for name, variant in self.pretraining.items()
+            name: variant.model_dump(mode="json", exclude_unset=True) for name, variant in self.pretraining.items()
         }
         content["sizes"]["default"] = self._size({}).model_dump(mode="json")
         for name in ("default", "pretraining"):
             content["schedules"][name] = self._schedule(name, {}).model_dump(mode="json")
-        content["systems"] = {
-            name: s.model_dump(mode="json", exclude_unset=True) for name, s in self.systems.items()
-        }
+        content["systems"] = {name: s.model_dump(mode="json", exclude_unset=True) for name, s in self.systems.items()}
         return content

@@ -131,9 +131,7 @@ class DataConfig(Settings):
     def selection(self, task: str, split: str) -> Selection:
         """All that decides the documents of train, dev or a test split, and nothing more."""
         settings = self.tasks[task]
-        absent: list[Literal["dev", "test"]] = [
-            name for name in ("dev", "test") if not getattr(settings, name)
-        ]
+        absent: list[Literal["dev", "test"]] = [name for name in ("dev", "test") if not getattr(settings, name)]
         values: dict[str, Any] = {"source": settings.source, "target": settings.target}
         if absent and split in ("train", *absent):
             values |= {
@@ -203,9 +201,7 @@ class DataConfig(Settings):
 
     def check_files(self) -> None:
         if problems := self.missing_files():
-            raise DocmtError(
-                "\n".join([*problems, f"Relative paths start at data_root, now {self.data_root}"])
-            )
+            raise DocmtError("\n".join([*problems, f"Relative paths start at data_root, now {self.data_root}"]))
 
 
 def _has_no_target(spec: CorpusSpec) -> bool:

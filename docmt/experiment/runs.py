@@ -38,9 +38,7 @@ class Runs(NamedTuple):
         return [*own, *(f"{root}/pretrained/{run}" for run in self.pretraining)]
 
 
-def _with_origins(
-    config: Config, runs: Iterable[TranslationRun], pretraining: Iterable[PretrainingRun]
-) -> Runs:
+def _with_origins(config: Config, runs: Iterable[TranslationRun], pretraining: Iterable[PretrainingRun]) -> Runs:
     """Each run once, and with it the runs that it starts from."""
     found, pretrained = list(dict.fromkeys(runs)), list(pretraining)
     for run in found:  # grows as it goes
@@ -70,9 +68,7 @@ def runs_for(config: Config, targets: Iterable[str]) -> Runs:
     for name in tables_of(config, targets):
         tasks = tasks_for(name, config.tables, config.tasks)
         wanted.append((tasks, systems_for(name, config.tables, list(config.systems))))
-        pretraining += [
-            PretrainingRun(config.tasks[task].source, v) for task in tasks for v in pretraining_for(name)
-        ]
+        pretraining += [PretrainingRun(config.tasks[task].source, v) for task in tasks for v in pretraining_for(name)]
     systems = {name: config.system(name) for _, names in wanted for name in names}
     runs = [
         TranslationRun(task, name, seed)
@@ -93,9 +89,7 @@ def runs_to_collect(config: Config, targets: Iterable[str]) -> Runs:
     possible = runs_for(config, ["all", *covered])
     runs = [run for run in possible.translation if run in needed.translation or _is_complete(root, run)]
     pretrained = [
-        run
-        for run in possible.pretraining
-        if run in needed.pretraining or (root / f"pretrained/{run}").is_dir()
+        run for run in possible.pretraining if run in needed.pretraining or (root / f"pretrained/{run}").is_dir()
     ]
     return _with_origins(config, runs, pretrained)
 

@@ -30,12 +30,10 @@ def model_class(name: str) -> "type[Model]":
     from docmt.models.base import Model
 
     if name not in MODELS and "." not in name:
-        raise DocmtError(
-            f"unknown model {name!r}. {suggest(name, MODELS)} Or name a class: package.module.Class."
-        )
+        raise DocmtError(f"unknown model {name!r}. {suggest(name, MODELS)} Or name a class: package.module.Class.")
     module, _, attribute = MODELS.get(name, name).rpartition(".")
     if name not in MODELS and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # a file beside the config needs no installing
+        sys.path.append(str(Path.cwd()))  # a file in the working folder needs no installing
     try:
         found = getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError, ValueError) as error:

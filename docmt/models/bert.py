@@ -129,8 +129,7 @@ class BertTranslator(Model):
             return super().loss(batch, smoothing)
         rows = batch.source.on_host()
         masked = [
-            self.mask_pieces(row, np.random.default_rng(seed))
-            for row, seed in zip(rows, batch.row_seeds, strict=True)
+            self.mask_pieces(row, np.random.default_rng(seed)) for row, seed in zip(rows, batch.row_seeds, strict=True)
         ]
         states, memories = self._read(rows, [noisy for noisy, _ in masked])
         decoded = self.decode(TeacherForcing(batch.target), memories)

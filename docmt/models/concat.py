@@ -45,9 +45,7 @@ class Concat(Transformer):
             return super().loss(batch, smoothing)
         states, labels, current = self._window_states(batch)
         table = self.target_embedding.weight
-        weights = torch.full_like(labels, self.options.context_loss, dtype=table.dtype).index_fill(
-            0, current, 1
-        )
+        weights = torch.full_like(labels, self.options.context_loss, dtype=table.dtype).index_fill(0, current, 1)
         return cross_entropy(states, table, labels, smoothing, weights)
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
@@ -55,9 +53,7 @@ class Concat(Transformer):
         back = range(min(self.options.sentences, history.source.rank[rows[0]]), 0, -1)
         if not back:
             return Stepping(history, rows, beam)
-        earlier = [
-            [np.array([t for k in back for t in (BOS, *history.translations[row - k])])] for row in rows
-        ]
+        earlier = [[np.array([t for k in back for t in (BOS, *history.translations[row - k])])] for row in rows]
         forced = Rows.pack(earlier, self.device)
         prefix = Prefix(forced.spans.length)
         self.decode(TeacherForcing(forced, prefix.projections), {"source": memories["source"].select(rows)})

@@ -13,6 +13,7 @@ from docmt.errors import DocmtError
 from docmt.files import read_record, write_record
 from docmt.models import MODELS, model_class
 from docmt.models.base import Blueprint, Model
+from docmt.nn.device import explain_memory
 from docmt.nn.size import Size
 from docmt.settings import validate
 from docmt.text.model import TextModel, load_text_model
@@ -102,10 +103,15 @@ class TrainedModel:
             validate(Size, description["size"], where),
             validate(kind.Options, description["options"], where),
         )
-        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
-            model = kind(Blueprint(size, options, len(source_text), len(target_text), description["encoder"]))
+        blueprint = Blueprint(size, options, len(source_text), len(target_text), description["encoder"])
+        try:
+            with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+                model = kind(blueprint)
+        except (KeyError, TypeError, ValueError) as error:
+            raise DocmtError(f"{where}: describes no model that can be built ({error!r}).") from None
         weights = read_tensors(folder / WEIGHTS)
         if {n: w.shape for n, w in weights.items()} != {n: p.shape for n, p in model.named_parameters()}:
             raise DocmtError(f"{folder / WEIGHTS}: not the weights of the model that {MODEL} describes.")
         set_weights(model, weights)
-        return cls(name, model.to(device).eval(), source_text, target_text)
+        with explain_memory(f"The model does not fit on {device}."):
+            return cls(name, model.to(device).eval(), source_text, target_text)

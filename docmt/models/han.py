@@ -44,9 +44,7 @@ class HierarchicalBlock(nn.Module):
         summaries = self.summary_norm(self.words(self.word_query_norm(x), earlier.keys).to(x.dtype))
         u = self.sentences(self.sentence_query_norm(x), OwnSummaries(summaries, earlier.token)).to(x.dtype)
         context = u + self.dropout(self.ffn(self.ffn_norm(u)))
-        has_context = torch.zeros(len(x), 1, dtype=torch.bool, device=x.device).index_fill(
-            0, earlier.token, 1
-        )
+        has_context = torch.zeros(len(x), 1, dtype=torch.bool, device=x.device).index_fill(0, earlier.token, 1)
         return torch.where(has_context, self.output_norm(self.gate(x, context)), x)
 
 

@@ -42,18 +42,14 @@ class SegmentKeys:
         count = -(-(int(rows.rank.max()) + 1) // 8) * 8  # fused kernels want a multiple of 8
         delta = torch.arange(count, device=rows.device) - rank[:, None]
         layout = Layout(rows.spans, rows.window(ALL, ALL), rows.device)
-        return cls(
-            layout, delta == 0, delta.clamp(-MAX_OFFSET, MAX_OFFSET) + MAX_OFFSET, key_table, value_table
-        )
+        return cls(layout, delta == 0, delta.clamp(-MAX_OFFSET, MAX_OFFSET) + MAX_OFFSET, key_table, value_table)
 
     def attend(self, attention: Attention, x: Tensor) -> Tensor:
         q, (k, v) = attention.queries(x), attention.keys_and_values(x)
         sentence = self.sentence.to(q.dtype)[:, None].expand(-1, attention.heads, -1)
         offset = self.offset[:, None].expand_as(sentence)
         q = torch.cat([q, (q @ self.key_table.T).gather(2, offset)], -1)
-        mixed = self.layout.attend(
-            q, torch.cat([k, sentence], -1), torch.cat([v, sentence], -1), attention.mix
-        )
+        mixed = self.layout.attend(q, torch.cat([k, sentence], -1), torch.cat([v, sentence], -1), attention.mix)
         values, mass = mixed.split([v.shape[-1], sentence.shape[-1]], -1)
         by_offset = mass.new_zeros(*mass.shape[:2], len(self.value_table)).scatter_add(2, offset, mass)
         return values + by_offset @ self.value_table

@@ -64,9 +64,7 @@ class BertOptions(Settings):
         if isinstance(self.layers, str):
             return available if self.layers == "all" else max(1, available // 2)
         if self.layers > available:
-            raise DocmtError(
-                f"options.layers is {self.layers}, but the BERT checkpoint has only {available}."
-            )
+            raise DocmtError(f"options.layers is {self.layers}, but the BERT checkpoint has only {available}.")
         return self.layers
 
 

@@ -58,9 +58,7 @@ class SelectiveBlock(nn.Module):
         scores = torch.einsum("dlhc,dnhc->dlhn", pad(q, tokens), pad(k, documents.padded()[0]))
         scores = scores.flatten(0, 1).index_select(0, to_device(np.flatnonzero(real), rows.device))
         visible = to_device(self.visible(rows), rows.device)[row_of_token, None]
-        return (sparsemax((scores * self.words.scale).masked_fill(~visible, HIDDEN)) * visible).transpose(
-            1, 2
-        )
+        return (sparsemax((scores * self.words.scale).masked_fill(~visible, HIDDEN)) * visible).transpose(1, 2)
 
     def forward(self, x: Tensor, memory: Tensor, rows: Rows) -> Tensor:
         """[T, d] -> [T, d]. A token with no other sentence to read passes through unchanged."""

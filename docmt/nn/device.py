@@ -52,6 +52,7 @@ def tune_process(threads: int | None) -> None:
     if threads:
         torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # tiny probabilities otherwise take a CPU's slow path
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and ours always differ
     if sys.platform == "linux":
         # glibc returns big blocks to the system, and every step would fault them in again.
         with suppress(OSError, AttributeError):
@@ -64,14 +65,15 @@ def tune_process(threads: int | None) -> None:
 def reserve_gpus(device: str, count: int) -> Iterator[None]:
     """Wait for `count` GPUs that no other docmt job holds, and hide the rest from this process."""
     available = torch.cuda.device_count() if device in ("auto", "cuda") else 0
-    if not available or "SLURM_JOB_ID" in os.environ:  # SLURM has already made the choice
+    allocation = os.environ.get("SLURM_JOB_ID", "")
+    if not available or (allocation and available == count):  # SLURM has already made the choice
         yield
         return
     if count > available:
         raise DocmtError(f"gpus is {count}, but this machine has {available}.")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     names = visible.split(",")[:available] if visible else [str(index) for index in range(available)]
-    with hold_locks(names, count, Path(tempfile.gettempdir(), f"docmt-gpus-{os.getuid()}")) as held:
+    with hold_locks(names, count, Path(tempfile.gettempdir(), f"docmt-gpus-{os.getuid()}-{allocation}")) as held:
         os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(held)
         yield
 

@@ -157,9 +157,7 @@ class Layout:
             result_slots.append(result_spans[groups].padded())
 
         def flatten(slots: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-            return np.concatenate([i.ravel() for i, _ in slots]), np.concatenate(
-                [r.ravel() for _, r in slots]
-            )
+            return np.concatenate([i.ravel() for i, _ in slots]), np.concatenate([r.ravel() for _, r in slots])
 
         self._pad_queries = _Gather(*flatten(query_slots), device)
         self._pad_keys = _Gather(*flatten(key_slots), device)

@@ -12,9 +12,7 @@ class _CrossEntropy(torch.autograd.Function):
     """Makes the gradients in the forward pass, while each chunk of logits is still in the cache."""
 
     @staticmethod
-    def forward(
-        ctx: Any, states: Tensor, table: Tensor, labels: Tensor, weights: Tensor, smoothing: float
-    ) -> Tensor:
+    def forward(ctx: Any, states: Tensor, table: Tensor, labels: Tensor, weights: Tensor, smoothing: float) -> Tensor:
         kind = states.device.type
         fast = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else table.dtype
         with torch.autocast(kind, enabled=False):

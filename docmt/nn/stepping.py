@@ -157,9 +157,7 @@ class Stepping:
         for slots in (*self._own.values(), *self._memories.values()):
             slots.keep(index)
         for slots in self._sentences.values():
-            slots.keep(
-                torch.arange(len(slots.real), device=self.device).view(len(self.rows), -1)[index].flatten()
-            )
+            slots.keep(torch.arange(len(slots.real), device=self.device).view(len(self.rows), -1)[index].flatten())
         self.rows, self._offsets = self.rows[remaining], self._offsets[remaining]
         self.ancestors = self.ancestors[index]
 
@@ -230,9 +228,7 @@ class Stepping:
                 packed = self.history.gather(attention, spans)
                 self._sentences[attention] = _Slots.pad(*packed, spans.length.ravel())
             slots = self._sentences[attention]
-            mixed = attention.mix(
-                self._by_row(q).repeat_interleave(count, 0), slots.keys, slots.values, slots
-            )
+            mixed = attention.mix(self._by_row(q).repeat_interleave(count, 0), slots.keys, slots.values, slots)
             return mixed.transpose(1, 2).flatten(0, 1)
 
         token = torch.arange(len(self.tokens), device=self.device).view(-1, 1, self.beam)
@@ -242,9 +238,7 @@ class Stepping:
         def attend(attention: Attention, x: Tensor) -> Tensor:
             if attention not in self._memories:
                 own = memory.select(self.rows)
-                self._memories[attention] = _Slots.pad(
-                    *attention.keys_and_values(own.states), own.spans.length
-                )
+                self._memories[attention] = _Slots.pad(*attention.keys_and_values(own.states), own.spans.length)
             slots = self._memories[attention]
             mixed = attention.mix(self._by_row(attention.queries(x)), slots.keys, slots.values, slots)
             if not memory.spans.length.all():  # a row with nothing to read gets zeros

@@ -21,9 +21,7 @@ def _explain(name: str, part: str, error: Exception) -> DocmtError:
         return DocmtError(f"{name}: its weights file is damaged, or a pickle that would run code.")
     if not Path(name).is_dir():
         if any(cause in causes for cause in ("RepositoryNotFound", "GatedRepo", "HFValidation")):
-            return DocmtError(
-                f"{name}: neither a folder nor a model on the Hugging Face hub that you may read."
-            )
+            return DocmtError(f"{name}: neither a folder nor a model on the Hugging Face hub that you may read.")
         if any(cause in causes for cause in ("LocalEntryNotFound", "Offline", "Connect", "Timeout")):
             return DocmtError(
                 f"{name}: not a folder, and the Hugging Face hub did not answer for it. Check the name. "

@@ -39,8 +39,7 @@ def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel) -> I
     _check_language(shards, side, model.language)
     rows: dict[str, int] = {}
     shard_rows = [
-        np.fromiter((rows.setdefault(word, len(rows)) for word in shard.counts(side)), np.int32)
-        for shard in shards
+        np.fromiter((rows.setdefault(word, len(rows)) for word in shard.counts(side)), np.int32) for shard in shards
     ]
     flat, sizes = array("i"), array("i")
     for ids in map(model.encode_marked, rows):

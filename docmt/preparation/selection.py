@@ -75,9 +75,7 @@ def select(selection: Selection, folders: Folders) -> Iterator[tuple[Document, b
         # A split is scored as raw or as tokenised text, so it cannot mix the two.
         kind = next(iter(selection.corpora.values())).tokenized
         documents = _read(selection, folders)
-        lengths = array(
-            "I", (len(document.source) * (tokenized == kind) for document, tokenized in documents)
-        )
+        lengths = array("I", (len(document.source) * (tokenized == kind) for document, tokenized in documents))
         parts = hold_out(lengths, selection.held_out, selection.holdout)
     for index, item in enumerate(_read(selection, folders)):
         if parts.get(index, "rest") == selection.part:

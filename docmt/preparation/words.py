@@ -27,9 +27,7 @@ SIDES = ("source", "target")
 
 def fingerprints(sentences: Sequence[Sequence[str]]) -> np.ndarray:
     """Equal for sentences that differ only in case and spacing."""
-    digests = (
-        hashlib.blake2b("".join(words).lower().encode(), digest_size=8).digest() for words in sentences
-    )
+    digests = (hashlib.blake2b("".join(words).lower().encode(), digest_size=8).digest() for words in sentences)
     return np.frombuffer(b"".join(digests), "<u8")
 
 
@@ -139,7 +137,5 @@ def open_corpora(folders: Sequence[Path]) -> list[list[WordShard]]:
             raise DocmtError(f"{parent}: give each of the corpus's {found[0][1]} shards once.")
         if not add_up(shards, "totals")["sentences"]:
             reasons = ", ".join(f"{number} {reason}" for reason, number in add_up(shards, "dropped").items())
-            raise DocmtError(
-                f"{parent}: cleaning dropped every sentence ({reasons}). See the key `cleaning`."
-            )
+            raise DocmtError(f"{parent}: cleaning dropped every sentence ({reasons}). See the key `cleaning`.")
     return list(corpora.values())

@@ -84,9 +84,7 @@ def pairs(systems: Iterable[str]) -> list[tuple[str, str]]:
             baselines.append("transformer")
         if system.endswith("+pgc"):  # the ablations of Table 4 and Figure 4
             baselines += [f"{system}-sentence", f"{system}-dae"]
-        found += [
-            (other, system) for other in dict.fromkeys(baselines) if other in present and other != system
-        ]
+        found += [(other, system) for other in dict.fromkeys(baselines) if other in present and other != system]
     return found
 
 

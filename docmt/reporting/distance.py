@@ -18,9 +18,7 @@ DISTANCE_NOTE = "Distance is in sentences; a negative one means that the cue com
 def read_distances(results: Results, task: str) -> pd.DataFrame:
     """A row for each suite, system and distance."""
     frames = []
-    for run in results.runs[
-        (results.runs["task"] == task) & (results.runs["status"] == "finished")
-    ].itertuples():
+    for run in results.runs[(results.runs["task"] == task) & (results.runs["status"] == "finished")].itertuples():
         path = results.folder / "probes" / task / run.system / f"seed{run.seed}" / "suites.csv"
         if path.is_file():
             frames.append(read_csv(path, SUITES).assign(system=run.system))
@@ -41,9 +39,7 @@ def _draw(rows: pd.DataFrame, suites: list[str], systems: list[str]) -> Figure:
             axes.plot(line["distance"], line["accuracy"], label=system, markersize=4, **series_style(index))
         chance = points.groupby("distance")["chance"].first()
         marker = "_" if len(chance) == 1 else ""
-        axes.plot(
-            chance.index, chance, label="chance", color=GREY, linestyle="--", linewidth=1, marker=marker
-        )
+        axes.plot(chance.index, chance, label="chance", color=GREY, linestyle="--", linewidth=1, marker=marker)
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
         axes.set(xlabel="Distance of the cue", ylabel="Accuracy (%)", ylim=(-3, 103))
     shared_legend(figure, min(5, 2 * len(suites)))
@@ -59,9 +55,7 @@ def _table(title: str, points: pd.DataFrame, systems: list[str]) -> Table:
 
     columns = [("", "System"), *(("Distance", f"{distance:+.0f}") for distance in shared.index)]
     measured = [row(system, accuracy.loc[system]) for system in systems if system in accuracy.index]
-    return Table(
-        title, columns, [measured, [row("chance", shared["chance"]), row("items", shared["items"], 0)]]
-    )
+    return Table(title, columns, [measured, [row("chance", shared["chance"]), row("items", shared["items"], 0)]])
 
 
 def by_distance(results: Results, task: str) -> tuple[Chart, list[Table]] | None:
@@ -74,6 +68,4 @@ def by_distance(results: Results, task: str) -> tuple[Chart, list[Table]] | None
     order = results.splits(task, "accuracy") + list(rows["suite"])
     suites = sorted(set(rows["suite"]), key=order.index)
     tables = [_table(f"{task}, {suite}", rows[rows["suite"] == suite], systems) for suite in suites]
-    return Chart(
-        f"Accuracy by distance, {task}", partial(_draw, rows, suites, drawn), [DISTANCE_NOTE]
-    ), tables
+    return Chart(f"Accuracy by distance, {task}", partial(_draw, rows, suites, drawn), [DISTANCE_NOTE]), tables

@@ -49,9 +49,7 @@ def pgc_figure4(results: Results) -> Chart:
     for task in tasks:
         scale = math.nan if task in unscaled else scales[task]
         for variant, objective in OBJECTIVES.items():
-            points[task, objective] = [
-                record(results, task, f"{m}+{variant}", "test", "bleu") for m in models
-            ]
+            points[task, objective] = [record(results, task, f"{m}+{variant}", "test", "bleu") for m in models]
             for point in points[task, objective]:
                 scaled = {f"scaled_{key}": round(point[key] / scale, 6) for key in ("value", "deviation")}
                 point.update(objective=objective, **scaled)
@@ -75,9 +73,7 @@ def pgc_figure4(results: Results) -> Chart:
     notes = [f"Test BLEU, scaled for each task so that {unit} is 1."]
     if unscaled:
         notes.append(f"Not scaled for {', '.join(unscaled)}, where {unit} has no score above 0.")
-    return Chart(
-        "Effect of the pre-training objectives", draw, notes + _notes(results, tasks, records), records
-    )
+    return Chart("Effect of the pre-training objectives", draw, notes + _notes(results, tasks, records), records)
 
 
 def pgc_figure5(results: Results) -> Chart:

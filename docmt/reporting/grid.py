@@ -153,12 +153,7 @@ class Grid:
             return self._chance(task, column)
         measure = self.results.measure(task, row.system, column.split, column.metric)
         cell = _cell(measure, quantity)
-        if (
-            quantity.is_score
-            and measure.seeds
-            and measure.diverged
-            and (task, row.system) not in self._remarked
-        ):
+        if quantity.is_score and measure.seeds and measure.diverged and (task, row.system) not in self._remarked:
             self._remarked.add((task, row.system))
             cell = replace(cell, remark=f"{measure.diverged} of {measure.seeds + measure.diverged} diverged")
         line = record(self.results, task, row.system, column.split, column.metric)
@@ -195,9 +190,7 @@ class Grid:
 
     def _add_gains(self, column: Column, records: list[dict[str, Any]]) -> None:
         base = self.results.measure(column.task, column.gain_over, column.split, column.metric).mean
-        gains = [
-            "" if r["system"] == column.gain_over else number(r["value"] - base, 2, "+") for r in records
-        ]
+        gains = ["" if r["system"] == column.gain_over else number(r["value"] - base, 2, "+") for r in records]
         self._append(column, "Gain", list(map(Cell, gains)))
 
     def _published_figures(self, column: Column) -> dict[str, float | str]:
@@ -205,9 +198,7 @@ class Grid:
         figures = self.published.figures(self.results.tasks.get(column.task, {}).get("paper"), quantity)
         return {row.system: figures[row.system] for row in self.rows if row.system in figures}
 
-    def _add_published(
-        self, column: Column, figures: dict[str, float | str], records: list[dict[str, Any]]
-    ) -> None:
+    def _add_published(self, column: Column, figures: dict[str, float | str], records: list[dict[str, Any]]) -> None:
         show = QUANTITIES[column.metric].show
         self._append(column, "Published", [published_cell(figures.get(r.system), show) for r in self.rows])
         for line in records:

@@ -58,9 +58,7 @@ def _comparisons(results: Results, task: str) -> Table:
         ]
         blocks.append([list(map(Cell, row)) for row in rows])
     headings = ("System", "Against", "Score", "Difference", "95% interval", "p")
-    note = (
-        "Paired bootstrap over test segments, of the mean over seeds. It leaves out the noise between seeds."
-    )
+    note = "Paired bootstrap over test segments, of the mean over seeds. It leaves out the noise between seeds."
     return Table(f"{task}: differences and intervals", [("", text) for text in headings], blocks, 3, [note])
 
 
@@ -73,9 +71,7 @@ def _corpus(results: Results, task: str) -> Table:
         overlap = statistics.get("overlap", {}).get(split, {})
         for key in ("in_train", "in_monolingual"):
             known = overlap.get("sentences") and overlap.get(key) is not None
-            texts.append(
-                f"{overlap[key]:,} ({overlap[key] / overlap['sentences']:.1%})" if known else MISSING
-            )
+            texts.append(f"{overlap[key]:,} ({overlap[key] / overlap['sentences']:.1%})" if known else MISSING)
         rows.append([Cell(split), *map(Cell, texts)])
     headings = (
         "Split",
@@ -88,9 +84,7 @@ def _corpus(results: Results, task: str) -> Table:
     )
     notes = results.generated_note([task])
     notes.append("The last two columns count sentences that also occur in the data trained on.")
-    if dropped := [
-        f"{reason}: {count:,}" for reason, count in statistics.get("dropped", {}).items() if count
-    ]:
+    if dropped := [f"{reason}: {count:,}" for reason, count in statistics.get("dropped", {}).items() if count]:
         notes.append(f"Dropped from training: {'; '.join(dropped)}.")
     return Table(task, [("", heading) for heading in headings], [rows], notes=notes)
 

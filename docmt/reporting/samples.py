@@ -110,7 +110,5 @@ def sample(results: Results, task: str) -> Sample:
         documents = results.folder / "documents" / task / f"{split}.jsonl"
         outputs = [folder / f"{split}.jsonl" for folder in folders]
         if all(path.is_file() for path in (documents, *outputs)):
-            excerpts += _excerpts(
-                documents, outputs, max(1, results.settings.sample_sentences // len(splits))
-            )
+            excerpts += _excerpts(documents, outputs, max(1, results.settings.sample_sentences // len(splits)))
     return Sample(task, runs, excerpts)

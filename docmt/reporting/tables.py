@@ -32,8 +32,7 @@ class NothingToShow(DocmtError):
 
     def __init__(self, results: Results, name: str) -> None:
         super().__init__(
-            f"{results.folder / 'runs.csv'}: has none of the runs that {name} shows. "
-            f"`snakemake {name}` trains them."
+            f"{results.folder / 'runs.csv'}: has none of the runs that {name} shows. `snakemake {name}` trains them."
         )
 
 
@@ -84,9 +83,7 @@ def pgc_table2(results: Results) -> Table:
     table = Table("The pre-trained models", columns, [], label_columns=2)
     paper = published("pgc_table2")
     for language, models in runs.groupby("language", sort=False):
-        declared = [
-            s["paper"] for s in specs if s.get("source") == language and s.get("paper") in paper.values
-        ]
+        declared = [s["paper"] for s in specs if s.get("source") == language and s.get("paper") in paper.values]
         figures = {metric: paper.figures(next(iter(declared), None), metric) for metric in metrics}
         block = []
         for run in models.to_dict("records"):
@@ -109,9 +106,7 @@ def pgc_table2(results: Results) -> Table:
 
 def pgc_table3(results: Results) -> Table:
     tasks, systems = coverage(results, "pgc_table3")
-    columns = [
-        Column("accuracy", suite, task) for task in tasks for suite in results.splits(task, "accuracy")
-    ]
+    columns = [Column("accuracy", suite, task) for task in tasks for suite in results.splits(task, "accuracy")]
     runs = results.runs[results.runs["task"].isin(tasks)]
     readers = set(runs.loc[runs["reads_target_context"] == "True", "system"])
     rows = [Row(s, (display_name(s), "yes" if s in readers else "no")) for s in systems]
@@ -144,9 +139,7 @@ def pgc_table4(results: Results) -> Table:
 
 def _bert_table(name: str, split: str, title: str, results: Results) -> Table:
     tasks, systems = coverage(results, name)
-    grid = Grid(
-        results, name, [[Row(system, (BERT_ROWS[name][system],), baseline="nobert") for system in systems]]
-    )
+    grid = Grid(results, name, [[Row(system, (BERT_ROWS[name][system],), baseline="nobert") for system in systems]])
     for task in tasks:
         grid.add([Column("encoder_layers", "", task), Column("bleu", split, task, gain_over="nobert")])
     notes = ["Gain is over the baseline, nobert. " + SWITCHES_NOTE, *not_run_note(results, name, systems)]

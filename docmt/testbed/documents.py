@@ -88,9 +88,7 @@ def draw_mirrored_items(random: Random, suite: str, distance: int) -> list[dict[
         roles[index], roles[cue] = LINKS[suite].dependent, LINKS[suite].cue
     _place_links(random, roles, [link for name, link in LINKS.items() if name != suite])
     plans = [
-        draw_plan(
-            random, role, place in (index, cue) if suite == "formality" else random.random() < ADDRESSED
-        )
+        draw_plan(random, role, place in (index, cue) if suite == "formality" else random.random() < ADDRESSED)
         for place, role in enumerate(roles)
     ]
     versions = [tell(plans, facts) for facts in _mirrors(random, suite)]

@@ -96,9 +96,7 @@ def _complement(plan: Plan, facts: Facts, introduced: bool) -> Word:
 
 def _phrase(article: Word, adjective: Word | None, ending: str, noun: Word | Noun) -> Word:
     if adjective:
-        article = Word(
-            f"{article.english} {adjective.english}", f"{article.german} {adjective.german}{ending}"
-        )
+        article = Word(f"{article.english} {adjective.english}", f"{article.german} {adjective.german}{ending}")
     return Word(f"{article.english} {noun.english}", f"{article.german} {noun.german}")
 
 

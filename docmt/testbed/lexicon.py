@@ -79,8 +79,6 @@ PRONOUNS = _words("I/ich, we/wir")
 NAMES = _words("Anna/Anna, Maria/Maria, Paul/Paul, Peter/Peter")
 
 # What opens a sentence. German puts the verb straight after an adverb or a question word.
-ADVERBS = _words(
-    "today/heute, now/jetzt, then/dann, perhaps/vielleicht, luckily/zum Glück, of course/natürlich"
-)
+ADVERBS = _words("today/heute, now/jetzt, then/dann, perhaps/vielleicht, luckily/zum Glück, of course/natürlich")
 QUESTIONS = _words("why/warum, when/wann")
 CONJUNCTIONS = _words("and/und, but/aber")

@@ -54,9 +54,7 @@ class Moses:
             elif following == len(words):
                 tokens += self._split_word(word, "")
             else:  # only a full stop looks ahead, and only at one character
-                tokens += self._split_word(
-                    word, self._stand_in(words[following][0]) if word[-1] == "." else "X"
-                )
+                tokens += self._split_word(word, self._stand_in(words[following][0]) if word[-1] == "." else "X")
         return tokens
 
     def _stand_in(self, character: str) -> str:

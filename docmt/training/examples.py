@@ -52,9 +52,7 @@ class Translation:
         runs = [range(first, end) for first, end in self.units[chosen].tolist()]
         source = [[self.model.source_row(self.source, index) for index in run] for run in runs]
         target = [[self.target.sentence(index) for index in run] for run in runs]
-        return Batch.pack(
-            source, target, device, [(self.seed, epoch, index) for run in runs for index in run]
-        )
+        return Batch.pack(source, target, device, [(self.seed, epoch, index) for run in runs for index in run])
 
     def row_groups(self, chosen: np.ndarray, epoch: int) -> dict[str, np.ndarray]:
         """Masks of rows whose loss is also reported apart."""
@@ -64,9 +62,7 @@ class Translation:
 class Pretraining:
     """PGC instances of monolingual documents, drawn anew in each epoch."""
 
-    def __init__(
-        self, store: TokenStore, units: np.ndarray, noise: Noise, vocabulary: int, seed: int
-    ) -> None:
+    def __init__(self, store: TokenStore, units: np.ndarray, noise: Noise, vocabulary: int, seed: int) -> None:
         self.store, self.units, self.noise, self.seed = store, units, noise, seed
         self.ordinary = np.arange(SPECIAL_COUNT, vocabulary)
 

@@ -3,7 +3,7 @@
 import logging
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -22,10 +22,10 @@ from docmt.settings import validate
 from docmt.text.model import load_text_model
 from docmt.training.examples import Examples, Pretraining, Translation, units_of
 from docmt.training.loop import Diverged, Trainer, metrics_lines
-from docmt.training.parallel import join_team
+from docmt.training.parallel import Team, join_team
 from docmt.training.settings import Noise, Run
 from docmt.training.state import StateFolder, file_digest
-from docmt.training.transfer import Transfer, load_bert, load_pgc, load_translator
+from docmt.training.transfer import Transfer, load_bert, load_pgc, load_translator, without_overwritten
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def load_weights(subject: TrainedModel, inputs: Inputs) -> list[Transfer]:
         transfers.append(load_pgc(model, inputs.pretrained, subject.source_text))
     if inputs.start_from:
         transfers.append(load_translator(model, inputs.start_from, subject.source_text, subject.target_text))
-    return transfers
+    return without_overwritten(transfers)
 
 
 def frozen_names(transfers: list[Transfer], freeze: str) -> set[str]:
@@ -109,11 +109,11 @@ def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Ex
 
 
 def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, inputs: Inputs) -> dict[str, Any]:
-    """What a saved state must have been made with. How the work is split up may change."""
+    """What a saved state must have been made with."""
     origins = [folder / WEIGHTS for folder in (inputs.pretrained, inputs.start_from) if folder]
     origins += sorted(inputs.bert.glob("*.safetensors")) if inputs.bert else []
     return {
-        **run.model_dump(mode="json", exclude={"schedule": {"accumulate", "save_minutes"}}),
+        **run.essentials(),
         "seed": seed,
         "data": [*data, subject.source_text.digest, subject.target_text.digest],
         "initial weights": [file_digest(path) for path in origins],
@@ -125,9 +125,7 @@ def stop_signals() -> Iterator[Callable[[], bool]]:
     """Yields a function that says whether a signal has asked us to save and stop."""
     received: list[int] = []
     numbers = (signal.SIGTERM, signal.SIGUSR1, signal.SIGINT)
-    previous = {
-        number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers
-    }
+    previous = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
     try:
         yield lambda: bool(received)
     finally:
@@ -153,42 +151,40 @@ def _summary(run: Run, seed: int, model: Model, trainer: Trainer | None) -> dict
     }
 
 
-def train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, device: str = "auto") -> None:
-    """A run that diverges is a result like any other: its folder says so, and holds no weights."""
-    check_replaceable(output, RUN)
+def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team: Team, device: torch.device) -> None:
     subject = build_model(run, inputs, seed)
     model = subject.model
-    if origins := [
-        folder for folder in (inputs.pretrained, inputs.start_from) if folder and has_diverged(folder)
-    ]:
-        log.warning("Not trained, and marked as diverged: it starts from %s, which diverged.", origins[0])
-        with atomic_folder(output, RUN) as folder:
-            write_record(folder / RUN, "run", {"status": "diverged", **_summary(run, seed, model, None)})
-            write_text(folder / "metrics.jsonl", "")
+    origins = [folder for folder in (inputs.pretrained, inputs.start_from) if folder]
+    if diverged := next(filter(has_diverged, origins), None):
+        log.warning("Not trained, and marked as diverged: it starts from %s, which diverged.", diverged)
+        if team.leads:
+            with atomic_folder(output, RUN) as folder:
+                write_record(folder / RUN, "run", {"status": "diverged", **_summary(run, seed, model, None)})
+                write_text(folder / "metrics.jsonl", "")
         return
 
-    advice = "Raise the schedule's `accumulate`, or lower its `batch_tokens` or the size's `max_sentences`."
-    with join_team(choose_device(device)) as (team, place), stop_signals() as asked, explain_memory(advice):
+    transfers = load_weights(subject, inputs)
+    for transfer in transfers:
+        log.info("%s", transfer)
+    loaded = {name for transfer in transfers for name in transfer.loaded}
+    frozen = frozen_names(transfers, run.schedule.freeze)
+    if run.schedule.frozen_share and len(frozen) == len(list(model.parameters())):
+        raise DocmtError("`freeze: loaded` leaves this model no weight to train in stage 1. Remove the setting.")
+    examples, dev, digests = open_examples(model.to(device), run, inputs, seed)
+    saves = StateFolder(state, _identity(run, seed, digests, subject, inputs))
+    with saves.held() if team.leads else nullcontext():
+        with stop_signals() as asked:
+            trainer = Trainer(model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked)
+            try:
+                result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
+            except Diverged:
+                result = {"status": "diverged"}
+                log.warning(
+                    f"Diverged: the loss stopped being finite by update {trainer.progress.update}. "
+                    f"Try a lower learning rate or a longer warm-up. Earlier checkpoints stay in {saves.path}"
+                )
         if not team.leads:
-            logging.getLogger("docmt").setLevel(logging.ERROR)
-        transfers = load_weights(subject, inputs)
-        for transfer in transfers:
-            log.info("%s", transfer)
-        examples, dev, digests = open_examples(model.to(place), run, inputs, seed)
-        saves = StateFolder(state, _identity(run, seed, digests, subject, inputs))
-        loaded = {name for transfer in transfers for name in transfer.loaded}
-        frozen = frozen_names(transfers, run.schedule.freeze)
-        trainer = Trainer(model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked)
-        try:
-            result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
-        except Diverged:
-            log.warning(
-                "Diverged: the loss stopped being finite by update %d. "
-                "Try a lower learning rate or a longer warm-up.",
-                trainer.progress.update,
-            )
-            result = {"status": "diverged"}
-    if team.leads:
+            return
         with atomic_folder(output, RUN) as folder:
             if result["status"] == "finished":
                 subject.save(folder)
@@ -196,4 +192,15 @@ def train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, device
                 write_record(folder / "transfer.json", "transfer", {"steps": [asdict(t) for t in transfers]})
             write_text(folder / "metrics.jsonl", metrics_lines(trainer.progress))
             write_record(folder / RUN, "run", {**result, **_summary(run, seed, model, trainer)})
+    if result["status"] == "finished":
         saves.remove()
+
+
+def train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, device: str = "auto") -> None:
+    """A run that diverges is a result like any other: its folder says so, and holds no weights."""
+    check_replaceable(output, RUN)
+    advice = "Raise the schedule's `accumulate`, or lower its `batch_tokens` or the size's `max_sentences`."
+    with join_team(choose_device(device)) as (team, place), explain_memory(advice):
+        if not team.leads:
+            logging.getLogger("docmt").setLevel(logging.ERROR)
+        _train(run, inputs, seed, output, state, team, place)

@@ -34,8 +34,8 @@ class Diverged(Exception):
 
 @dataclass(frozen=True)
 class Stage:
-    updates: int
-    curve: int  # the length of the learning-rate curve that it is part of
+    updates: int  # at which it ends, counted like its learning-rate curve: from the last restart
+    curve: int  # that curve's length
     frozen: Collection[str] = ()
     rate: float = 1.0
     restarts: bool = True
@@ -49,7 +49,7 @@ def plan_stages(schedule: Schedule, frozen: Collection[str]) -> list[Stage]:
         return [Stage(total, total, frozen if first else ())]
     if schedule.restart:
         return [Stage(first, first, frozen), Stage(total - first, total - first, rate=schedule.unfrozen_rate)]
-    return [Stage(first, total, frozen), Stage(total - first, total, restarts=False)]
+    return [Stage(first, total, frozen), Stage(total, total, restarts=False)]
 
 
 def metrics_lines(progress: Progress) -> str:
@@ -83,9 +83,7 @@ class Trainer:
         self._resume()
         self.model.train()
         hidden = None if self.team.leads else True  # None: shown on a terminal only
-        with tqdm(
-            total=self.schedule.updates, initial=self.progress.update, unit="update", disable=hidden
-        ) as bar:
+        with tqdm(total=self.schedule.updates, initial=self.progress.update, unit="update", disable=hidden) as bar:
             while self.progress.stage < len(self.stages):
                 self._run_stage(self.stages[self.progress.stage], bar)
         return self._choose_weights()
@@ -100,9 +98,10 @@ class Trainer:
         while progress.stage == number:
             self._update(stage, gradients)
             bar.update()
-            last = progress.update - progress.stage_start == stage.updates
+            last = progress.update - (progress.stage_start if stage.restarts else 0) == stage.updates
             validating = last or progress.update % self.schedule.validate_every == 0
-            if not validating and progress.update % check_every:
+            urgent = self.team.size == 1 and self.asked_to_stop()  # a team must agree on when to look
+            if not validating and not urgent and progress.update % check_every:
                 continue
             stopping = self._check()
             bar.set_postfix_str(f"{progress.tokens / progress.step_seconds:,.0f} tokens/s", refresh=False)
@@ -114,9 +113,7 @@ class Trainer:
                 self._save()
             if stopping:
                 self.team.wait()
-                raise DocmtError(
-                    f"stopped by a signal at update {progress.update}. The same command resumes it."
-                )
+                raise DocmtError(f"stopped by a signal at update {progress.update}. The same command resumes it.")
             self._tick()
 
     def _update(self, stage: Stage, gradients: Gradients) -> None:
@@ -131,9 +128,7 @@ class Trainer:
         progress.update += 1
         step = progress.update - (progress.stage_start if stage.restarts else 0)
         share = stage.rate * rate_share(schedule, step, stage.curve)
-        peak = (
-            schedule.learning_rate or (self.model.size.width * warmup_updates(schedule, stage.curve)) ** -0.5
-        )
+        peak = schedule.learning_rate or (self.model.size.width * warmup_updates(schedule, stage.curve)) ** -0.5
         self.optimizer.step(share * peak, share * schedule.muon_rate)
 
         progress.tokens += int(sizes.sum())
@@ -181,12 +176,8 @@ class Trainer:
             self.state.write_snapshot(progress.update, weights_of(self.model))
             self.state.prune(progress)
             write_text(self.state.path / "metrics.jsonl", metrics_lines(progress))
-            left = tqdm.format_interval(
-                (self.schedule.updates - progress.update) * progress.seconds / progress.update
-            )
-            shown = ", ".join(
-                f"{name} {value:.3f}" for name, value in {"train_loss": train_loss, **losses}.items()
-            )
+            left = tqdm.format_interval((self.schedule.updates - progress.update) * progress.seconds / progress.update)
+            shown = ", ".join(f"{name} {value:.3f}" for name, value in {"train_loss": train_loss, **losses}.items())
             with bar.external_write_mode():
                 log.info(f"Update {progress.update}: {shown}, {speed:,.0f} tokens/s, at most {left} left")
 
@@ -204,8 +195,6 @@ class Trainer:
         self._saved_at = time.perf_counter()
 
     def _resume(self) -> None:
-        if self.team.leads:
-            self.state.open()
         self.team.wait()
         if saved := self.state.load():
             self.progress, tensors = saved
@@ -222,10 +211,7 @@ class Trainer:
         if len(progress.recent) > 1:
             mean = self.state.read_snapshot(progress.recent[0])
             for count, update in enumerate(progress.recent[1:], 2):
-                mean = {
-                    name: mean[name].lerp(w, 1 / count)
-                    for name, w in self.state.read_snapshot(update).items()
-                }
+                mean = {name: mean[name].lerp(w, 1 / count) for name, w in self.state.read_snapshot(update).items()}
             set_weights(self.model, mean)
             losses["averaged"] = dev_losses(self.model, self.dev, self.schedule, self.team)["dev_loss"]
         if not losses.get("averaged", math.inf) < losses["best"]:

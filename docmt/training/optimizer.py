@@ -47,9 +47,7 @@ class Optimizer:
     A parameter without a gradient, such as a frozen one, is left exactly as it is.
     """
 
-    def __init__(
-        self, model: nn.Module, schedule: Schedule, loaded: Collection[str], bf16: bool = False
-    ) -> None:
+    def __init__(self, model: nn.Module, schedule: Schedule, loaded: Collection[str], bf16: bool = False) -> None:
         self.schedule, self.parameters, self._bf16 = schedule, dict(model.named_parameters()), bf16
         self._factor = {name: schedule.loaded_rate if name in loaded else 1.0 for name in self.parameters}
         # A tied output layer is listed under its embedding's name, so it stays with Adam.
@@ -58,9 +56,7 @@ class Optimizer:
         self.state: dict[str, Tensor] = {}
 
     def load_state(self, state: dict[str, Tensor]) -> None:
-        self.state = {
-            key: value.to(self.parameters[key.partition("/")[2]].device) for key, value in state.items()
-        }
+        self.state = {key: value.to(self.parameters[key.partition("/")[2]].device) for key, value in state.items()}
 
     def _slots(self, kind: str, names: list[str]) -> list[Tensor]:
         for name in names:
@@ -73,14 +69,12 @@ class Optimizer:
     @torch.no_grad()
     def step(self, adam_rate: float, muon_rate: float) -> None:
         gradients = {name: p.grad for name, p in self.parameters.items() if p.grad is not None}
-        if self.schedule.clip:
+        if self.schedule.clip and gradients:
             norm = torch.stack(torch._foreach_norm(list(gradients.values()))).norm()
             torch._foreach_mul_(list(gradients.values()), (self.schedule.clip / (norm + 1e-6)).clamp(max=1))
         groups: dict[tuple[float, tuple[int, ...]], list[str]] = defaultdict(list)
         for name, gradient in gradients.items():
-            groups[self._factor[name], tuple(sorted(gradient.shape)) if name in self._muon else ()].append(
-                name
-            )
+            groups[self._factor[name], tuple(sorted(gradient.shape)) if name in self._muon else ()].append(name)
         for (factor, shape), names in groups.items():
             update, rate = (self._muon_step, muon_rate) if shape else (self._adam_step, adam_rate)
             update(names, [gradients[name] for name in names], rate * factor)

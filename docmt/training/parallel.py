@@ -42,16 +42,16 @@ class Team:
 def join_team(device: torch.device) -> Iterator[tuple[Team, torch.device]]:
     """The team that torchrun started, or this process alone."""
     if "TORCHELASTIC_RUN_ID" not in os.environ:
+        if device.index is not None:
+            torch.cuda.set_device(device)  # seeding goes to the current one
         yield Team(), device
         return
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    try:
-        yield Team(distributed.get_rank(), distributed.get_world_size()), device
-    finally:
-        distributed.destroy_process_group()
+    yield Team(distributed.get_rank(), distributed.get_world_size()), device
+    distributed.destroy_process_group()  # not after an error, when it could wait for the others forever
 
 
 class _Loss(nn.Module):

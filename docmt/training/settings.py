@@ -15,6 +15,7 @@ FINE_TUNING = {
     "unfrozen_rate",
     "loaded_rate",
 }  # idle if nothing is loaded
+LOGISTICS = {"accumulate", "save_minutes"}
 
 
 class Schedule(Settings):
@@ -61,3 +62,8 @@ class Run(Settings):
     size: Size = Size()
     schedule: Schedule = Schedule()
     noise: Noise | None = None  # given for pre-training, absent for translation
+
+    def essentials(self) -> dict[str, Any]:
+        """What decides the result. Defaults are left out, so that a key added later changes no earlier run."""
+        content = self.model_dump(mode="json", exclude={"schedule": LOGISTICS}, exclude_defaults=True)
+        return {key: value for key, value in content.items() if value or key == "noise"}

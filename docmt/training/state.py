@@ -4,11 +4,13 @@ It lies in a folder named after the run's settings and data, so changed ones nev
 is a tensor file and then a record with the checksums of all it needs; two saves are kept.
 """
 
+import fcntl
 import hashlib
 import json
 import logging
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -67,21 +69,30 @@ class StateFolder:
     def __init__(self, root: Path, identity: dict[str, Any]) -> None:
         self.root, self.identity = root, identity
         self.path = root / _digest(identity)[:16]
+        self._digests: dict[str, str] = {}  # so that a save on a signal need not read the snapshots again
 
-    def _attempts(self) -> list[Path]:
-        return [path.parent for path in self.root.glob(f"{'[0-9a-f]' * 16}/{IDENTITY}")]
-
-    def open(self) -> None:
-        """Create the folder, and say so if there is state that the present settings rule out."""
-        for other in self._attempts() if not self.path.exists() else []:
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Take the folder for this process, and say so if there is state that the present settings rule out."""
+        for other in self.root.glob(f"*/{IDENTITY}") if not self.path.exists() else []:
             with suppress(DocmtError):
-                changed = differences(read_record(other / IDENTITY, "resume")["identity"], self.identity)
-                log.warning("Starting afresh, not from %s: changed since then: %s", other, ", ".join(changed))
-        write_record(self.path / IDENTITY, "resume", {"identity": self.identity})
+                changed = ", ".join(differences(read_record(other, "resume")["identity"], self.identity))
+                log.warning("Starting afresh, not from %s: changed since then: %s", other.parent, changed)
+        self.path.mkdir(parents=True, exist_ok=True)
+        with (self.path / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise DocmtError(f"{self.path}: another process is still training this run.") from None
+            except OSError:  # some cluster file systems have no locks
+                pass
+            write_record(self.path / IDENTITY, "resume", {"identity": self.identity})
+            yield
 
     def _write(self, name: str, tensors: Weights) -> None:
         with atomic_file(self.path / name) as partial:
             write_tensors(partial, tensors)
+            self._digests[name] = file_digest(partial)
 
     def write_snapshot(self, update: int, weights: Weights) -> None:
         self._write(f"weights-{update}.safetensors", weights)
@@ -98,7 +109,7 @@ class StateFolder:
         files = [f"{name}.safetensors", *(f"weights-{update}.safetensors" for update in progress.snapshots)]
         content = {
             "progress": asdict(progress),
-            "files": {file: file_digest(self.path / file) for file in files},
+            "files": {file: self._digests[file] for file in files},
         }
         write_record(self.path / f"{name}.json", "resume", {"content": content, "digest": _digest(content)})
         for old in self._records()[2:]:
@@ -130,14 +141,14 @@ class StateFolder:
         """The newest save that is whole."""
         for path in self._records():
             if content := self._intact(path):
+                self._digests |= content["files"]
                 return Progress(**content["progress"]), read_tensors(path.with_suffix(".safetensors"))
             log.warning("%s is damaged; going back to the save before it, or else to the start", path)
             path.unlink(missing_ok=True)
         return None
 
     def remove(self) -> None:
-        """Once the model is saved, no attempt at it is needed."""
-        for attempt in self._attempts():
-            shutil.rmtree(attempt)
+        """The state of attempts with other settings stays, since the user may go back to them."""
+        shutil.rmtree(self.path)
         with suppress(OSError):
             self.root.rmdir()

@@ -1,6 +1,6 @@
 """Starting from another model's weights, with a report of what was and was not loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +24,7 @@ class Transfer:
         return f"From {self.origin}: {counts}"
 
 
-def copy_matching(
-    model: Model, weights: Weights, origin: str, parts: tuple[str, ...] | None = None
-) -> Transfer:
+def copy_matching(model: Model, weights: Weights, origin: str, parts: tuple[str, ...] | None = None) -> Transfer:
     """Copy each tensor whose name the model also has, within these top-level `parts` if given."""
     own = dict(model.named_parameters())
     loaded = [name for name in own if name in weights and (parts is None or name.partition(".")[0] in parts)]
@@ -39,6 +37,16 @@ def copy_matching(
                 raise DocmtError(f"{origin}: {name} is {found} in the checkpoint, but {needed} in the model.")
             own[name].copy_(weights[name])
     return Transfer(origin, loaded, sorted(own.keys() - loaded), sorted(weights.keys() - loaded))
+
+
+def without_overwritten(transfers: list[Transfer]) -> list[Transfer]:
+    """A tensor that a later step loaded again counts as unused in the earlier one."""
+    result = []
+    for index, transfer in enumerate(transfers):
+        later = {name for other in transfers[index + 1 :] for name in other.loaded} & set(transfer.loaded)
+        loaded = [name for name in transfer.loaded if name not in later]
+        result.append(replace(transfer, loaded=loaded, unused=sorted([*transfer.unused, *later])))
+    return result
 
 
 def _compatible_weights(folder: Path, model: Model, texts: dict[str, Any], sizes: tuple[str, ...]) -> Weights:

@@ -19,9 +19,7 @@ def dev_losses(model: Model, examples: Examples, schedule: Schedule, team: Team)
     model.eval()
     sizes = examples.sizes
     batches = cut(np.arange(len(sizes)), sizes, schedule.batch_tokens / schedule.accumulate / team.size)
-    sums: dict[str, torch.Tensor] = defaultdict(
-        lambda: torch.zeros(2, dtype=torch.float64, device=model.device)
-    )
+    sums: dict[str, torch.Tensor] = defaultdict(lambda: torch.zeros(2, dtype=torch.float64, device=model.device))
     names = ["dev_loss", *(f"dev_loss_{group}" for group in examples.row_groups(batches[0], 0))]
     for units in batches[team.rank :: team.size]:
         batch = examples.batch(units, 0, model.device)

@@ -83,18 +83,14 @@ def test_refusals(text, content, message):
 
 
 def test_sgml_is_lenient_and_unescapes_once(text):
-    content = (
-        "<srcset><DOC docid=a><seg id=1>R&D &amp;lt; ?a&copy=1 &e;\n1 < 2</seg><seg id=2/></DOC></srcset>"
-    )
+    content = "<srcset><DOC docid=a><seg id=1>R&D &amp;lt; ?a&copy=1 &e;\n1 < 2</seg><seg id=2/></DOC></srcset>"
     assert columns(text(content)) == [[["R&D &lt; ?a&copy=1 &e; 1 < 2", ""]]]
 
 
 def test_sgml_references_may_be_sets_or_systems(text):
     document = "<doc docid=a sysid={}><seg id=1>{}</seg></doc>"
     first, second, third = document.format("r", "A"), document.format("s", "B"), document.format("r", "C")
-    assert columns(text(f"<refset>{first}{second}</refset><refset>{third}</refset>")) == [
-        [["A"], ["B"], ["C"]]
-    ]
+    assert columns(text(f"<refset>{first}{second}</refset><refset>{third}</refset>")) == [[["A"], ["B"], ["C"]]]
 
 
 def test_wmt_xml_follows_the_languages(text):

@@ -102,9 +102,7 @@ def test_document_limit(monkeypatch):
 def test_globs_pair_files_in_natural_order():
     write({"p10.en": "c||d", "p10.de": "C||D", "p2.en": "a||b", "p2.de": "A||B"})
     found = documents(source="p*.en", target=["p2.de", "p10.de"])
-    assert [(d.id, d.source[0], d.references[0][0]) for d in found] == list(
-        zip("1234", "abcd", "ABCD", strict=True)
-    )
+    assert [(d.id, d.source[0], d.references[0][0]) for d in found] == list(zip("1234", "abcd", "ABCD", strict=True))
     with pytest.raises(DocmtError, match=r"2 source file.*1 target"):
         documents(source="p*.en", target="p2.de")
 

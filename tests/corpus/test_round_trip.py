@@ -71,9 +71,7 @@ habits = st.fixed_dictionaries(
 
 def saved(lines, habit):
     lines = [part for line in lines for part in ([line] if line else habit["blank"])]
-    lines = [""] * habit["leading"] + [
-        line.replace(" ", habit["space"]) + habit["trailing"] for line in lines
-    ]
+    lines = [""] * habit["leading"] + [line.replace(" ", habit["space"]) + habit["trailing"] for line in lines]
     text = habit["newline"].join(lines) + habit["newline"] * habit["final"]
     return PACKERS[habit["packer"]](unicodedata.normalize(habit["form"], text).encode(habit["encoding"]))
 
@@ -140,9 +138,7 @@ def starts(documents, first):
 
 
 def ids(documents, line):
-    return [
-        line.format(number, row) for number, document in enumerate(documents) for row in range(len(document))
-    ]
+    return [line.format(number, row) for number, document in enumerate(documents) for row in range(len(document))]
 
 
 def wmt_xml(source, target):
@@ -154,10 +150,7 @@ def wmt_xml(source, target):
 
 
 def news_crawl(documents):
-    return [
-        f"20190101\t{base64.b64encode(chr(10).join(document).encode()).decode()}\tAA=="
-        for document in documents
-    ]
+    return [f"20190101\t{base64.b64encode(chr(10).join(document).encode()).decode()}\tAA==" for document in documents]
 
 
 def folder(source, target):
@@ -190,9 +183,7 @@ WRITERS = {
     "sgml and plain": lambda source, target: {"source": bare(source), "target": sgml(target, "refset")},
     "wmt-xml": wmt_xml,
     "tsv": lambda source, target: {
-        "source": blank_line(
-            [map("\t".join, zip(*pair, strict=True)) for pair in zip(source, target, strict=True)]
-        )
+        "source": blank_line([map("\t".join, zip(*pair, strict=True)) for pair in zip(source, target, strict=True)])
     },
     "jsonl": lambda source, target: {
         "source": [

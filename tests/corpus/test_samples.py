@@ -29,13 +29,9 @@ SAMPLES = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("source", "target", "index", "name", "documents", "sentences", "references"), SAMPLES
-)
+@pytest.mark.parametrize(("source", "target", "index", "name", "documents", "sentences", "references"), SAMPLES)
 def test_counts(shared, tmp_path, caplog, source, target, index, name, documents, sentences, references):
-    reader = CorpusReader(
-        CorpusSpec(source=source, target=target, documents=index), shared / "formats", tmp_path
-    )
+    reader = CorpusReader(CorpusSpec(source=source, target=target, documents=index), shared / "formats", tmp_path)
     found = list(reader.documents())
     assert reader.formats[-1] == name
     assert len(found) == documents

@@ -44,9 +44,7 @@ def translate(model, tmp_path, capsys):
 def test_one_line_out_for_each_line_in(translate):
     expected = "\nnimm rot\nhalte rot\n\n\nnimm blau\nhalte blau\n"
     assert translate("\ntake red\nkeep it\n\n \ntake blue\nkeep it") == expected
-    assert (
-        translate("\r\ntake red \r\nkeep it\r\n\r\n\r\ntake blue\r\nkeep it\r\n".encode("utf-16")) == expected
-    )
+    assert translate("\r\ntake red \r\nkeep it\r\n\r\n\r\ntake blue\r\nkeep it\r\n".encode("utf-16")) == expected
     assert translate("") == ""
 
 
@@ -87,9 +85,7 @@ def test_overlapping_windows_continue_from_the_translations_already_given():
     given = [20, 25, 9]
     found = search_units(model, TokenStore.of([source]), np.array([[0, 2]]), search, known={0: given})[1]
     assert translate_ids(model, [source], search, [[given]]) == [[given, found.tokens]]
-    assert found.log_probability == pytest.approx(
-        score_documents(model, [source], [[given, found.tokens]])[1]
-    )
+    assert found.log_probability == pytest.approx(score_documents(model, [source], [[given, found.tokens]])[1])
 
 
 @pytest.mark.parametrize("overlap", [0, 2])
@@ -114,9 +110,9 @@ def test_a_document_is_answered_while_standard_input_is_still_open(model):
 
 
 def test_running_prose_and_json_lines(translate):
-    assert [
-        len(line.split()) > 3 for line in translate("take red. Take it.\n", "--split-sentences").splitlines()
-    ] == [True]
+    assert [len(line.split()) > 3 for line in translate("take red. Take it.\n", "--split-sentences").splitlines()] == [
+        True
+    ]
     record = {"id": 7, "source": ["take red", "", "keep it"]}
     assert json.loads(translate(json.dumps(record), "--jsonl")) == record | {
         "translation": ["nimm rot", "", "halte rot"]

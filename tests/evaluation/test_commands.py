@@ -102,16 +102,13 @@ def test_tokenisation_case_and_more_references(score):
 
 
 def test_chinese_is_scored_by_character(score):
-    result = score(["我们今天去公园"], ["我们明天去公园"], language="zh-CN", options=["--tokenized"])[
-        "sacrebleu"
-    ]
+    result = score(["我们今天去公园"], ["我们明天去公园"], language="zh-CN", options=["--tokenized"])["sacrebleu"]
     assert "tok:zh" in result["signature"] and result["value"] > 40
 
 
 def test_compare_tests_each_output_against_the_baseline(capsys):
     files = [
-        write(name, lines * 10)
-        for name, lines in [("base", HYPOTHESIS), ("same", HYPOTHESIS), ("ref", REFERENCE)]
+        write(name, lines * 10) for name, lines in [("base", HYPOTHESIS), ("same", HYPOTHESIS), ("ref", REFERENCE)]
     ]
     arguments = ["compare", "--baseline", "base", "--hyp", *files[1:], "--ref", "ref", "--lang", "en"]
     assert main([*arguments, "--json"]) == 0
@@ -153,9 +150,7 @@ def test_the_pool_scores_as_the_joined_test_sets(score):
 def test_test_sets_may_differ_in_their_number_of_references():
     rows = evaluate({"one": ([A], [A]), "two": ([B], [C], [B])})
     for metric in ("bleu", "chrf", "dbleu", "meteor"):
-        assert (
-            float(rows["test", metric]["value"]) == 100 and "nrefs:var" in rows["test", metric]["signature"]
-        )
+        assert float(rows["test", metric]["value"]) == 100 and "nrefs:var" in rows["test", metric]["signature"]
 
 
 def test_a_lowercased_target_makes_only_paper_bleu_ignore_case():

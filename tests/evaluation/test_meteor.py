@@ -37,9 +37,7 @@ def test_a_sentence_worked_by_hand(home):
     matched = 0.25 + 0.6 * 0.75 + 0.75
     precision, recall = matched / 1.75, matched / 2.5
     expected = precision * recall / (0.85 * precision + 0.15 * recall) * (1 - 0.6 * (2 / 3) ** 0.2)
-    assert meteor("The cats sat", "the cat never sat", meteor_home=home).value == pytest.approx(
-        100 * expected
-    )
+    assert meteor("The cats sat", "the cat never sat", meteor_home=home).value == pytest.approx(100 * expected)
 
 
 @pytest.mark.parametrize(
@@ -66,14 +64,8 @@ def test_the_signature_names_the_modules_and_the_word_list(home, caplog):
     assert "modules:exact|" in meteor("a", "a", language="zh").signature
     assert "exact+stem+synonym+paraphrase|function:english" in meteor("a", "a", meteor_home=home).signature
     assert "exact+stem|function:english" in meteor("a", "a", language="de", meteor_home=home).signature
-    assert (
-        "function:german"
-        in meteor("a", "a", language="de", meteor_home=home, function_words="target").signature
-    )
-    assert (
-        "function:file-"
-        in meteor("a", "a", function_words=str(home / "resources/function/german.words")).signature
-    )
+    assert "function:german" in meteor("a", "a", language="de", meteor_home=home, function_words="target").signature
+    assert "function:file-" in meteor("a", "a", function_words=str(home / "resources/function/german.words")).signature
     assert not caplog.text
     assert "modules:exact|" in meteor("a", "a", meteor_modules=["exact", "synonym"]).signature
     assert "no synonym data" in caplog.text
@@ -102,10 +94,7 @@ def test_the_beam_finds_the_best_alignment_of_short_sentences(hypothesis, refere
         return -len(matches), chunks, sum(abs(match.reference - match.hypothesis) for match in matches)
 
     candidates = [
-        Match(r, 1, h, 1, "exact")
-        for r, x in enumerate(reference)
-        for h, y in enumerate(hypothesis)
-        if x == y
+        Match(r, 1, h, 1, "exact") for r, x in enumerate(reference) for h, y in enumerate(hypothesis) if x == y
     ]
     possible = (
         chosen

@@ -9,9 +9,7 @@ from docmt.evaluation.statistics import ARRAYS, Statistics, save_statistics
 def run(seed, quality=0.5, size=100):
     """BLEU statistics of sentences of 20 words, whose n-grams each match with probability `quality`."""
     matched = np.random.default_rng(seed).binomial(20, quality, (size, 4))
-    return Statistics(
-        "bleu", "en", np.hstack([np.full((size, 2), 20.0), matched, np.full((size, 4), 20)]), "s"
-    )
+    return Statistics("bleu", "en", np.hstack([np.full((size, 2), 20.0), matched, np.full((size, 4), 20)]), "s")
 
 
 def test_identical_outputs_give_p_of_one():

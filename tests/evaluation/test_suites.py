@@ -30,9 +30,7 @@ SIZES = {
 
 
 def locate(name, target="de", root=None, data_root=Path()):
-    return locate_suite(
-        name, "en", target, data_root=data_root, suites_root=root, testbed=Path("t"), cache=Path("c")
-    )
+    return locate_suite(name, "en", target, data_root=data_root, suites_root=root, testbed=Path("t"), cache=Path("c"))
 
 
 @cache
@@ -62,10 +60,7 @@ def test_the_true_candidate_must_beat_every_different_one(candidates, scores, ve
 
 
 def test_results_are_split_by_distance_and_type():
-    items = [
-        Item(["x"], 0, [], ["a", "b"], n % 2, None, distance, "t")
-        for n, distance in enumerate([10, -1, 2, 2])
-    ]
+    items = [Item(["x"], 0, [], ["a", "b"], n % 2, None, distance, "t") for n, distance in enumerate([10, -1, 2, 2])]
     rows = judge(Suite("s", items), [[0, -1]] * 4)
     assert [(row["group"], row["key"], row["items"], row["accuracy"]) for row in rows] == [
         ("all", "all", 4, 50),
@@ -98,12 +93,8 @@ def test_the_best_scorer_that_reads_only_the_source_meets_the_leak_bound(shared,
 
 def test_voita_and_discevalmt_layouts(tmp_path):
     path = tmp_path / "suite.json"
-    path.write_text(
-        json.dumps([{"src": "a _eos b", "dst": ["x _eos y", "x _eos z"], "true_ind": 1, "ctx_dist": 1}])
-    )
-    assert load_suite("deixis", path, "en", "ru").items == [
-        Item(["a", "b"], 1, ["x"], ["y", "z"], 1, "target", -1)
-    ]
+    path.write_text(json.dumps([{"src": "a _eos b", "dst": ["x _eos y", "x _eos z"], "true_ind": 1, "ctx_dist": 1}]))
+    assert load_suite("deixis", path, "en", "ru").items == [Item(["a", "b"], 1, ["x"], ["y", "z"], 1, "target", -1)]
     with pytest.raises(DocmtError, match="not in the format of DiscEvalMT"):
         load_suite("discevalmt-lexical", path, "en", "fr")
     pair = {"incorrect": ["x", "z"], "semi-correct": ["x", "y"]}

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from docmt.cli.run import snakemake_arguments
 from docmt.errors import DocmtError
-from docmt.experiment.checks import load_config
+from docmt.experiment.checks import check_runs, load_config
 from docmt.experiment.presets import SYSTEMS
 from docmt.experiment.runs import runs_for
 from docmt.reporting.catalogue import BERT_ROWS
@@ -93,13 +94,40 @@ def test_the_resolved_config_gives_the_same_runs():
     assert all(again.pretraining_run(name) == loaded.pretraining_run(name) for name in loaded.variants)
 
 
+def test_how_the_work_is_split_up_does_not_change_a_run():
+    before, after = config(), config("schedules: {default: {accumulate: 4, save_minutes: 1}}")
+    assert before.system("han").run.essentials() == after.system("han").run.essentials() == {"model": "han"}
+
+
+def test_starting_from_another_system_keeps_pgc_and_warns_of_unequal_training():
+    loaded = config("systems: {transformer: null, han: {start_from: transformer}}")
+    assert loaded.system("han+pgc").start_from == "transformer+pgc"
+    [warning] = check_runs(loaded, runs_for(loaded, ["all"]))
+    assert "han gets 200,000 updates in all, but is tested against transformer, which gets 100,000" in warning
+
+
+def test_a_system_that_only_a_table_needs_is_checked_too():
+    loaded = config("systems: {han: {size: {width: 64}}}")
+    with pytest.raises(DocmtError, match=r"han\+pgc\.size: width is 64"):
+        check_runs(loaded, runs_for(loaded, ["pgc_table1"]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_config_is_read_however_it_was_saved_and_a_repeated_key_is_refused(encoding, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("config.yaml").write_text("name: x\r\ndata_root: Köln\r\n", encoding)
+    given = Path(snakemake_arguments([])[1])
+    assert yaml.safe_load(given.read_text("utf-8")) == {"name": "x", "data_root": "Köln"}
+    Path("config.yaml").write_text("name: x\nseeds: [1]\nname: y\n", encoding)
+    with pytest.raises(DocmtError, match=r"config\.yaml, line 3: .*'name' is given twice"):
+        snakemake_arguments([])
+
+
 def test_runs_are_shared_between_tasks_and_tables():
     runs = runs_for(config("seeds: [1, 2]"), ["tables"])
     assert len(runs.translation) == len(set(runs.translation)) == 2 * 2 * (11 + 5 + 5 + 4 + 12)
     assert len(runs.pretraining) == 5
-    assert [
-        run.system for run in runs_for(config("systems: {han: {start_from: doct}}"), ["all"]).translation
-    ] == [
+    assert [run.system for run in runs_for(config("systems: {han: {start_from: doct}}"), ["all"]).translation] == [
         *["han"] * 2,
         *["doct"] * 2,
     ]
@@ -111,9 +139,7 @@ def test_every_row_of_the_bert_paper_is_its_own_choice_of_switches():
     assert len({str(config().system(name).run.options) for name in rows}) == len(rows) == 12
 
 
-@pytest.mark.parametrize(
-    "path", ["config.yaml", *sorted(f"recipes/{p.name}" for p in ROOT.glob("recipes/*.yaml"))]
-)
+@pytest.mark.parametrize("path", ["config.yaml", *sorted(f"recipes/{p.name}" for p in ROOT.glob("recipes/*.yaml"))])
 def test_every_shipped_config_is_valid(path):
     assert runs_for(load_config(yaml.safe_load((ROOT / path).read_text())), ["all"]).translation
 

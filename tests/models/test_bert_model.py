@@ -53,9 +53,7 @@ def test_with_the_switches_on_the_input_is_the_librarys_own_pair(checkpoint, tmp
     tokenizer = BertTokenizer(vocab={word: index for index, word in enumerate(words)})
     model = build("bert", {"context": "document", "layers": "all", **SWITCHES})
     assert not [name for name in load_bert(model, tmp_path).new if name.startswith("bert.")]
-    expected = checkpoint.bert(
-        **tokenizer("w20 w21 w22", "w10 w11 w12 w13", return_tensors="pt")
-    ).last_hidden_state
+    expected = checkpoint.bert(**tokenizer("w20 w21 w22", "w10 w11 w12 w13", return_tensors="pt")).last_hidden_state
     source = batch_of(model, [[[10, 11], [12, 13], [20, 21, 22]]], [[[7]] * 3]).source
     assert same(model.encode(source)["source"].select(np.array([2])).states, expected[0, :5])
 
@@ -65,9 +63,7 @@ def test_half_the_layers_are_the_bottom_ones_and_too_many_are_refused(checkpoint
     transfer = load_bert(model, tmp_path)
     assert model.size.encoder_layers == 1
     assert "cls.predictions.transform.dense.weight" in transfer.loaded
-    assert same(
-        model.bert.encoder.layer[0].output.dense.weight, checkpoint.bert.encoder.layer[0].output.dense.weight
-    )
+    assert same(model.bert.encoder.layer[0].output.dense.weight, checkpoint.bert.encoder.layer[0].output.dense.weight)
     with pytest.raises(DocmtError, match="layers is 3, but the BERT checkpoint has only 2"):
         build("bert", {"layers": 3})
 
@@ -90,9 +86,7 @@ def test_mlm_chooses_16_per_cent_up_to_20_and_corrupts_80_10_10():
     model, rng = build("bert", {"mlm": True}), np.random.default_rng(0)
 
     def masked(length):
-        return model.mask_pieces(
-            frame(np.full(length // 2, 7), np.full(length - length // 2, 7), 512, CLS, SEP), rng
-        )
+        return model.mask_pieces(frame(np.full(length // 2, 7), np.full(length - length // 2, 7), 512, CLS, SEP), rng)
 
     assert [len(masked(length)[1]) for length in (0, 1, 50, 100, 400)] == [0, 1, 8, 16, 20]
     outcomes = [masked(100) for _ in range(500)]

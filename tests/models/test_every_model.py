@@ -84,9 +84,7 @@ def test_translations_ignore_batching_and_there_is_one_for_each_sentence(name):
     model, sources = variant(name), documents([4, 1, 2], 1, 2)
     together = translate_ids(model, sources, Search(beam=2, **FP))
     assert [len(document) for document in together] == [4, 1, 2]
-    assert together == [
-        translate_ids(model, [s], Search(beam=2, batch_sentences=1, **FP))[0] for s in sources
-    ]
+    assert together == [translate_ids(model, [s], Search(beam=2, batch_sentences=1, **FP))[0] for s in sources]
 
 
 @every_model

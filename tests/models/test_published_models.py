@@ -118,9 +118,7 @@ def test_concatenation_scales_the_loss_of_context_tokens():
     assert loss(0.1, count=1) == pytest.approx(loss(0, count=1))
 
 
-@pytest.mark.parametrize(
-    ("name", "detached"), [("han-decoder", True), ("mcn", True), ("gtransformer", False)]
-)
+@pytest.mark.parametrize(("name", "detached"), [("han-decoder", True), ("mcn", True), ("gtransformer", False)])
 def test_target_memories_pass_no_gradient(name, detached):
     model = variant(name)
     batch = batch_of(model, [[[7], [8]]], [[[20], [21]]])
@@ -154,13 +152,9 @@ def test_han_equals_a_naive_loop():
     for t, i in enumerate(row_of):
         expected = x[t]
         if earlier := sentences[i - min(2, rows.rank[i]) : i]:
-            words = torch.stack(
-                [attend(block.words, block.word_query_norm(x[t]), m).flatten() for m in earlier]
-            )
+            words = torch.stack([attend(block.words, block.word_query_norm(x[t]), m).flatten() for m in earlier])
             summaries = block.summary_norm(block.words.output(words))
-            u = block.sentences.output(
-                attend(block.sentences, block.sentence_query_norm(x[t]), summaries).flatten()
-            )
+            u = block.sentences.output(attend(block.sentences, block.sentence_query_norm(x[t]), summaries).flatten())
             expected = block.output_norm(block.gate(x[t], u + block.ffn(block.ffn_norm(u))))
         assert same(found[t], expected)
 
@@ -177,9 +171,7 @@ def test_san_equals_a_naive_loop(name):
         expected, beta = x[t], torch.zeros_like(weights[t])
         if others:
             q = block.words.split_heads(block.sentence_query(x[t]))
-            k = block.words.split_heads(
-                block.sentence_key(torch.stack([sentences[j].mean(0) for j in others]))
-            )
+            k = block.words.split_heads(block.sentence_key(torch.stack([sentences[j].mean(0) for j in others])))
             beta[rows.rank[others]] = sparsemax((k * q).sum(-1).T * block.words.scale).T
             mixed = sum(beta[rows.rank[j], :, None] * attend(block.words, x[t], sentences[j]) for j in others)
             context = block.ffn_norm(block.ffn(block.attention_norm(block.words.output(mixed.flatten()))))

@@ -84,10 +84,7 @@ def test_the_store_keeps_the_sentences_that_cleaning_kept(fetched, tmp_path):
     settings = {"source": "zh", "target": "de", "corpora": {"a": {"source": str(corpus), "tokenized": True}}}
     assert docmt("prepare", "shard", json.dumps(settings), "--output", raw) == 0
     assert docmt("prepare", "tokenize", raw, "--output", words) == 0
-    assert (
-        docmt("prepare", "encode", words, "--raw", raw, "--text-model", fetched / "text", "--output", ids)
-        == 0
-    )
+    assert docmt("prepare", "encode", words, "--raw", raw, "--text-model", fetched / "text", "--output", ids) == 0
     store = TokenStore.open(ids)
     assert [store.sentence(index).tolist() for index in range(len(store))] == [[9, 10], [9, 7]]
     assert store.document_offsets.tolist() == [0, 1, 2]

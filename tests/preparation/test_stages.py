@@ -83,18 +83,14 @@ def test_cleaning_drops_pairs_but_no_dev_line(tmp_path):
         Document("c", ["Four."], [["Vier."]]),
     ]
     words = tokenize(tmp_path, selection(tmp_path, documents))
-    (source_model, source), (target_model, target) = (
-        encode(tmp_path, words, side) for side in ("source", "target")
-    )
+    (source_model, source), (target_model, target) = (encode(tmp_path, words, side) for side in ("source", "target"))
     assert_stores(source, source_model, [["One two.", "Three."], ["Four."]])
     assert_stores(target, target_model, [["Eins zwei.", "Drei."], ["Vier."]])
 
     dev = tmp_path / "dev.jsonl"
     prepare("documents", selection(tmp_path, documents), "--output", dev)
     prepare("encode-documents", dev, "--text-model", tmp_path / "source-text", "--output", tmp_path / "dev")
-    assert_stores(
-        TokenStore.open(tmp_path / "dev"), source_model, [document.source for document in documents]
-    )
+    assert_stores(TokenStore.open(tmp_path / "dev"), source_model, [document.source for document in documents])
 
     mono = tokenize(tmp_path / "mono", selection(tmp_path, [Document("m", ["FOUR .", "Five."])], target=None))
     output = tmp_path / "statistics.json"
@@ -118,9 +114,7 @@ def test_held_out_documents_leave_the_training_data(tmp_path):
         )
         parts[part] = list(read_documents(output))
     assert all(parts.values())
-    assert (
-        sorted((item for part in parts.values() for item in part), key=lambda item: int(item.id)) == documents
-    )
+    assert sorted((item for part in parts.values() for item in part), key=lambda item: int(item.id)) == documents
     words = tokenize(tmp_path, selection(tmp_path, documents, held_out=["dev", "test"]))
     model, store = encode(tmp_path, words, "source")
     assert_stores(store, model, [document.source for document in parts["rest"]])

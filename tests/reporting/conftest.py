@@ -35,9 +35,7 @@ def write_model(folder, system, seed, diverged=False):
     write_record(folder / "run.json", "run", {"status": status, "seed": seed, **costs, **shape})
     losses = {u: 1 + (3 + len(system) / 8 + seed / 5) * 0.995**u for u in range(100, 700, 100)}
     lines = [{"update": u, "train_loss": x + 0.3, "dev_loss": x} for u, x in losses.items()]
-    write_lines(
-        folder / "metrics.jsonl", [lines[0], {"update": 150, "dev_loss": np.nan}] if diverged else lines
-    )
+    write_lines(folder / "metrics.jsonl", [lines[0], {"update": 150, "dev_loss": np.nan}] if diverged else lines)
 
 
 def statistics(random, quality):
@@ -94,10 +92,7 @@ def build(folder):
     pretrained = ["en/pgc", "en/pgc-dae", "zh/pgc"]
     for model in pretrained:
         write_model(folder / "pretrained" / model, model, 1)
-    assert (
-        main(["collect", str(folder), "--runs", *runs, "--pretrained", *pretrained, "--resamples", "300"])
-        == 0
-    )
+    assert main(["collect", str(folder), "--runs", *runs, "--pretrained", *pretrained, "--resamples", "300"]) == 0
     return folder
 
 

@@ -7,11 +7,7 @@ from docmt.reporting.results import Results
 
 def test_the_tidy_files_hold_every_run(collected):
     results = Results(collected)
-    assert (
-        (collected / "scores.csv")
-        .read_text("utf-8")
-        .startswith("task,system,seed,split,metric,value,signature\n")
-    )
+    assert (collected / "scores.csv").read_text("utf-8").startswith("task,system,seed,split,metric,value,signature\n")
     assert "NA" in results.systems("ted")
     assert "nobert-doc" in results.systems("ted") and "nobert-doc" not in set(results.scores["system"])
     assert list(results.pretraining["system"]) == ["pgc", "pgc-dae", "pgc"]

@@ -68,9 +68,7 @@ def test_bert_rows_show_their_depth_and_divergence(collected):
     assert [row[1].text for row in VIEWS["bert_table1"](results).rows] == ["1", "1", "2", "2"]
     table = rows(VIEWS["bert_table3"](results))
     assert table["Baseline, large context"]["ted: Paper BLEU"].text == "diverged"
-    assert (
-        table["BERT"]["ted: Paper BLEU"].text == f"{results.measure('ted', 'bert', 'dev', 'bleu').mean:.2f}"
-    )
+    assert table["BERT"]["ted: Paper BLEU"].text == f"{results.measure('ted', 'bert', 'dev', 'bleu').mean:.2f}"
 
 
 def test_figure_4_is_scaled_by_doct_with_denoising_alone(collected):

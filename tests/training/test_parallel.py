@@ -26,17 +26,13 @@ def all_gradients(team):
         for frozen in (False, True):
             model = variant(name).train()
             for key, parameter in model.named_parameters():
-                parameter.requires_grad_(
-                    not (frozen and key.split(".")[0] in ("encoder", "context_encoder", "bert"))
-                )
+                parameter.requires_grad_(not (frozen and key.split(".")[0] in ("encoder", "context_encoder", "bert")))
             gradients = Gradients(model, Schedule(precision="fp32", accumulate=1 + frozen), team)
             for step, lengths in enumerate(BATCHES):
                 pairs = examples(model, documents(lengths, 1), documents(lengths, 2))
                 gradients.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
                 learning = {key: p.grad for key, p in model.named_parameters() if p.grad is not None}
-                found |= {
-                    f"{name}/{frozen}/{step}/{key}": gradient.clone() for key, gradient in learning.items()
-                }
+                found |= {f"{name}/{frozen}/{step}/{key}": gradient.clone() for key, gradient in learning.items()}
                 model.zero_grad()
     return found
 
@@ -52,19 +48,14 @@ def test_two_processes_give_the_gradients_of_one(tmp_path, monkeypatch):
     torch.multiprocessing.start_processes(member, (tmp_path,), nprocs=2, start_method="spawn")
     expected = all_gradients(Team())
     for rank in (0, 1):
-        torch.testing.assert_close(
-            read_tensors(tmp_path / f"{rank}.safetensors"), expected, rtol=0, atol=1e-12
-        )
+        torch.testing.assert_close(read_tensors(tmp_path / f"{rank}.safetensors"), expected, rtol=0, atol=1e-12)
 
 
 def test_gpus_2_trains_through_torchrun(toy_task, toy_pgc, tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
     run = toy_run(size={"dropout": 0}, optimizer="adam", learning_rate=1e-3)
     paths = {"ids": toy_task.ids, "source-text": toy_task.source_text, "target-text": toy_task.target_text}
-    flags = [
-        f"--{key}={path}"
-        for key, path in (paths | {"pretrained": toy_pgc, "output": tmp_path / "two"}).items()
-    ]
+    flags = [f"--{key}={path}" for key, path in (paths | {"pretrained": toy_pgc, "output": tmp_path / "two"}).items()]
     command = [sys.executable, "-m", "docmt", "train", f"--settings={run.model_dump_json()}", *flags]
     subprocess.run([*command, "--gpus=2", "--device=cpu"], check=True)
     one = train_toy(run, replace(toy_task, pretrained=toy_pgc), tmp_path / "one")

@@ -48,12 +48,8 @@ def fine_tuning(toy_task, toy_pgc, tmp_path_factory):
     return job, weights(train_toy(*job, tmp_path_factory.mktemp("whole") / "model"))
 
 
-@pytest.mark.parametrize(
-    ("update", "number"), [(3, signal.SIGTERM), (6, signal.SIGUSR1), (12, signal.SIGINT)]
-)
-def test_a_signal_saves_and_the_same_command_resumes(
-    update, number, fine_tuning, tmp_path, monkeypatch, caplog
-):
+@pytest.mark.parametrize(("update", "number"), [(3, signal.SIGTERM), (6, signal.SIGUSR1), (12, signal.SIGINT)])
+def test_a_signal_saves_and_the_same_command_resumes(update, number, fine_tuning, tmp_path, monkeypatch, caplog):
     (job, expected), output = fine_tuning, tmp_path / "model"
     caplog.set_level(logging.INFO, "docmt")
     interrupt(monkeypatch, update, *job, output, number=number)
@@ -62,9 +58,7 @@ def test_a_signal_saves_and_the_same_command_resumes(
     assert list(tmp_path.iterdir()) == [output]
 
 
-@pytest.mark.parametrize(
-    "damaged", ["state-0000000009.safetensors", "state-0000000009.json", "weights-8.safetensors"]
-)
+@pytest.mark.parametrize("damaged", ["state-0000000009.safetensors", "state-0000000009.json", "weights-8.safetensors"])
 def test_a_damaged_save_falls_back_to_the_one_before(damaged, fine_tuning, tmp_path, monkeypatch, caplog):
     (job, expected), output = fine_tuning, tmp_path / "model"
     caplog.set_level(logging.INFO, "docmt")
@@ -84,6 +78,12 @@ def test_changed_settings_start_afresh_and_say_why(fine_tuning, tmp_path, monkey
     interrupt(monkeypatch, 5, toy_run(muon_rate=0.001), inputs, output)
     assert weights(train_toy(run, inputs, output)) == expected
     assert "changed since then: schedule.muon_rate" in caplog.text
+    assert saved_update(output) == 5  # the other attempt is kept
+
+
+def test_two_processes_never_share_one_state(tmp_path):
+    with state.StateFolder(tmp_path, {}).held(), pytest.raises(DocmtError, match="another process"):
+        state.StateFolder(tmp_path, {}).held().__enter__()
 
 
 def test_a_full_disk_leaves_nothing_that_looks_finished(fine_tuning, tmp_path, monkeypatch):

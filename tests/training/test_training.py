@@ -22,9 +22,7 @@ def metrics(folder):
     return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
 
 
-@pytest.mark.parametrize(
-    "name", ["transformer", "pgc4nmt", "doct", "han", "san", "mcn", "concat", "gtransformer"]
-)
+@pytest.mark.parametrize("name", ["transformer", "pgc4nmt", "doct", "han", "san", "mcn", "concat", "gtransformer"])
 def test_context_models_learn_an_answer_in_the_previous_sentence_and_lose_it_in_another_document(
     name, toy_task, tmp_path
 ):
@@ -65,10 +63,7 @@ def test_a_loaded_model_reproduces_the_checkpoints_encoders(name):
         ("transformer", {"source_embedding", "encoder"}, {"own", "document", "ffn"}),
         ("pgc4nmt", {"source_embedding", "encoder", "context_encoder", "gate"}, set()),
         ("mcn", {"source_embedding", "encoder", "context_encoder", "gate"}, set()),
-        *(
-            (name, {"source_embedding", "encoder", "context_encoder"}, {"document"})
-            for name in ("doct", "han", "san")
-        ),
+        *((name, {"source_embedding", "encoder", "context_encoder"}, {"document"}) for name in ("doct", "han", "san")),
     ],
 )
 def test_what_each_model_takes_from_pgc(name, loaded, unused_roles, toy_task, toy_pgc):
@@ -90,19 +85,13 @@ def test_an_unsuitable_checkpoint_is_refused(toy_task, toy_pgc):
 
 @pytest.mark.parametrize("name", ["pgc4nmt", "doct"])
 @pytest.mark.parametrize("frozen_share", [1, 0.5])
-def test_stage_1_leaves_loaded_weights_alone_and_stage_2_trains_them(
-    name, frozen_share, toy_task, toy_pgc, tmp_path
-):
+def test_stage_1_leaves_loaded_weights_alone_and_stage_2_trains_them(name, frozen_share, toy_task, toy_pgc, tmp_path):
     run = toy_run(name, frozen_share=frozen_share, validate_every=100, weight_decay=0.01)
     folder = train_toy(run, replace(toy_task, pretrained=toy_pgc), tmp_path / "model")
     [transfer] = record(folder, "transfer.json")["steps"]
     start = dict(build_model(run, toy_task, seed=1).model.named_parameters())
-    start |= {
-        key: value for key, value in read_tensors(toy_pgc / WEIGHTS).items() if key in transfer["loaded"]
-    }
-    unchanged = {
-        key for key, value in read_tensors(folder / WEIGHTS).items() if torch.equal(value, start[key])
-    }
+    start |= {key: value for key, value in read_tensors(toy_pgc / WEIGHTS).items() if key in transfer["loaded"]}
+    unchanged = {key for key, value in read_tensors(folder / WEIGHTS).items() if torch.equal(value, start[key])}
     frozen = {key for key in transfer["loaded"] if not key.startswith("gate.")}
     assert unchanged == (frozen if frozen_share == 1 else set())
     assert [line["stage"] for line in metrics(folder)] == ([1] if frozen_share == 1 else [1, 2])
@@ -111,9 +100,7 @@ def test_stage_1_leaves_loaded_weights_alone_and_stage_2_trains_them(
 def test_a_context_model_starts_from_the_sentence_model(toy_task, tmp_path):
     sentence = train_toy(toy_run("transformer"), toy_task, tmp_path / "sentence")
     run = toy_run("gtransformer", freeze="loaded", frozen_share=1)
-    weights = read_tensors(
-        train_toy(run, replace(toy_task, start_from=sentence), tmp_path / "model") / WEIGHTS
-    )
+    weights = read_tensors(train_toy(run, replace(toy_task, start_from=sentence), tmp_path / "model") / WEIGHTS)
     assert all(torch.equal(weights[key], value) for key, value in read_tensors(sentence / WEIGHTS).items())
 
 

@@ -93,9 +93,7 @@ def assert_read(results, task, splits, references=1, monolingual=False):
         documents = list(read_documents(results / f"documents/{task}/{split}.jsonl"))
         assert [document.id for document in documents] == names
         for document in documents:
-            sides = [
-                [line.replace(" .", ".") for line in side] for side in (document.source, *document.references)
-            ]
+            sides = [[line.replace(" .", ".") for line in side] for side in (document.source, *document.references)]
             assert sides == [releases.SENTENCES[task[:2]], *[releases.SENTENCES[task[3:5]]] * references]
 
 
@@ -124,9 +122,7 @@ def test_bert_paper_needs_the_runs_of_its_tables_and_no_others(project):
     compared = ["nobert", "bert-doc-switches", "bert-doc-switches-deep", "bert-doc-switches-deep-mlm"]
     ablations = ["nobert-prev", "nobert-doc", "bert", "bert-prev", "bert-prev-switches"]
     ablations += ["bert-doc", "bert-doc-mask", "bert-doc-mask-seg"]
-    assert under("models", written) == runs(["zh-en", "fr-en", "es-en"], compared) | runs(
-        ["zh-en"], ablations
-    )
+    assert under("models", written) == runs(["zh-en", "fr-en", "es-en"], compared) | runs(["zh-en"], ablations)
     assert not under("pretrained", written)
     assert tables(written) == {"bert_table1", "bert_table2", "bert_table3"}
 
