@@ -76,8 +76,8 @@ def parse_yaml(text: str | bytes, where: str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.reader.ReaderError as error:
-        line = text[: error.position].count(b"\n") + 1 if isinstance(text, bytes) else 1
-        raise DocmtError(f"{where}, line {line}: not plain UTF-8 text ({error.reason}). Save it as UTF-8.") from None
+        number = text[: error.position].count(b"\n") + 1 if isinstance(text, bytes) else 1
+        raise DocmtError(f"{where}, line {number}: not plain UTF-8 text ({error.reason}). Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise DocmtError(f"{where}{line}: not valid YAML: {error.problem}") from None

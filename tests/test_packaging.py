@@ -77,8 +77,8 @@ def test_conda_jobs_reach_docmt_and_nothing_else():
 
 def test_run_uses_the_local_config_unless_another_is_named():
     assert snakemake_arguments(["tables", "-n"]) == [*SNAKEFILE, "tables", "-n"]
-    Path("config.yaml").touch()
-    Path("other.yaml").touch()
+    Path("config.yaml").write_text("name: mine")
+    Path("other.yaml").write_text("name: other")
     assert snakemake_arguments(["tables"]) == ["--configfile", "config.yaml", *SNAKEFILE, "tables"]
     assert snakemake_arguments(["--configfile=other.yaml"]) == [*SNAKEFILE, "--configfile", "other.yaml"]
 
@@ -94,7 +94,7 @@ def test_run_uses_the_local_config_unless_another_is_named():
 def test_run_prefers_the_users_files_to_the_packaged_ones(option, name, path, file):
     assert snakemake_arguments([option, name]) == [*SNAKEFILE, option, str(workflow_root() / path)]
     Path(file).parent.mkdir(parents=True)
-    Path(file).touch()
+    Path(file).write_text("cores: 1")
     assert snakemake_arguments([option, name]) == [*SNAKEFILE, option, path]
 
 

@@ -2,6 +2,7 @@ import argparse
 import os
 import sys
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from docmt.cli.arguments import add_hardware, hardware, natural, positive
@@ -31,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_hardware(parser)
 
 
-def run(arguments: argparse.Namespace) -> int | None:
+def run(arguments: argparse.Namespace) -> int:
     from docmt.nn.device import tune_process
     from docmt.training.job import Inputs, train
     from docmt.training.launch import torchrun
@@ -42,10 +43,13 @@ def run(arguments: argparse.Namespace) -> int | None:
     )
     inputs = Inputs(**{field.name: getattr(arguments, field.name) for field in fields(Inputs)})
     state = arguments.state or Path(f"{arguments.output}.resume")
+    job = partial(train, settings, inputs, arguments.seed, arguments.output, state, arguments.device)
     if "TORCHELASTIC_RUN_ID" in os.environ:  # our launcher holds the GPUs
         tune_process(max(1, (arguments.threads or 1) // arguments.gpus))
-        return train(settings, inputs, arguments.seed, arguments.output, state, arguments.device)
+        job()
+        return 0
     with hardware(arguments, arguments.gpus):
         if arguments.gpus > 1:
             return torchrun(sys.argv[1:], arguments.gpus)
-        return train(settings, inputs, arguments.seed, arguments.output, state, arguments.device)
+        job()
+    return 0

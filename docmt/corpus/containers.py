@@ -91,7 +91,7 @@ def _standard_input() -> Iterator[Any]:
         yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
         return
     # Our own reader: Python aborts at exit if a thread is still waiting on sys.stdin's.
-    with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+    with open(0, "rb", closefd=False) as stream:
         yield stream
 
 

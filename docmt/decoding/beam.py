@@ -97,9 +97,9 @@ def beam_search(
         scope.advance(tokens, parents)
         log_p = output(model.decode(scope, memories)).unflatten(0, (-1, beam))
         wanted = np.where(limits[scope.rows] <= scope.step, EOS, -1)
-        for index, row in enumerate(scope.rows.tolist()) if forced else ():
+        for position, row in enumerate(scope.rows.tolist()) if forced else ():
             if row in forced:
-                wanted[index] = forced[row][scope.step] if scope.step < len(forced[row]) else EOS
+                wanted[position] = forced[row][scope.step] if scope.step < len(forced[row]) else EOS
         _force(log_p, wanted)
         if scope.step == 0:  # an empty translation is short enough to win, and is never right
             log_p[to_device(wanted < 0, device), :, EOS] = -math.inf

@@ -11,8 +11,9 @@ from docmt.models.base import Model
 Documents = Sequence[Sequence[Ids]]
 
 
-def _in_another_document(sources: Documents, targets: Documents, document: int, index: int, size: int) -> Question:
+def _in_another_document(sources: Documents, targets: Documents, place: tuple[int, int], size: int) -> Question:
     """The sentence keeps its place in its piece, while the next document supplies all the others."""
+    document, index = place
     other, length = (document + 1) % len(sources), len(sources[document])
     first = index - index % size
 
@@ -35,6 +36,6 @@ def context_gains(model: Model, sources: Documents, targets: Documents, sample: 
     if len(sources) > 1:
         chosen = np.sort(np.random.default_rng(0).permutation(len(places))[:sample])
         size = max(map(len, sources)) if model.rows_stand_alone else model.size.max_sentences
-        swapped = score_questions(model, [_in_another_document(sources, targets, *places[k], size) for k in chosen])
+        swapped = score_questions(model, [_in_another_document(sources, targets, places[k], size) for k in chosen])
         gains["gain_swapped"] = (float((true[chosen] - swapped).sum() / tokens[chosen].sum()), len(chosen))
     return gains

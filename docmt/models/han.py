@@ -55,7 +55,7 @@ class HAN(Transformer):
         super().__init__(blueprint)
         original, variant = self.options.form == "original", self.options.variant
         sentences = self.options.sentences or (3 if original else "all")
-        self.sentences: int = ALL if sentences == "all" else sentences
+        self.sentences: int = ALL if sentences == "all" else int(sentences)
         self.source_block = HierarchicalBlock(self.size) if variant != "decoder" else None
         self.target_block = HierarchicalBlock(self.size) if variant != "encoder" else None
         two_encoders = self.source_block is not None and not original

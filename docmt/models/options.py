@@ -40,20 +40,20 @@ class SANOptions(ContextEncoderOptions):
 
 class ConcatOptions(Settings):
     sentences: PositiveInt = 3
-    context_loss: float = Field(0.1, ge=0)
+    context_loss: float = Field(default=0.1, ge=0)
 
 
 class GTransformerOptions(Settings):
     global_layers: PositiveInt = 2
     max_tokens: PositiveInt = 512
-    word_dropout: float = Field(0.0, ge=0, lt=1)
+    word_dropout: float = Field(default=0.0, ge=0, lt=1)
 
 
 class BertOptions(Settings):
     pretrained: bool = True
     layers: PositiveInt | Literal["half", "all"] = "half"
     context: Literal["none", "previous", "document"] = "none"
-    max_pieces: int = Field(512, ge=8)
+    max_pieces: int = Field(default=512, ge=8)
     segments: bool = False
     reversed_positions: bool = False
     context_mask: bool = False

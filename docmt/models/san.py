@@ -72,7 +72,8 @@ class SelectiveBlock(nn.Module):
         weighted = (beta.flatten(0, 1).index_select(0, pair)[..., None] * summaries).flatten(1)
         mixed = self.words.output(weighted.new_zeros(x.shape).index_add(0, sentences.token, weighted))
         context = self.ffn_norm(self.ffn(self.attention_norm(self.dropout(mixed).to(x.dtype))).to(x.dtype))
-        return torch.where(rows.per_token(self.visible(rows).any(1))[:, None], self.gate(x, context), x)
+        has_context = rows.per_token(self.visible(rows).sum(1) > 0)
+        return torch.where(has_context[:, None], self.gate(x, context), x)
 
 
 class SAN(Transformer):

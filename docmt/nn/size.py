@@ -22,7 +22,7 @@ class Size(Settings):
     context_layers: PositiveInt = 4
     norm: Literal["post", "pre"] = "post"
     rotary: bool = False
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     max_sentences: PositiveInt = 30  # a longer document is cut into pieces
 
     @property

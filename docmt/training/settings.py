@@ -41,7 +41,7 @@ class Schedule(Settings):
     average: PositiveInt = 5  # the last checkpoints, whose mean is kept if it beats the best one
     save_minutes: NonNegativeFloat = 15.0
 
-    frozen_share: float = Field(0.8, ge=0, le=1)  # of the updates: stage 1, with loaded weights frozen
+    frozen_share: float = Field(default=0.8, ge=0, le=1)  # of the updates: stage 1, with loaded weights frozen
     freeze: Literal["pgc", "loaded"] = "pgc"  # `loaded` also freezes what came from BERT or `start_from`
     restart: bool = True  # stage 2 begins a new optimiser and warm-up
     unfrozen_rate: PositiveFloat = 0.3  # multiplies the rates in a restarted stage 2
@@ -51,8 +51,8 @@ class Schedule(Settings):
 class Noise(Settings):
     """How PGC makes an instance of a document."""
 
-    gap_ratio: float = Field(0.2, ge=0, le=0.5)
-    mask_ratio: float = Field(0.15, gt=0, le=1)
+    gap_ratio: float = Field(default=0.2, ge=0, le=0.5)
+    mask_ratio: float = Field(default=0.15, gt=0, le=1)
     masked_neighbours: bool = False  # gap rows show the corrupted neighbours, not the clean ones
 
 
