@@ -1,7 +1,11 @@
 """Concatenation (Tiedemann and Scherrer 2017): the sentence model on a window of sentences.
 
 Sentences keep their framing, so the separator is EOS in the source and BOS in the decoder's input.
+The current sentence starts at position 0 on both sides, and its context has negative positions. A model
+that had to count separators instead would often translate the wrong sentence of the window.
 """
+
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -25,13 +29,13 @@ class Concat(Transformer):
         return Reach(before=self.options.sentences, targets=self.options.sentences)
 
     def encode(self, source: Rows) -> Memories:
-        return super().encode(source.select(source.window(self.options.sentences)))
+        return super().encode(source.with_lead_in(self.options.sentences))
 
     def _window_states(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """States of all windows, their labels, and which belong to a window's last sentence."""
         window = batch.target.window(self.options.sentences)
-        windows = batch.target.select(window)
-        current = Spans(windows.spans.end - batch.target.spans.length, windows.spans.end)
+        windows = batch.target.with_lead_in(self.options.sentences)
+        current = Spans(windows.spans.start + windows.lead_in, windows.spans.end)
         states = self.decode(TeacherForcing(windows), self.encode(batch.source))
         labels = batch.labels[to_device(window.indices(), self.device)]
         return states, labels, to_device(current.indices(), self.device)
@@ -55,6 +59,7 @@ class Concat(Transformer):
             return Stepping(history, rows, beam)
         earlier = [[np.array([t for k in back for t in (BOS, *history.translations[row - k])])] for row in rows]
         forced = Rows.pack(earlier, self.device)
+        forced = replace(forced, lead_in=forced.spans.length)
         prefix = Prefix(forced.spans.length)
         self.decode(TeacherForcing(forced, prefix.projections), {"source": memories["source"].select(rows)})
         return Stepping(history, rows, beam, prefix)

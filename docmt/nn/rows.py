@@ -4,7 +4,7 @@ Offsets stay on the host as NumPy arrays, so planning attention never waits for 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -61,6 +61,7 @@ class Rows:
     tokens: Tensor  # [T]
     offsets: np.ndarray  # [R + 1], into tokens
     document_offsets: np.ndarray  # [D + 1], into rows
+    lead_in: np.ndarray | int = 0  # [R] tokens of each row that stand before its position 0
 
     @classmethod
     def pack(cls, documents: Sequence[Sequence[np.ndarray]], device: torch.device) -> "Rows":
@@ -99,8 +100,8 @@ class Rows:
 
     @cached_property
     def positions(self) -> Tensor:
-        """[T] counted from 0 in each row."""
-        return self.count_from(self.spans.start)
+        """[T] counted from 0 in each row, or from the end of its lead-in."""
+        return self.count_from(self.spans.start + self.lead_in)
 
     @cached_property
     def running_positions(self) -> Tensor:
@@ -114,16 +115,17 @@ class Rows:
         last = np.minimum(row + after + 1, self.document_offsets[self.document + 1])
         return Spans(self.offsets[first], self.offsets[last])
 
-    def select(self, spans: Spans) -> "Rows":
-        """One new row for each span, each a document of its own."""
+    def with_lead_in(self, sentences: int) -> "Rows":
+        """Each row with this many earlier ones before it, as a document of its own."""
+        spans = self.window(sentences)
         tokens = self.tokens[to_device(spans.indices(), self.device)]
-        return Rows(tokens, offsets_of(spans.length), np.arange(len(spans.start) + 1))
+        return Rows(tokens, offsets_of(spans.length), np.arange(len(self) + 1), spans.length - self.spans.length)
 
     def on_host(self) -> list[np.ndarray]:
         return np.split(self.tokens.cpu().numpy(), self.offsets[1:-1])
 
     def regroup(self, document_offsets: np.ndarray) -> "Rows":
-        return Rows(self.tokens, self.offsets, document_offsets)
+        return replace(self, document_offsets=document_offsets)
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ class _StepKeys:
 
 @dataclass(frozen=True)
 class Prefix:
-    """Forced tokens at the start of each row, after one teacher-forced pass."""
+    """Forced tokens before each row's position 0, after one teacher-forced pass."""
 
     lengths: np.ndarray
     projections: Projections = field(default_factory=dict)
@@ -125,7 +125,6 @@ class Stepping:
         self.step = -1
         self.ancestors = torch.zeros(len(rows), beam, 0, dtype=torch.bool, device=self.device)
         self._prefix = prefix or Prefix(np.zeros(len(rows), np.int64))
-        self._offsets = self._prefix.lengths
         self._own: dict[Attention, _Slots] = {}
         self._memories: dict[Attention, _Slots] = {}
         self._sentences: dict[Attention, _Slots] = {}  # K entries a row
@@ -158,19 +157,17 @@ class Stepping:
             slots.keep(index)
         for slots in self._sentences.values():
             slots.keep(torch.arange(len(slots.real), device=self.device).view(len(self.rows), -1)[index].flatten())
-        self.rows, self._offsets = self.rows[remaining], self._offsets[remaining]
+        self.rows = self.rows[remaining]
         self.ancestors = self.ancestors[index]
-
-    def _count_from(self, offsets: np.ndarray) -> Tensor:
-        return to_device(np.repeat(offsets + self.step, self.beam), self.device)
 
     @property
     def positions(self) -> Tensor:
-        return self._count_from(self._offsets)
+        return torch.full_like(self.tokens, self.step)
 
     @property
     def running_positions(self) -> Tensor:
-        return self._count_from(self.history.spans(self.rows, ALL).length.sum(1))
+        earlier = self.history.spans(self.rows, ALL).length.sum(1)
+        return to_device(np.repeat(earlier + self.step, self.beam), self.device)
 
     def _by_row(self, x: Tensor) -> Tensor:
         """[R * beam, h, *] -> [R, h, beam, *]"""
