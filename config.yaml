@@ -30,7 +30,7 @@ schedules:
   pretraining: {updates: 300, batch_tokens: 512, validate_every: 100}
 
 models:
-  bert: {schedule: {updates: 200, loaded_rate: 0.2}}
+  bert: {schedule: {updates: 120, loaded_rate: 0.2}}
 
 systems:
   [transformer, doct, doct+pgc, han, han+pgc, san, san+pgc, mcn, mcn+pgc, pgc4nmt, pgc4nmt+pgc, concat, gtransformer]
