@@ -88,7 +88,8 @@ def _check_expansion(name: str, expanded: int, size: int | None) -> None:
 @contextmanager
 def _standard_input() -> Iterator[Any]:
     if sys.stdin is not sys.__stdin__:  # a caller's stand-in, which may have no file behind it
-        yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
+        given: Any = sys.stdin.buffer
+        yield given if hasattr(given, "peek") else io.BufferedReader(io.BytesIO(given.read()))
         return
     # Our own reader: Python aborts at exit if a thread is still waiting on sys.stdin's.
     with open(0, "rb", closefd=False) as stream:
