@@ -62,12 +62,14 @@ class Rows:
     offsets: np.ndarray  # [R + 1], into tokens
     document_offsets: np.ndarray  # [D + 1], into rows
     lead_in: np.ndarray | int = 0  # [R] tokens of each row that stand before its position 0
+    host_tokens: np.ndarray | None = None  # a copy that can be read without waiting for the device
 
     @classmethod
     def pack(cls, documents: Sequence[Sequence[np.ndarray]], device: torch.device) -> "Rows":
         rows = [row for document in documents for row in document]
-        tokens = to_device(np.concatenate(rows).astype(np.int64), device)
-        return cls(tokens, offsets_of(map(len, rows)), offsets_of(map(len, documents)))
+        tokens = np.concatenate(rows).astype(np.int64)
+        offsets = offsets_of(map(len, rows)), offsets_of(map(len, documents))
+        return cls(to_device(tokens, device), *offsets, host_tokens=tokens)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -122,7 +124,8 @@ class Rows:
         return Rows(tokens, offsets_of(spans.length), np.arange(len(self) + 1), spans.length - self.spans.length)
 
     def on_host(self) -> list[np.ndarray]:
-        return np.split(self.tokens.cpu().numpy(), self.offsets[1:-1])
+        tokens = self.tokens.cpu().numpy() if self.host_tokens is None else self.host_tokens
+        return np.split(tokens, self.offsets[1:-1])
 
     def regroup(self, document_offsets: np.ndarray) -> "Rows":
         return replace(self, document_offsets=document_offsets)

@@ -121,6 +121,8 @@ class Trainer:
         epoch = self.updates[progress.epoch]
         units = epoch[progress.position]
         sizes = self.updates.sizes[units]
+        for following in epoch[progress.position + 1 : progress.position + 2]:
+            gradients.prefetch(self.train, following, self.updates.sizes[following], progress.epoch)
         dropout_seed = np.random.SeedSequence((self.seed, progress.update, self.team.rank)).generate_state(1)
         seed_torch(self.model.device, int(dropout_seed[0]))
         self._unchecked_loss += gradients.accumulate(self.train, units, sizes, progress.epoch)

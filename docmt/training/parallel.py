@@ -14,6 +14,7 @@ from docmt.models.base import Model
 from docmt.nn.device import autocast
 from docmt.nn.rows import Batch
 from docmt.training.examples import Examples
+from docmt.training.prefetch import Prefetcher
 from docmt.training.settings import Schedule
 
 
@@ -73,16 +74,26 @@ class Gradients:
         self.autocast = autocast(model.device, schedule.precision)
         self.loss: nn.Module = _Loss(model, schedule.label_smoothing)
         self.no_sync = nullcontext
+        self.batches = Prefetcher(model.device)
         if team.size > 1:
             self.loss = nn.parallel.DistributedDataParallel(self.loss, find_unused_parameters=True)
             self.no_sync = self.loss.no_sync  # type: ignore[assignment]
 
+    def _own_parts(self, units: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
+        """The units of each pass that this process makes."""
+        count = self.schedule.accumulate * self.team.size
+        share = (np.cumsum(sizes) - sizes / 2) * count // int(sizes.sum())
+        parts = [units[share == part] for part in range(self.team.rank, count, self.team.size)]
+        return [part for part in parts if len(part)]
+
+    def prefetch(self, examples: Examples, units: np.ndarray, sizes: np.ndarray, epoch: int) -> None:
+        """Announce a later call of `accumulate`."""
+        for part in self._own_parts(units, sizes):
+            self.batches.start(examples, part, epoch)
+
     def accumulate(self, examples: Examples, units: np.ndarray, sizes: np.ndarray, epoch: int) -> Tensor:
         """Add the gradient of the mean loss of `units`. Returns this process's part of the summed loss."""
-        count, tokens = self.schedule.accumulate * self.team.size, int(sizes.sum())
-        share = (np.cumsum(sizes) - sizes / 2) * count // tokens
-        parts = [units[share == part] for part in range(self.team.rank, count, self.team.size)]
-        parts = [part for part in parts if len(part)]
+        parts, tokens = self._own_parts(units, sizes), int(sizes.sum())
         # DDP averages over processes, and one without work must still join in, at no weight.
         weight = float(bool(parts))
         parts = parts or [units[[sizes.argmin()]]]
@@ -90,7 +101,7 @@ class Gradients:
         for part in parts:
             with nullcontext() if part is parts[-1] else self.no_sync():
                 with self.autocast:
-                    loss = self.loss(examples.batch(part, epoch, self.model.device)) * weight
+                    loss = self.loss(self.batches.take(examples, part, epoch)) * weight
                 if loss.requires_grad:  # with the rest frozen, a batch may reach no new weight
                     (loss * (self.team.size / tokens)).backward()
             total += loss.detach()

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from threading import get_ident
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from docmt.errors import DocmtError
 from docmt.evaluation.gain import context_gains
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.training.job import build_model
+from docmt.training.prefetch import Prefetcher
 from docmt.training.transfer import copy_matching, load_pgc
 from tests.tiny_models import batch_of, build, documents, same, variant
 from tests.tiny_task import learning_run, toy_documents, toy_run, train_toy
@@ -37,6 +39,16 @@ def test_context_models_learn_an_answer_in_the_previous_sentence_and_lose_it_in_
         assert sum(correct) <= 12 and max(map(abs, gains)) < 1e-4
     else:
         assert all(correct) and min(gains) > 0.05
+
+
+def test_prefetching_in_a_thread_changes_no_weight(toy_task, tmp_path, monkeypatch):
+    run, threads, make = toy_run(accumulate=2), set(), Prefetcher._make
+    plain = read_tensors(train_toy(run, toy_task, tmp_path / "plain") / WEIGHTS)
+    monkeypatch.setattr("docmt.training.prefetch.AHEAD_ON", ("cpu",))
+    monkeypatch.setattr(Prefetcher, "_make", lambda *arguments: threads.add(get_ident()) or make(*arguments))
+    ahead = read_tensors(train_toy(run, toy_task, tmp_path / "ahead") / WEIGHTS)
+    assert threads - {get_ident()}
+    torch.testing.assert_close(ahead, plain, rtol=0, atol=0)
 
 
 def test_pretraining_reports_three_losses(toy_pgc):
