@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 import torch.nn.functional as F
 from torch import Tensor
 from transformers import BertConfig, BertForMaskedLM
@@ -15,8 +14,8 @@ from docmt.corpus.store import TokenStore
 from docmt.models.base import Blueprint, Memories, Model, Reach
 from docmt.models.bert_input import context_part, frame, mlm_count, reversed_positions
 from docmt.models.options import BertOptions
+from docmt.nn.bert import bert_states
 from docmt.nn.keys import TeacherForcing
-from docmt.nn.layout import BUCKET_COST, split_by_length
 from docmt.nn.loss import cross_entropy
 from docmt.nn.noise import corrupt
 from docmt.nn.rows import ALL, Batch, Memory, Rows, Spans, to_device
@@ -88,35 +87,25 @@ class BertTranslator(Model):
         encoder = self.blueprint.encoder
         return frame(context, source.sentence(index), self.limit, encoder["cls"], encoder["sep"])
 
-    def _read(self, rows: list[np.ndarray], noisy: list[np.ndarray]) -> tuple[Tensor, Memories]:
-        """[T, d] states of every piece of `noisy`, and the part of them that the decoder may see."""
+    def _read(self, rows: list[np.ndarray], noisy: list[np.ndarray], masked: np.ndarray) -> tuple[Tensor, Memories]:
+        """The states of the `masked` pieces of `noisy`, and those that the decoder may see."""
         parts = [context_part(row, self.blueprint.encoder["sep"]) for row in rows]
-        is_context, tokens = np.concatenate(parts), np.concatenate(noisy)
-        segments = is_context.astype(np.int64) * self.options.segments
+        is_context = np.concatenate(parts)
         number = reversed_positions if self.options.reversed_positions else lambda part: np.arange(len(part))
         positions = np.concatenate([number(part) for part in parts])
+        ids = np.stack([np.concatenate(noisy), is_context * int(self.options.segments), positions]).astype(np.int64)
 
         spans = Spans.packed(np.array([len(row) for row in rows]))
-        blocks, order = [], []
-        for members in split_by_length(spans.length, spans.length, BUCKET_COST[self.device.type]):
-            index, real = spans[members].padded()
-            states = self.bert(
-                input_ids=to_device(tokens[index], self.device),
-                token_type_ids=to_device(segments[index], self.device),
-                position_ids=to_device(positions[index], self.device),
-                attention_mask=to_device(real, self.device),
-            ).last_hidden_state
-            blocks.append(states.flatten(0, 1).index_select(0, to_device(np.flatnonzero(real), self.device)))
-            order.append(index[real])
-        states = torch.cat(blocks).index_select(0, to_device(np.argsort(np.concatenate(order)), self.device))
-        if not self.options.context_mask:
-            return states, {"source": Memory(states, spans)}
-        shown = states.index_select(0, to_device(np.flatnonzero(~is_context), self.device))
-        return states, {"source": Memory(shown, Spans.packed(np.array([(~part).sum() for part in parts])))}
+        shown = ~is_context if self.options.context_mask else np.ones_like(is_context)
+        wanted = shown.copy()
+        wanted[masked] = True
+        states, place = bert_states(self.bert, ids, spans, wanted), np.cumsum(wanted) - 1
+        guessed, memory = (states.index_select(0, to_device(place[part], self.device)) for part in (masked, shown))
+        return guessed, {"source": Memory(memory, Spans.packed(np.add.reduceat(shown, spans.start, dtype=np.int64)))}
 
     def encode(self, source: Rows) -> Memories:
         rows = source.on_host()
-        return self._read(rows, rows)[1]
+        return self._read(rows, rows, np.zeros(0, np.int64))[1]
 
     def mask_pieces(self, row: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The corrupted row, and the indices to predict."""
@@ -131,11 +120,10 @@ class BertTranslator(Model):
         masked = [
             self.mask_pieces(row, np.random.default_rng(seed)) for row, seed in zip(rows, batch.row_seeds, strict=True)
         ]
-        states, memories = self._read(rows, [noisy for noisy, _ in masked])
-        decoded = self.decode(TeacherForcing(batch.target), memories)
-        translation = cross_entropy(decoded, self.target_embedding.weight, batch.labels, smoothing)
         starts = batch.source.spans.start
         index = np.concatenate([start + chosen for start, (_, chosen) in zip(starts, masked, strict=True)])
-        hidden = to_device(index, self.device)
-        logits = self.cls(states.index_select(0, hidden)).to(translation.dtype)
-        return translation + F.cross_entropy(logits, batch.source.tokens[hidden], reduction="sum")
+        states, memories = self._read(rows, [noisy for noisy, _ in masked], index)
+        decoded = self.decode(TeacherForcing(batch.target), memories)
+        translation = cross_entropy(decoded, self.target_embedding.weight, batch.labels, smoothing)
+        answers = batch.source.tokens[to_device(index, self.device)]
+        return translation + F.cross_entropy(self.cls(states).to(translation.dtype), answers, reduction="sum")

@@ -9,6 +9,8 @@ from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.models.bert import ARCHITECTURE
 from docmt.models.bert_input import context_part, frame, reversed_positions
+from docmt.nn.bert import bert_states
+from docmt.nn.rows import Spans
 from docmt.training.transfer import load_bert
 from tests.tiny_models import BERT, SWITCHES, VOCABULARY, batch_of, build, documents, edited, same, states
 
@@ -75,11 +77,27 @@ def test_the_context_mask_hides_the_contexts_states_but_not_its_effect(mask):
     plain = states(model, [source], targets)[1]
     assert not same(states(model, [edited(source, 0)], targets)[1], plain)
 
-    def overwrite(module, arguments, keywords, output):
-        output.last_hidden_state[keywords["token_type_ids"] == 1] = 5.0
+    rows = batch_of(model, [source], targets).source
+    row = rows.on_host()[1]
+    is_context = torch.from_numpy(context_part(row, SEP))
+    everything = model.bert(input_ids=torch.tensor(row)[None], token_type_ids=is_context[None].long())[0][0]
+    memory = model.encode(rows)["source"].select(np.array([1])).states
+    assert same(memory, everything[~is_context] if mask else everything)
 
-    model.bert.register_forward_hook(overwrite, with_kwargs=True)
-    assert same(states(model, [source], targets)[1], plain) == mask
+
+@pytest.mark.parametrize("kept", [10**9, 100])
+def test_packed_and_recomputed_states_equal_the_librarys_with_their_gradients(kept, monkeypatch):
+    monkeypatch.setattr("docmt.nn.bert.KEPT_ACTIVATIONS", kept)
+    bert, rng = build("bert", {"layers": "all"}).bert, np.random.default_rng(0)
+    rows, ids = Spans.packed(np.array([4, 2, 6])), rng.integers([[VOCABULARY], [2], [9]], size=(3, 12))
+    wanted = np.arange(12) % 3 != 1
+    plain = [
+        bert(input_ids=part[:1], token_type_ids=part[1:2], position_ids=part[2:], attention_mask=part[:1] >= 0)[0][0]
+        for part in torch.from_numpy(ids).split([4, 2, 6], 1)
+    ]
+    results, weights = (bert_states(bert, ids, rows, wanted), torch.cat(plain)[wanted]), torch.randn(8, 16)
+    torch.testing.assert_close(*results)
+    torch.testing.assert_close(*(torch.autograd.grad((x * weights).sum(), list(bert.parameters())) for x in results))
 
 
 def test_mlm_chooses_16_per_cent_up_to_20_and_corrupts_80_10_10():
