@@ -50,7 +50,7 @@ class OutputLayer:
     def __init__(self, model: Model) -> None:
         table = model.target_embedding.weight
         self.padding = -len(table) % BLOCK
-        self.table = F.pad(table, (0, 0, 0, self.padding))
+        self.table = F.pad(table, (0, 0, 0, self.padding)).T.contiguous().T  # the quicker layout to multiply by
 
     def __call__(self, states: Tensor) -> Tensor:
         logits = F.linear(states, self.table)

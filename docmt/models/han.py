@@ -7,27 +7,10 @@ from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import HANOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import Attention
-from docmt.nn.keys import Scope, SentenceKeys, earlier_sentences
+from docmt.nn.keys import OwnMemories, Scope, SentenceKeys, earlier_sentences
 from docmt.nn.layers import Dropout, FeedForward, Gate
 from docmt.nn.rows import ALL, Memory, Rows
 from docmt.nn.size import Size
-
-
-class OwnSummaries:
-    """Keys for a token that attends to its own summaries, one for each earlier sentence."""
-
-    def __init__(self, summaries: Tensor, token: Tensor) -> None:
-        self.summaries, self.token = summaries, token  # [P, d], [P]
-
-    def attend(self, attention: Attention, x: Tensor) -> Tensor:
-        q, (k, v) = attention.queries(x), attention.keys_and_values(self.summaries)
-        scores = (q.index_select(0, self.token) * k).sum(-1, dtype=x.dtype) * attention.scale  # [P, h]
-        empty = scores.new_zeros(q.shape[:2])
-        owner = self.token[:, None].expand_as(scores)
-        highest = empty.scatter_reduce(0, owner, scores.detach(), "amax", include_self=False)
-        weights = (scores - highest.index_select(0, self.token)).exp()
-        weights = weights / empty.index_add(0, self.token, weights).index_select(0, self.token)
-        return scores.new_zeros(q.shape).index_add(0, self.token, weights[..., None] * v)
 
 
 class HierarchicalBlock(nn.Module):
@@ -42,10 +25,10 @@ class HierarchicalBlock(nn.Module):
     def forward(self, x: Tensor, earlier: SentenceKeys) -> Tensor:
         """[T, d] -> [T, d]. A token with no earlier sentence passes through unchanged."""
         summaries = self.summary_norm(self.words(self.word_query_norm(x), earlier.keys).to(x.dtype))
-        u = self.sentences(self.sentence_query_norm(x), OwnSummaries(summaries, earlier.token)).to(x.dtype)
+        own = OwnMemories(summaries, *earlier.by_token(len(x), x.device))
+        u = self.sentences(self.sentence_query_norm(x), own).to(x.dtype)
         context = u + self.dropout(self.ffn(self.ffn_norm(u)))
-        has_context = torch.zeros(len(x), 1, dtype=torch.bool, device=x.device).index_fill(0, earlier.token, 1)
-        return torch.where(has_context, self.output_norm(self.gate(x, context)), x)
+        return torch.where(own.real.any(1, keepdim=True), self.output_norm(self.gate(x, context)), x)
 
 
 class HAN(Transformer):

@@ -68,9 +68,10 @@ class SelectiveBlock(nn.Module):
         sentences = each_sentence(rows, memory, readers)
         summaries = sentences.keys.attend(self.words, x)  # [P, h, head width]: Σ over words of γ·ν
         beta = self.sentence_weights(x, memory, rows)
-        pair = sentences.token * beta.shape[1] + to_device(np.repeat(rows.rank, readers.length), rows.device)
+        token = to_device(sentences.token, rows.device)
+        pair = token * beta.shape[1] + to_device(np.repeat(rows.rank, readers.length), rows.device)
         weighted = (beta.flatten(0, 1).index_select(0, pair)[..., None] * summaries).flatten(1)
-        mixed = self.words.output(weighted.new_zeros(x.shape).index_add(0, sentences.token, weighted))
+        mixed = self.words.output(weighted.new_zeros(x.shape).index_add(0, token, weighted))
         context = self.ffn_norm(self.ffn(self.attention_norm(self.dropout(mixed).to(x.dtype))).to(x.dtype))
         has_context = rows.per_token(self.visible(rows).sum(1) > 0)
         return torch.where(has_context[:, None], self.gate(x, context), x)

@@ -37,7 +37,7 @@ def plain_attention(
     scores = (q * scale) @ k.transpose(-1, -2)
     if bias is not None:
         scores = scores + bias
-    return normalise(scores.masked_fill(~view.visible, HIDDEN)).to(v.dtype) @ v
+    return normalise(scores.add_(torch.where(view.visible, 0.0, HIDDEN).to(scores.dtype))).to(v.dtype) @ v
 
 
 class Keys(Protocol):
@@ -65,7 +65,8 @@ class Attention(nn.Module):
 
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         """Weigh the values of one padded block. All are [B, h, L, *]."""
-        if q.device.type == "cpu" and q.dtype == torch.bfloat16:  # the fused CPU kernel is slow in bf16
+        # The fused CPU kernel is slow in bf16, and for the search's few queries, whose keys are stored by channel.
+        if q.device.type == "cpu" and (q.dtype == torch.bfloat16 or k.stride(-1) != 1):
             return plain_attention(q, k, v, view, self.scale)
         mask = None if view.triangular else view.visible
         return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=self.scale)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from docmt.nn.attention import Attention, Keys
+from docmt.nn.attention import HIDDEN, Attention, Keys
 from docmt.nn.layout import Layout
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Memory, Rows, Spans, to_device
@@ -53,17 +53,42 @@ class SentenceKeys:
     """Attention normalised inside each memory sentence: one result for each (token, sentence) pair."""
 
     keys: Keys
-    token: Tensor  # [P] the query token of each result
+    token: np.ndarray  # [P] the query token of each result
+
+    def by_token(self, tokens: int, device: torch.device) -> tuple[Tensor, Tensor]:
+        """[T, N] the results of each token, padded, and which of these are real."""
+        index, real = Spans.packed(np.bincount(self.token, minlength=tokens)).padded()
+        return to_device(np.argsort(self.token, kind="stable")[index], device), to_device(real, device)
 
 
 def each_sentence(rows: Rows, states: Tensor, readers: Spans) -> SentenceKeys:
     """Row j of `states` is read by the tokens in span j of `readers`. Results come row after row."""
     keys = PackedKeys(Layout(readers, rows.spans, rows.device), states)
-    return SentenceKeys(keys, to_device(readers.indices(), rows.device))
+    return SentenceKeys(keys, readers.indices())
 
 
 def earlier_sentences(rows: Rows, states: Tensor, count: int) -> SentenceKeys:
     return each_sentence(rows, states, Spans(rows.spans.end, rows.window(0, count).end))
+
+
+@dataclass(frozen=True)
+class OwnMemories:
+    """Each token attends to a few states that no other token reads.
+
+    The key and value projections are applied on the token's side, once, and not to each of its states.
+    """
+
+    states: Tensor  # [P, d]
+    index: Tensor  # [T, N] into the states
+    real: Tensor  # [T, N]
+
+    def attend(self, attention: Attention, x: Tensor) -> Tensor:
+        to_keys, to_values = (a.weight.unflatten(0, (attention.heads, -1)) for a in (attention.key, attention.value))
+        q = attention.queries(x) * attention.scale
+        states = self.states.to(q.dtype).index_select(0, self.index.flatten()).view(*self.index.shape, x.shape[1])
+        scores = torch.einsum("thc,hcd->thd", q, to_keys) @ states.mT  # the keys' bias would cancel in the softmax
+        pooled = scores.masked_fill(~self.real[:, None], HIDDEN).softmax(-1).to(q.dtype) @ states
+        return torch.einsum("thd,hcd->thc", pooled, to_values) + attention.split_heads(attention.value.bias)
 
 
 class Scope(Protocol):

@@ -1,5 +1,6 @@
 """Embeddings, the feed-forward network, the gate and dropout."""
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -10,16 +11,23 @@ from docmt.nn.size import Size
 
 
 class Dropout(nn.Dropout):
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training or not self.p:
-            return x
+    @property
+    def active(self) -> bool:
+        return self.training and self.p > 0
+
+    def kept(self, x: Tensor) -> Tensor:
+        """1 for each entry of x that stays, and 0 for the others."""
         if x.device.type != "cpu":
-            return F.dropout(x, self.p)
-        # Drawing is the slow part on a CPU, so one 64-bit draw serves four entries.
-        draws = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
-        bits = draws.view(torch.int16)[: x.numel()].view(x.shape)
-        threshold = min(round(self.p * 2**16), 2**16 - 1) - 2**15
-        return x * (bits >= threshold).to(x.dtype).mul_(1 / (1 - self.p))
+            return torch.empty_like(x).bernoulli_(1 - self.p)
+        # Drawing is the slow part on a CPU, so a quick generator gives 16 bits an entry. torch's seeds it.
+        draws = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-x.numel() // 4))
+        stays = draws.view(np.uint16)[: x.numel()] >= min(round(self.p * 2**16), 2**16 - 1)
+        return torch.from_numpy(stays.view(np.uint8)).view(x.shape).to(x.dtype)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.active:
+            return x
+        return x * self.kept(x).mul_(1 / (1 - self.p)) if x.device.type == "cpu" else F.dropout(x, self.p)
 
 
 class Embedding(nn.Module):
@@ -45,7 +53,13 @@ class FeedForward(nn.Module):
         self.contract = linear(inner or size.ffn, size.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.contract(self.dropout(self.expand(x).relu_()))
+        inner = self.expand(x)
+        if not self.dropout.active:
+            return self.contract(inner.relu_())
+        # ReLU passes no gradient to an entry that was zeroed, so autograd need not keep the mask.
+        with torch.no_grad():
+            inner *= self.dropout.kept(inner)
+        return F.linear(inner.relu_(), self.contract.weight / (1 - self.dropout.p), self.contract.bias)
 
 
 class Gate(nn.Module):

@@ -28,7 +28,10 @@ class _CrossEntropy(torch.autograd.Function):
                 p.scatter_add_(1, labels[part, None], p.new_full((len(p), 1), smoothing - 1))
                 p = p.to(fast)
                 d_states[part] = p @ fast_table
-                d_table += p.T @ fast_weighted[part]
+                if fast == table.dtype:
+                    d_table.addmm_(p.T, fast_weighted[part])
+                else:
+                    d_table += p.T @ fast_weighted[part]
             # Smoothing is linear in the logits, so it needs no pass over them.
             mean_row = table.mean(0)
             wanted = (1 - smoothing) * table.index_select(0, labels) + smoothing * mean_row

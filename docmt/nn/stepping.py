@@ -50,6 +50,20 @@ class History:
         return chunks[0][0][index], chunks[0][1][index]
 
 
+def _cache(content: Tensor, spare: int = 0, by_channel: bool = False) -> Tensor:
+    """A copy of [R, h, slots, head width] with room for more slots.
+
+    On a CPU a few queries are multiplied several times faster with keys that are stored channel by channel.
+    """
+    rows, heads, slots, width = content.shape
+    if by_channel and content.device.type == "cpu":
+        cache = content.new_empty(rows, heads, width, slots + spare).mT
+    else:
+        cache = content.new_empty(rows, heads, slots + spare, width)
+    cache[:, :, :slots] = content
+    return cache
+
+
 @dataclass
 class _Slots:
     """Keys and values of one attention. It is the `View` of a block that all hypotheses see."""
@@ -63,7 +77,7 @@ class _Slots:
     @classmethod
     def pad(cls, keys: Tensor, values: Tensor, lengths: np.ndarray) -> "_Slots":
         index, real = (to_device(array, keys.device) for array in Spans.packed(lengths).padded())
-        return cls(keys[index].transpose(1, 2).contiguous(), values[index].transpose(1, 2).contiguous(), real)
+        return cls(_cache(keys[index].transpose(1, 2), by_channel=True), _cache(values[index].transpose(1, 2)), real)
 
     @property
     def fixed(self) -> int:
@@ -78,7 +92,9 @@ class _Slots:
         return (self.real.sum(1, keepdim=True) - torch.arange(self.fixed, device=self.real.device))[:, None]
 
     def keep(self, rows: Tensor) -> None:
-        self.keys, self.values, self.real = self.keys[rows], self.values[rows], self.real[rows]
+        by_channel = self.keys.stride(-1) != 1
+        self.keys = self.keys.mT.index_select(0, rows).mT if by_channel else self.keys.index_select(0, rows)
+        self.values, self.real = self.values.index_select(0, rows), self.real[rows]
 
 
 @dataclass(frozen=True)
@@ -187,8 +203,8 @@ class Stepping:
         slots = self._own[attention]
         start = slots.fixed + self.step * self.beam
         if start == slots.keys.shape[2]:
-            spare = (0, 0, 0, SPARE_STEPS * self.beam)
-            slots.keys, slots.values = (torch.nn.functional.pad(x, spare) for x in (slots.keys, slots.values))
+            spare = SPARE_STEPS * self.beam
+            slots.keys, slots.values = _cache(slots.keys, spare, by_channel=True), _cache(slots.values, spare)
         slots.keys[:, :, start : start + self.beam] = self._by_row(k)
         slots.values[:, :, start : start + self.beam] = self._by_row(v)
         return slots
@@ -228,8 +244,8 @@ class Stepping:
             mixed = attention.mix(self._by_row(q).repeat_interleave(count, 0), slots.keys, slots.values, slots)
             return mixed.transpose(1, 2).flatten(0, 1)
 
-        token = torch.arange(len(self.tokens), device=self.device).view(-1, 1, self.beam)
-        return SentenceKeys(_StepKeys(attend), token.expand(-1, count, -1).flatten())
+        token = np.arange(len(self.tokens)).reshape(-1, 1, self.beam)
+        return SentenceKeys(_StepKeys(attend), token.repeat(count, 1).ravel())
 
     def read(self, memory: Memory) -> Keys:
         def attend(attention: Attention, x: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from docmt.decoding.settings import Search
 from docmt.nn import layout
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training.examples import units_of
+from docmt.training.optimizer import Optimizer
 from docmt.training.parallel import Gradients, Team
 from docmt.training.settings import Schedule
 from tests.tiny_models import DEFAULTS, VARIANTS, batch_of, documents, edited, examples, same, states, variant
@@ -101,12 +102,12 @@ def test_accumulated_gradients_equal_one_large_batch_and_reach_every_weight(name
         pairs = examples(model, documents([4, 1, 3, 5], 1), documents([4, 1, 3, 5], 2))
         step = Gradients(model, Schedule(accumulate=accumulate, **FP), Team())
         step.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
-        return {key: parameter.grad for key, parameter in model.named_parameters()}
+        # A bias on the keys shifts all of a query's scores alike.
+        return {key: parameter.grad for key, parameter in model.named_parameters() if "key.bias" not in key}
 
     whole, split = gradients(1), gradients(3)
     assert all(same(whole[key], split[key]) for key in whole)
-    # A bias on the keys shifts all of a query's scores alike.
-    assert [key for key in whole if whole[key].abs().max() < 1e-12 and "key.bias" not in key] == []
+    assert [key for key in whole if whole[key].abs().max() < 1e-12] == []
 
 
 @every_model
@@ -133,3 +134,18 @@ def test_cuda_agrees_with_the_cpu_and_trains_and_decodes_in_bf16(name):
         model.loss(batch_of(model, sources, targets), 0.1).backward()
     assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
     assert [len(document) for document in translate_ids(model, sources, Search())] == [4, 1]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("name", DEFAULTS)
+def test_an_update_never_waits_for_the_gpu(name):
+    model, schedule = variant(name).float().cuda().train(), Schedule(clip=1.0)
+    pairs, optimizer = examples(model, documents([4, 1], 1), documents([4, 1], 2)), Optimizer(model, schedule, ())
+    gradients, before = Gradients(model, schedule, Team()), model.target_embedding.weight.detach().clone()
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        gradients.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
+        optimizer.step(1e-3, 0)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert not torch.equal(model.target_embedding.weight, before)

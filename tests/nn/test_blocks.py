@@ -11,7 +11,8 @@ from docmt.errors import DocmtError
 from docmt.nn import layout, loss
 from docmt.nn.attention import Attention, plain_attention
 from docmt.nn.device import choose_device, explain_memory, hold_locks
-from docmt.nn.layers import Dropout
+from docmt.nn.keys import OwnMemories, PackedKeys, SentenceKeys
+from docmt.nn.layers import Dropout, FeedForward
 from docmt.nn.layout import Layout
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Spans
@@ -97,6 +98,30 @@ def test_dropout_has_its_rate_and_keeps_the_mean():
     assert (dropped == 0).float().mean().item() == pytest.approx(0.3, abs=0.01)
     assert dropped.mean().item() == pytest.approx(1, abs=0.01)
     assert Dropout(0.3).eval()(torch.ones(9)).all()
+
+
+def test_dropout_inside_the_feed_forward_network_equals_the_plain_one():
+    torch.manual_seed(0)
+    ffn, x = FeedForward(Size(width=8, heads=2, ffn=12, dropout=0.4)).double(), torch.randn(5, 8).double()
+    inputs = x.requires_grad_(), *ffn.parameters()
+    torch.manual_seed(1)
+    found = ffn(x)
+    torch.manual_seed(1)
+    assert_same_with_gradients(found, ffn.contract(ffn.dropout(ffn.expand(x).relu())), inputs)
+    assert not torch.allclose(found, ffn.eval()(x))
+
+
+def test_attention_to_own_memories_equals_projecting_each_memory():
+    torch.manual_seed(0)
+    attention, owner = Attention(Size(width=8, heads=2)).double(), np.array([2, 0, 2, 1, 2, 0])
+    for bias in (attention.key.bias, attention.value.bias):
+        torch.nn.init.normal_(bias)
+    x, states = (torch.randn(n, 8, dtype=torch.float64, requires_grad=True) for n in (3, 6))
+    found = attention(x, OwnMemories(states, *SentenceKeys(None, owner).by_token(3, CPU)))
+    plain = Layout(Spans.packed(np.ones(3, int)), Spans.packed(np.bincount(owner)), CPU)
+    expected = attention(x, PackedKeys(plain, states[np.argsort(owner)]))
+    inputs = x, states, attention.key.weight, *attention.value.parameters(), *attention.query.parameters()
+    assert_same_with_gradients(found, expected, inputs)
 
 
 def test_concurrent_jobs_get_different_gpus(tmp_path):
