@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt
 
-.PHONY: demo setup test lint slurm-test wheel-test pins
+.PHONY: demo setup test lint slurm-test wheel-test peers pins
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all $(ARGS)
@@ -26,6 +26,15 @@ slurm-test: $(INSTALLED)
 
 wheel-test: $(INSTALLED)
 	bash scripts/install-test.sh
+
+# Eole and CTranslate2, for benchmarks/. Eole's own requirements would replace torch.
+peers: .venv-peers/.installed
+.venv-peers/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --constraint requirements.txt torch
+	.venv-peers/bin/pip install --quiet --no-deps eole==0.6.4 torch-optimi==0.3.3
+	.venv-peers/bin/pip install --quiet --no-warn-conflicts --requirement $<
+	touch $@
 
 # Record what .venv holds. CUDA's libraries are left out: torch pins them itself, per platform.
 pins:

@@ -1,6 +1,6 @@
 """Raw text to ids, beside the sacremoses and subword-nmt commands on the same text and cores.
 
-    python benchmarks/prepare.py data/europarl-mono-en/mono.en.gz --json
+    python benchmarks/prepare.py --json
 
 Both normalise, tokenise, learn BPE and apply it, start-up included, and must give the same pieces.
 Neither truecases: sacremoses's command cannot keep known spellings, so the pieces would differ.
@@ -8,20 +8,22 @@ Neither truecases: sacremoses's command cannot keep known spellings, so the piec
 
 import argparse
 import json
-import os
 import shlex
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from harness import Figures, alternate, find_corpus, parser_for, ratios_of, report, use_cores
 from scale import preparation_jobs
 
 from docmt.corpus.lines import read_lines
 from docmt.corpus.store import TokenStore
+from docmt.errors import DocmtError
 from docmt.text.model import load_text_model
 from docmt.text.tokenizer import normalise
 
@@ -44,7 +46,7 @@ def write_inputs(corpus: Path, lines: int, folder: Path) -> int:
 
 def run_ours(arguments: argparse.Namespace, folder: Path) -> None:
     learning, corpora = [f"--merges={arguments.merges}", "--casing=keep"], [folder / "documents.txt"]
-    steps = preparation_jobs(corpora, arguments.language, folder, arguments.cores, learning, KEEP_EVERYTHING)
+    steps = preparation_jobs(corpora, arguments.language, folder, arguments.threads, learning, KEEP_EVERYTHING)
     for jobs in steps.values():
         processes = [subprocess.Popen(command) for command in jobs]
         codes = [process.wait() for process in processes]
@@ -58,9 +60,9 @@ def run_peer(arguments: argparse.Namespace, folder: Path) -> None:
     # Of several cores, the normaliser takes part of one beside the tokeniser's workers.
     script = f"""
         {moses} normalize < sentences.txt |
-            {moses} --processes {arguments.cores} tokenize |
+            {moses} --processes {arguments.threads} tokenize |
             tee words.txt | {bpe} learn-bpe --symbols {arguments.merges} > codes.txt
-        {bpe} apply-bpe --codes codes.txt --num-workers {arguments.cores} -i words.txt -o pieces.txt
+        {bpe} apply-bpe --codes codes.txt --num-workers {arguments.threads} -i words.txt -o pieces.txt
     """
     result = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=folder, capture_output=True, text=True)
     if result.returncode:
@@ -74,42 +76,33 @@ def differing_sentences(folder: Path) -> int:
         return sum(model.pieces(store.sentence(index).tolist()) != line.split() for index, line in pairs)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path, help="a sentence a line, a blank line between documents")
-    parser.add_argument("--language", default="en")
-    parser.add_argument("--lines", type=int, default=100_000)
-    parser.add_argument("--merges", type=int, default=8000)
-    parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--json", action="store_true")
-    arguments = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
+def timed(run: Callable[[argparse.Namespace, Path], None], arguments: argparse.Namespace, folder: Path) -> Figures:
+    start = time.perf_counter()
+    run(arguments, folder)
+    return {"seconds": time.perf_counter() - start}
 
-    seconds: dict[str, list[float]] = {"docmt": [], "peer": []}
+
+def main() -> int:
+    parser = parser_for(__doc__)
+    parser.add_argument("corpus", type=Path, nargs="?", default=find_corpus("europarl-mono-en/mono.en.gz"))
+    parser.add_argument("--language", default="en")
+    parser.add_argument("--lines", type=int, default=200_000)
+    parser.add_argument("--merges", type=int, default=8000)
+    arguments = parser.parse_args()
+    use_cores(arguments.threads)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sentences = write_inputs(arguments.corpus, arguments.lines, folder)
-        for _ in range(arguments.rounds):
-            for tool, run in (("docmt", run_ours), ("peer", run_peer)):
-                start = time.perf_counter()
-                run(arguments, folder)
-                seconds[tool].append(time.perf_counter() - start)
+        try:
+            sentences = write_inputs(arguments.corpus, arguments.lines, folder)
+        except DocmtError as error:
+            sys.exit(str(error))
+        tools = {"docmt": run_ours, "peer": run_peer}
+        summary = alternate(
+            {tool: partial(timed, run, arguments, folder) for tool, run in tools.items()}, arguments.rounds
+        )
         differing = differing_sentences(folder)
-    times = {
-        tool: {"median": statistics.median(rounds), "min": min(rounds), "max": max(rounds)}
-        for tool, rounds in seconds.items()
-    }
-    ratio = times["peer"]["median"] / times["docmt"]["median"]
-    if arguments.json:
-        setting = {"sentences": sentences, "merges": arguments.merges, "cores": arguments.cores}
-        result = {"ratios": {"prepare": ratio}, "seconds": times, "differing_sentences": differing}
-        print(json.dumps({**result, **setting, "rounds": arguments.rounds}, indent=2))
-    else:
-        for tool, found in times.items():
-            print(f"{tool}: {found['median']:.1f} s ({found['min']:.1f} to {found['max']:.1f})")
-        print(f"prepare: {ratio:.2f} times as fast; {differing} of {sentences} sentences differ")
+    setting = {"sentences": sentences, "merges": arguments.merges, "differing_sentences": differing}
+    report(arguments, summary, ratios_of(summary, "seconds", {"prepare": (["peer"], ["docmt"])}), setting)
     return 1 if differing else 0
 
 

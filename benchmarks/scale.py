@@ -1,6 +1,6 @@
 """Time and peak memory of each preparation job, on a monolingual corpus and on ten copies of it.
 
-    python benchmarks/scale.py data/europarl-mono-en/mono.en.gz
+    python benchmarks/scale.py --json
 
 Copies add no new words, so this measures what grows with the text and not with its vocabulary.
 """
@@ -12,7 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from harness import find_corpus, megabytes
 
 MAX_TIME_GROWTH_PER_COPY = 1.1
 MAX_MEMORY_GROWTH = 1.5
@@ -51,28 +54,27 @@ def measure(command: list[str]) -> dict[str, float]:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit("A job failed; its message is above.")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return {"seconds": time.perf_counter() - start, "peak_mb": peak_bytes / 1e6}
+    return {"seconds": time.perf_counter() - start, "peak_mb": megabytes(usage.ru_maxrss)}
 
 
 def prepare(arguments: argparse.Namespace, copies: int) -> dict[str, dict[str, float]]:
-    with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
+    with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder, ThreadPoolExecutor(arguments.shards) as pool:
         learning = [f"--merges={arguments.merges}"]
         corpora = [arguments.corpus] * copies
         steps = preparation_jobs(corpora, arguments.language, Path(folder), arguments.shards, learning)
         return {
-            f"{step} {index}" if len(jobs) > 1 else step: measure(command)
+            f"{step} {index}" if len(jobs) > 1 else step: figures
             for step, jobs in steps.items()
-            for index, command in enumerate(jobs)
+            for index, figures in enumerate(pool.map(measure, jobs))
         }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?", default=find_corpus("europarl-mono-en/mono.en.gz"))
     parser.add_argument("--language", default="en")
     parser.add_argument("--copies", type=int, default=10)
-    parser.add_argument("--shards", type=int, default=2, help="the same for both sizes")
+    parser.add_argument("--shards", type=int, default=2, help="run side by side; the same for both sizes")
     parser.add_argument("--merges", type=int, default=30000)
     parser.add_argument("--scratch", type=Path, help="folder for temporary files")
     parser.add_argument("--json", action="store_true")
