@@ -1,6 +1,7 @@
 """`docmt prepare STEP`: the steps from corpora to token ids. Each imports only what it needs."""
 
 import argparse
+import gc
 import logging
 from collections.abc import Callable
 from itertools import chain
@@ -76,6 +77,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    gc.set_threshold(100_000)  # these steps make millions of small objects, and no cycles to collect
     arguments.step(arguments)
 
 

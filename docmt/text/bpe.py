@@ -10,6 +10,7 @@ from docmt.errors import DocmtError
 from docmt.text.symbols import SPECIAL_COUNT, UNK
 
 Pair = tuple[str, str]
+Word = tuple[str, ...]
 
 MAX_LEARNING_WORDS = 500_000  # the most frequent ones; this bounds the memory of learning
 MAX_WORD_LENGTH = 1_000  # merging is quadratic in a word's length
@@ -28,6 +29,18 @@ class _LargestFirst(tuple[int, Pair]):
     __lt__ = tuple.__gt__
 
 
+def _merge(pair: Pair, words: list[tuple[Word, int]], places: Mapping[int, int]) -> list[tuple[int, Word, Word, int]]:
+    """Join `pair` wherever it occurs, and list the changes. The library would compile a pattern for each pair."""
+    apart, joined, changes = " {}  {} ".format(*pair), " {}{} ".format(*pair), []
+    for index, occurrences in places.items():
+        if occurrences > 0:
+            before, count = words[index]
+            after = tuple(f" {'  '.join(before)} ".replace(apart, joined).split())
+            words[index] = after, count
+            changes.append((index, after, before, count))
+    return changes
+
+
 def learn_merges(counts: Mapping[str, int], limit: int) -> list[Pair]:
     """The merges of `subword-nmt learn-bpe`, with a heap where that scans every pair at every merge."""
     frequent = heapq.nsmallest(MAX_LEARNING_WORDS, filter(_mergeable, counts), key=lambda w: (-counts[w], w))
@@ -44,7 +57,7 @@ def learn_merges(counts: Mapping[str, int], limit: int) -> list[Pair]:
             break
         merges.append(pair)
         changes: defaultdict[Pair, int] = defaultdict(int)
-        learn_bpe.update_pair_statistics(pair, learn_bpe.replace_pair(pair, words, places), changes, places)
+        learn_bpe.update_pair_statistics(pair, _merge(pair, words, places[pair]), changes, places)
         for changed, difference in changes.items():
             frequency[changed] += difference
             if difference and frequency[changed] > 1:
