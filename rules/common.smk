@@ -4,6 +4,8 @@ import json
 import os
 import sys
 import time
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -29,8 +31,18 @@ def requested_targets():
     return [name if name in TARGETS else "all" for name in names] or ["all"]
 
 
-def checked_experiment():
+@contextmanager
+def plain_errors():
+    """Snakemake would bury the message under a traceback of its own."""
     try:
+        yield
+    except DocmtError as error:
+        print(f"docmt: error: {error}", file=sys.stderr)
+        sys.exit(1)
+
+
+def checked_experiment():
+    with plain_errors():
         for path in workflow.configfiles:
             read_yaml(Path(path))  # Snakemake lets a repeated key pass
         where = os.path.relpath(workflow.configfiles[-1])
@@ -38,17 +50,20 @@ def checked_experiment():
         if problems := missing_inputs(loaded):
             hint = f"Relative paths start at data_root, now {loaded.data_root}"
             raise DocmtError("\n".join([*problems, hint]))
-        runs = runs_to_collect(loaded, requested_targets())
-        for warning in check_runs(loaded, runs) if workflow.is_main_process else []:
+        return loaded
+
+
+@cache
+def collected_runs():
+    """For input functions only: while Snakemake reads the rules, it does not yet know the targets."""
+    with plain_errors():
+        runs = runs_to_collect(experiment, requested_targets())
+        for warning in check_runs(experiment, runs):
             print(f"docmt: warning: {warning}", file=sys.stderr)
-        return loaded, runs
-    except DocmtError as error:
-        # Snakemake would bury the message under a traceback of its own.
-        print(f"docmt: error: {error}", file=sys.stderr)
-        sys.exit(1)
+        return runs
 
 
-experiment, COLLECTED = checked_experiment()
+experiment = checked_experiment()
 STARTED = time.time()
 ROOT = experiment.data_layout.root
 RUN = "{task}/{system}/seed{seed}"
@@ -71,7 +86,7 @@ wildcard_constraints:
 def files_of(target):
     """Model folders are listed too, since Snakemake does not remake a missing file that nothing asks for."""
     if target in TABLES and not tasks_for(target, experiment.tables, experiment.tasks):
-        return []
+        return collected_folders  # which refuses this target, but only if it is asked for
     runs = runs_for(experiment, [target])
     tables = [f for name in tables_of(experiment, [target]) for f in table_files(name)]
     return [
@@ -197,7 +212,11 @@ def resolved_config(wildcards):
     return json.dumps(experiment.resolved())
 
 
+def collected_folders(wildcards):
+    return collected_runs().folders(ROOT)
+
+
 def collecting_arguments(wildcards):
-    runs = ["--runs", *map(str, COLLECTED.translation)]
-    pretrained = ["--pretrained", *map(str, COLLECTED.pretraining)]
+    runs = ["--runs", *map(str, collected_runs().translation)]
+    pretrained = ["--pretrained", *map(str, collected_runs().pretraining)]
     return [*runs, *pretrained, f"--resamples={experiment.scoring.resamples}"]

@@ -28,7 +28,7 @@ rule collect:
     """Gather every run's scores, and test the systems against each other."""
     input:
         rules.record.output,
-        COLLECTED.folders(ROOT),
+        collected_folders,
         [DATA.statistics(task) for task in experiment.tasks],
     output:
         TIDY,

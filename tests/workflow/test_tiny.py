@@ -99,6 +99,18 @@ def test_changing_one_system_reruns_that_system_only(project, config):
     assert written == folders_of("pgc4nmt+pgc") | COLLECTED | RECORDED
 
 
+def test_a_table_collects_its_runs_even_if_the_config_does_not_list_them(project):
+    printed = project.run("pgc_table4", "--dry-run", "--printshellcmds")
+    [command] = re.findall(r"docmt collect .*", printed)
+    assert {"en-de/san+pgc-sentence/seed1", "en-de/transformer/seed1"} <= set(command.split())
+
+
+def test_a_table_that_no_task_can_fill_is_refused(project):
+    done = project.start("bert_table1")
+    assert done.returncode == 1
+    assert "docmt: error: bert_table1: no task has" in done.stdout and "Traceback" not in done.stdout
+
+
 def test_deleting_a_model_retrains_that_model_alone(project, results, tmp_path):
     model = results / "models/en-de/transformer/seed1"
     aside = model.rename(tmp_path / "model")
