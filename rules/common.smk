@@ -86,7 +86,9 @@ wildcard_constraints:
 def files_of(target):
     """Model folders are listed too, since Snakemake does not remake a missing file that nothing asks for."""
     if target in TABLES and not tasks_for(target, experiment.tables, experiment.tasks):
-        return collected_folders  # which refuses this target, but only if it is asked for
+        return (
+            collected_folders  # which refuses this target, but only if it is asked for
+        )
     runs = runs_for(experiment, [target])
     tables = [f for name in tables_of(experiment, [target]) for f in table_files(name)]
     return [
