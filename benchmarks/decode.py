@@ -17,17 +17,17 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from harness import ROOT, Figures, alternate, isolated, parser_for, peer_python, ratios_of, report, run_peer, use_cores
+from harness import ROOT, Figures, alternate, isolated, parser_for, peer_python, ratios_of, report, run_peer
 from workload import (
     SIZES,
     VOCABULARY,
     Documents,
     add_arguments,
     build,
-    describe,
     documents_of,
     load_text,
     peak_megabytes,
+    set_up,
     wait_for,
 )
 
@@ -97,11 +97,10 @@ def main() -> None:
     parser.add_argument("--in-order", type=int, default=48, help="documents that the models in order translate")
     parser.add_argument("--no-peers", action="store_true", help="implied on a GPU")
     arguments = parser.parse_args()
-    setting = describe(arguments)
-    if setting["device"] == "cpu":
-        use_cores(arguments.threads)
+    setting = set_up(arguments)
     counts = {"small": arguments.small, "base": arguments.base, "in_order": arguments.in_order}
-    texts = {size: documents_of(isolated(load_text, arguments, VOCABULARY[size]).source) for size in SIZES}
+    needed = filter({"small": arguments.small or arguments.in_order, "base": arguments.base}.get, SIZES)
+    texts = {size: documents_of(isolated(load_text, arguments, VOCABULARY[size]).source) for size in needed}
 
     with tempfile.TemporaryDirectory() as scratch:
         cases = {}
@@ -114,7 +113,8 @@ def main() -> None:
                 for kind in (("float32", "threads"), ("float32", "workers"), ("int8", "workers")):
                     measure = partial(time_peer, peer_python(), *kind, arguments.threads, folder)
                     cases["_".join(("ct2", size, *kind))] = measure
-        if documents := texts["small"][: arguments.in_order]:
+        if arguments.in_order:
+            documents = texts["small"][: arguments.in_order]
             for case, name in {"small_documents": "transformer", **{name: name for name in IN_ORDER}}.items():
                 cases[case] = partial(isolated, time_ours, name, "small", documents, arguments, Path(scratch, case))
         summary = alternate(cases, arguments.rounds)

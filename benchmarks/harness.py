@@ -45,17 +45,22 @@ def peer_python() -> Path:
     return ROOT / ".venv-peers/bin/python"
 
 
-def run_peer(command: Sequence[str | Path], threads: int, folder: Path) -> tuple[str, float]:
-    """A peer's output and its peak memory in MB. It gets the heap settings that docmt gives itself."""
-    tuning = {"OMP_NUM_THREADS": str(threads), "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
+def run_measured(command: Sequence[str | Path], **options: Any) -> tuple[str, float]:
+    """A command's output and its peak memory in MB."""
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(command, cwd=folder, env=os.environ | tuning, **pipes) as process:
+    with subprocess.Popen(command, **options, **pipes) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"{output}\nThe peer failed; its message is above.")
+        sys.exit(f"{output}\nA command failed; its message is above.")
     return output, megabytes(usage.ru_maxrss)
+
+
+def run_peer(command: Sequence[str | Path], threads: int, folder: Path) -> tuple[str, float]:
+    """A peer gets the heap settings that docmt gives itself."""
+    tuning = {"OMP_NUM_THREADS": str(threads), "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
+    return run_measured(command, cwd=folder, env=os.environ | tuning)
 
 
 def megabytes(max_rss: int) -> float:

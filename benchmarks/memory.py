@@ -12,9 +12,9 @@ from functools import partial
 
 import numpy as np
 import torch
-from harness import Figures, alternate, isolated, parser_for, report, use_cores
+from harness import Figures, alternate, isolated, parser_for, report
 from train import Updater, plan_updates
-from workload import SIZES, VOCABULARY, Text, add_arguments, build, describe, load_text, peak_megabytes, wait_for
+from workload import SIZES, VOCABULARY, Text, add_arguments, build, load_text, peak_megabytes, set_up, wait_for
 
 from docmt.models import MODELS
 from docmt.models.base import Model
@@ -70,9 +70,7 @@ def main() -> int:
     parser.add_argument("--models", nargs="+", choices=list(MODELS))
     parser.set_defaults(rounds=1)
     arguments = parser.parse_args()
-    setting = describe(arguments)
-    if setting["device"] == "cpu":
-        use_cores(arguments.threads)
+    setting = set_up(arguments)
     if arguments.what == "paper":
         text = isolated(load_text, arguments, PAPER_VOCABULARY)
         cases = {name: partial(isolated, at_paper_size, name, text, arguments) for name in arguments.models or MODELS}

@@ -7,15 +7,13 @@ Copies add no new words, so this measures what grows with the text and not with 
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import find_corpus, megabytes
+from harness import find_corpus, run_measured
 
 MAX_TIME_GROWTH_PER_COPY = 1.1
 MAX_MEMORY_GROWTH = 1.5
@@ -49,12 +47,8 @@ def preparation_jobs(
 
 def measure(command: list[str]) -> dict[str, float]:
     start = time.perf_counter()
-    process = subprocess.Popen(command)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit("A job failed; its message is above.")
-    return {"seconds": time.perf_counter() - start, "peak_mb": megabytes(usage.ru_maxrss)}
+    _, peak = run_measured(command)
+    return {"seconds": time.perf_counter() - start, "peak_mb": peak}
 
 
 def prepare(arguments: argparse.Namespace, copies: int) -> dict[str, dict[str, float]]:

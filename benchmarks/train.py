@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from harness import Figures, alternate, isolated, parser_for, peer_python, ratios_of, report, use_cores
+from harness import Figures, alternate, isolated, parser_for, peer_python, ratios_of, report
 from peers import eole_training
 from torch.utils.flop_counter import FlopCounterMode
 from workload import (
@@ -26,9 +26,9 @@ from workload import (
     Text,
     add_arguments,
     build,
-    describe,
     load_text,
     peak_megabytes,
+    set_up,
     wait_for,
 )
 
@@ -131,9 +131,7 @@ def main() -> None:
     parser.add_argument("--pretraining", action="store_true", help="also time PGC at the paper's size")
     parser.add_argument("--no-peers", action="store_true", help="implied on a GPU")
     arguments = parser.parse_args()
-    setting = describe(arguments)
-    if setting["device"] == "cpu":
-        use_cores(arguments.threads)
+    setting = set_up(arguments)
     known = CASES | PRETRAINING
     ours = {name: known[name] for name in arguments.only or (known if arguments.pretraining else CASES)}
     texts = {size: isolated(load_text, arguments, VOCABULARY[size]) for size in {case[1] for case in ours.values()}}

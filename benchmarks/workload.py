@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from harness import ROOT, find_corpus, megabytes
+from harness import ROOT, find_corpus, megabytes, use_cores
 
 from docmt.corpus.store import TokenStore, offsets_of
 from docmt.models import model_class
@@ -45,8 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--precision", choices=["auto", "bf16", "fp32"], default="auto")
 
 
-def describe(arguments: argparse.Namespace) -> dict[str, str]:
+def set_up(arguments: argparse.Namespace) -> dict[str, str]:
+    """Keep a run on the CPU to its cores, and describe what it runs on."""
     device = choose_device(arguments.device)
+    if device.type == "cpu":
+        use_cores(arguments.threads)
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
         "precision": "bf16" if uses_bf16(device, arguments.precision) else "fp32",

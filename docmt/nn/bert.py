@@ -34,9 +34,10 @@ def _run(bert: Any, on_device: Tensor, ids: np.ndarray, lengths: np.ndarray, wan
     tokens, segments, positions = to_device(ids[:, None], device)
     states = bert.embeddings(input_ids=tokens, token_type_ids=segments, position_ids=positions)[0]
     *lower, top = bert.encoder.layer
-    everything = Layout(rows, rows, device)
-    for layer in lower:
-        states = _layer(layer, everything, None, states)
+    if lower:
+        everything = Layout(rows, rows, device)
+        for layer in lower:
+            states = _layer(layer, everything, None, states)
     # Nothing reads the top layer's other outputs, so they are not computed.
     shown = Spans.packed(np.add.reduceat(wanted, rows.start, dtype=np.int64))
     return _layer(top, Layout(shown, rows, device), to_device(np.flatnonzero(wanted), device), states)
