@@ -53,9 +53,9 @@ class OutputLayer:
         self.table = F.pad(table, (0, 0, 0, self.padding)).T.contiguous().T  # the quicker layout to multiply by
 
     def __call__(self, states: Tensor) -> Tensor:
-        logits = F.linear(states, self.table)
+        logits = F.linear(states, self.table).to(self.table.dtype)
         logits[:, len(self.table) - self.padding :] = -math.inf
-        log_p = logits.log_softmax(-1, dtype=self.table.dtype)
+        log_p = torch.log_softmax(logits, -1, out=logits)
         log_p[:, :EOS] = log_p[:, EOS + 1 : SPECIAL_COUNT] = -math.inf
         return log_p
 

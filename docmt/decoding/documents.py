@@ -1,6 +1,6 @@
 """Translating documents of token ids: pieces, batches, and the order in which rows are searched."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from docmt.corpus.store import TokenStore
 from docmt.decoding.beam import Hypothesis, beam_search, length_limit
 from docmt.decoding.settings import Search
+from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Model
 from docmt.nn.device import autocast, explain_memory
 from docmt.nn.rows import Rows
@@ -28,6 +29,18 @@ def windows(start: int, end: int, size: int, overlap: int) -> Iterator[tuple[int
         start = first + size
 
 
+def _jobs(model: Model, store: TokenStore, units: np.ndarray, batch: int, workers: int) -> list[np.ndarray]:
+    """Sets of similar units to encode together: the longest first, and as many for each worker."""
+    tokens = token_counts(store, units)
+    if model.rows_stand_alone:
+        rows = np.array([len(model.source_row(store, first)) for first, _ in units])
+        lengths, batches = tokens, np.maximum(rows, ENCODED_TOKENS) / (ENCODED_TOKENS * batch)
+    else:
+        lengths, batches = units[:, 1] - units[:, 0], tokens / (ENCODED_TOKENS * batch)
+    count = workers * np.ceil(batches.sum() / workers - 1e-9)
+    return [units[chosen] for chosen in cut(np.argsort(-lengths, kind="stable"), batches, batches.sum() / count)]
+
+
 def _rounds(model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray, size: int) -> Iterator[np.ndarray]:
     """Sets of rows to search together: by length, or else each document's first row, then its second, ..."""
     rounds = [np.flatnonzero(wanted)]
@@ -44,7 +57,7 @@ def search_units(
     units: np.ndarray,
     search: Search,
     known: dict[int, Ids],
-    report: Callable[[int], object] = int,
+    report: Report = int,
 ) -> dict[int, Hypothesis]:
     """Translate runs of sentences, each as a document. Those in `known` only serve as context."""
     runs = [range(first, end) for first, end in units.tolist()]
@@ -72,7 +85,7 @@ def translate_ids(
     documents: Sequence[Sequence[Ids]],
     search: Search,
     translated: Sequence[Sequence[Ids]] = (),
-    report: Callable[[int], object] = int,
+    report: Report = int,
 ) -> list[list[Ids]]:
     """One translation for each sentence. `translated` may already give each document's first ones."""
     store = TokenStore.of(documents)
@@ -84,16 +97,17 @@ def translate_ids(
         [(start + first, start + end) for first, _, end in windows(len(done), len(document), size, search.overlap)]
         for start, document, done in zip(starts, documents, given, strict=True)
     ]
+
+    def work(units: np.ndarray, report: Report) -> dict[int, Hypothesis]:
+        return search_units(model, store, units, search, known, report)
+
     # An overlapping window needs the translations of the one before it.
     waves = zip_longest(*plans) if search.overlap and size > 1 else [[unit for plan in plans for unit in plan]]
     for wave in waves:
         if not len(units := np.array([unit for unit in wave if unit])):
             continue
-        sizes = token_counts(store, units)
-        if model.rows_stand_alone:
-            sizes = np.array([len(model.source_row(store, first)) for first, _ in units])
-        order = np.argsort(units[:, 1] - units[:, 0] if size > 1 else token_counts(store, units), kind="stable")
-        for chosen in cut(order, sizes, ENCODED_TOKENS * search.batch_sentences):
-            found = search_units(model, store, units[chosen], search, known, report)
+        workers = worker_count(model.device, int(np.diff(units).sum()))
+        jobs = _jobs(model, store, units, search.batch_sentences, workers)
+        for found in run_jobs(work, jobs, workers, report):
             known.update({index: hypothesis.tokens for index, hypothesis in found.items()})
     return [[known[start + k] for k in range(len(document))] for start, document in zip(starts, documents, strict=True)]
