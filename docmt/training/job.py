@@ -25,7 +25,14 @@ from docmt.training.loop import Diverged, Trainer, metrics_lines
 from docmt.training.parallel import Team, join_team
 from docmt.training.settings import Noise, Run
 from docmt.training.state import StateFolder, file_digest
-from docmt.training.transfer import Transfer, load_bert, load_pgc, load_translator, without_overwritten
+from docmt.training.transfer import (
+    Transfer,
+    load_bert,
+    load_pgc,
+    load_pgc_decoder,
+    load_translator,
+    without_overwritten,
+)
 
 log = logging.getLogger(__name__)
 
@@ -61,13 +68,15 @@ def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
     return TrainedModel(run.model, model, source_text, target_text)
 
 
-def load_weights(subject: TrainedModel, inputs: Inputs) -> list[Transfer]:
+def load_weights(subject: TrainedModel, inputs: Inputs, decoder: bool) -> list[Transfer]:
     """Later sources overwrite earlier ones, so a `start_from` encoder still fits its decoder."""
     model, transfers = subject.model, []
     if inputs.bert and model.options.pretrained:
         transfers.append(load_bert(model, inputs.bert))
     if inputs.pretrained:
         transfers.append(load_pgc(model, inputs.pretrained, subject.source_text))
+    if inputs.pretrained and decoder:
+        transfers.append(load_pgc_decoder(model, inputs.pretrained, subject.source_text, subject.target_text))
     if inputs.start_from:
         transfers.append(load_translator(model, inputs.start_from, subject.source_text, subject.target_text))
     return without_overwritten(transfers)
@@ -163,7 +172,7 @@ def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team:
                 write_text(folder / "metrics.jsonl", "")
         return
 
-    transfers = load_weights(subject, inputs)
+    transfers = load_weights(subject, inputs, run.schedule.load_decoder)
     for transfer in transfers:
         log.info("%s", transfer)
     loaded = {name for transfer in transfers for name in transfer.loaded}

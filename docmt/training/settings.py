@@ -14,6 +14,7 @@ FINE_TUNING = {
     "restart",
     "unfrozen_rate",
     "loaded_rate",
+    "load_decoder",
 }  # idle if nothing is loaded
 LOGISTICS = {"accumulate", "save_minutes"}
 
@@ -46,6 +47,7 @@ class Schedule(Settings):
     restart: bool = True  # stage 2 begins a new optimiser and warm-up
     unfrozen_rate: PositiveFloat = 0.3  # multiplies the rates in a restarted stage 2
     loaded_rate: PositiveFloat = 1.0  # multiplies the rates of loaded weights
+    load_decoder: bool = False  # also start the decoder from PGC's, which the paper throws away
 
 
 class Noise(Settings):

@@ -14,7 +14,7 @@ from docmt.nn.size import TRANSFERRED
 
 @dataclass(frozen=True)
 class Transfer:
-    origin: str  # pgc, start_from or bert
+    origin: str  # pgc, pgc-decoder, start_from or bert
     loaded: list[str]
     new: list[str]
     unused: list[str]
@@ -64,6 +64,18 @@ def load_pgc(model: Model, folder: Path, source_text: Any) -> Transfer:
     """The encoders of a pre-trained model. Layer k loads layer k; the decoder stays random."""
     weights = _compatible_weights(folder, model, {"source": source_text}, (*TRANSFERRED, "context_layers"))
     return copy_matching(model, weights, "pgc", model.pgc_parts)
+
+
+def load_pgc_decoder(model: Model, folder: Path, source_text: Any, target_text: Any) -> Transfer:
+    """The pre-trained decoder, with its embedding of each piece that both languages have."""
+    weights = _compatible_weights(folder, model, {"source": source_text}, (*TRANSFERRED, "decoder_layers"))
+    pretrained = {piece: row for row, piece in enumerate(source_text.pieces(range(len(source_text))))}
+    table = model.target_embedding.weight.detach().clone()
+    for row, piece in enumerate(target_text.pieces(range(len(target_text)))):
+        if piece in pretrained:
+            table[row] = weights["target_embedding.weight"][pretrained[piece]]
+    weights["target_embedding.weight"] = table
+    return copy_matching(model, weights, "pgc-decoder", ("decoder", "target_embedding"))
 
 
 def load_translator(model: Model, folder: Path, source_text: Any, target_text: Any) -> Transfer:
