@@ -17,6 +17,7 @@ dependencies:
   - requests
   - sacrebleu=2.6
   - safetensors
+  - scipy
   - snowballstemmer
   - tokenizers
   - tqdm

@@ -48,7 +48,8 @@ def _gain_rows(
             targets.append([trained.target_text.encode(text, split in tokenized) for text in document.references[0]])
     for split, (sources, targets) in pools.items():
         for metric, (value, count) in context_gains(trained.model, sources, targets, sample).items():
-            yield split, metric, value, f"{metric}|nats-per-token|fp32|sentences:{count}"
+            unit = "mean-weight" if metric == "gate_share" else "nats-per-token"
+            yield split, metric, value, f"{metric}|{unit}|fp32|sentences:{count}"
 
 
 def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,4 +1,4 @@
-"""Paired bootstrap resampling (Koehn 2004) between two systems, each with one run or several."""
+"""Comparing two systems: by paired bootstrap over segments (Koehn 2004), and by Welch's t over seeds."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,20 @@ class Comparison:
     low: float  # low and high bound the 95% interval of the difference
     high: float
     p_value: float  # two-sided
+    over_seeds: tuple[float, float] | None  # the 95% interval that the spread of the runs gives
+
+
+def interval_over_seeds(baseline: list[float], system: list[float]) -> tuple[float, float] | None:
+    """Unpaired, since one seed gives two different networks nothing in common."""
+    counts = np.array([len(baseline), len(system)])
+    if counts.min() < 2:
+        return None
+    from scipy.special import stdtrit  # slow to import, and single runs have no need of it
+
+    variances = np.array([np.var(side, ddof=1) for side in (baseline, system)]) / counts
+    difference, total = float(np.mean(system) - np.mean(baseline)), variances.sum()
+    margin = float(stdtrit(total**2 / (variances**2 / (counts - 1)).sum(), 0.975) * total**0.5) if total else 0.0
+    return difference - margin, difference + margin
 
 
 def _resampled_scores(runs: list[Statistics], resamples: int, seed: int) -> np.ndarray:
@@ -47,9 +61,12 @@ def compare(baseline: list[Statistics], system: list[Statistics], resamples: int
     # segments can be surer than k coins all falling the same way.
     differing = int(np.any([run.rows != runs[0].rows for run in runs], axis=(0, 2)).sum())
     p_value = min(1.0, max(2 * (contrary + 1) / (resamples + 1), 2.0 ** (1 - differing)))
-    before, after = (float(np.mean([run.value for run in side])) for side in (baseline, system))
+    values = [[run.value for run in side] for side in (baseline, system)]
+    before, after = (float(np.mean(side)) for side in values)
     low, high = np.percentile(differences, [2.5, 97.5])
-    return Comparison(before, after, after - before, float(low), float(high), float(p_value))
+    return Comparison(
+        before, after, after - before, float(low), float(high), float(p_value), interval_over_seeds(*values)
+    )
 
 
 def compare_runs(

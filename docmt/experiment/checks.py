@@ -79,6 +79,8 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
         yield partial(_check_system, config, name)
     for name in TABLES:
         yield partial(_check_table, config, name)
+    for pair in config.tables.pairs:
+        yield from (partial(_check_choice, name, config.systems, "tables.pairs") for name in pair)
     for name, task in config.tasks.items():
         yield partial(_check_choice, task.paper, PAPER_TASKS, f"tasks.{name}.paper")
     for name in config.schedules.keys() - {"default", "pretraining"}:
@@ -131,6 +133,8 @@ def _check_system(config: Config, name: str, tasks: list[str] | None = None, des
     if system.pretraining:
         origin = config.pretraining_run(system.pretraining)[0].size
         _check_sizes(system.run.size, origin, "context_layers", key, f"pretraining.{system.pretraining}")
+        if system.run.schedule.load_decoder:
+            _check_sizes(system.run.size, origin, "decoder_layers", key, f"pretraining.{system.pretraining}")
     if system.start_from:
         if system.start_from in (name, *descendants):
             raise DocmtError(f"{key}.start_from: {system.start_from!r} would in turn start from this system.")

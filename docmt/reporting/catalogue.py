@@ -19,6 +19,8 @@ TABLES = (
     "bert_table2",
     "bert_table3",
     "context",
+    "differences",
+    "tuning",
 )
 PAPER_TASKS = (
     "pgc-zh-en",
@@ -79,6 +81,7 @@ class TableSettings(Settings):
     tasks: dict[TableName, list[Name]] = Field(default_factory=dict)  # narrows a table to some tasks
     models: list[Name] = Field(default=list(PGC_MODELS), min_length=1)  # of Tables 1 and 4 and Figure 4
     gap_ratio_systems: list[Name] = Field(default=["pgc4nmt", "san"], min_length=1)
+    pairs: list[tuple[Name, Name]] = Field(default_factory=list)  # (baseline, system): tested besides the usual
     side_by_side: tuple[Name, Name] | None = None  # default: the baseline, and the best other system on dev
     sample_sentences: PositiveInt = 120  # test sentences that the report shows for each task
 
@@ -120,7 +123,7 @@ def systems_for(name: str, settings: TableSettings, configured: list[str]) -> li
         "pgc_table4": variants(settings.models, "+pgc-sentence", "+pgc"),
         "pgc_figure4": variants(settings.models, "+pgc-dae", "+pgc"),
         "pgc_figure5": variants(settings.gap_ratio_systems, *(f"+{v}" for v in GAP_VARIANTS.values())),
-        "context": list(configured),
+        **{view: list(configured) for view in ("context", "differences", "tuning")},
     }[name]
 
 

@@ -1,5 +1,6 @@
 """Gathers the files of single runs into scores.csv, runs.csv and comparisons.csv."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -19,11 +20,11 @@ TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
 
 def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamples: int) -> None:
     """`runs` are TASK/SYSTEM/seedN and `pretrained` are LANGUAGE/VARIANT. Nothing else is read."""
-    tasks = Results(folder).tasks
-    run_rows = [_translation_run(folder, run, tasks) for run in dict.fromkeys(runs)]
+    results = Results(folder)
+    run_rows = [_translation_run(folder, run, results.tasks) for run in dict.fromkeys(runs)]
     scores = [score for run in run_rows for score in _scores(folder, run)]
     run_rows += [_pretraining_run(folder, run) for run in dict.fromkeys(pretrained)]
-    comparisons = _comparisons(folder, scores, resamples)
+    comparisons = _comparisons(results, scores, resamples)
     for name, rows, columns in (
         ("scores.csv", scores, SCORES),
         ("runs.csv", run_rows, RUNS),
@@ -37,7 +38,7 @@ def _read_run(path: Path) -> dict[str, Any]:
     record = read_record(path / "run.json", "run")
     if record.get("status") not in ("finished", "diverged"):
         raise DocmtError(f"{path / 'run.json'}: its status is neither 'finished' nor 'diverged'.")
-    return record
+    return record | {"dev_loss": min(record.get("dev_loss", {}).values(), default=None)}  # of the weights kept
 
 
 def _translation_run(folder: Path, run: str, tasks: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -74,7 +75,7 @@ def _scores(folder: Path, run: dict[str, Any]) -> list[dict[str, Any]]:
     return [names | row for path in paths for row in read_csv(path, RUN_SCORES).to_dict("records")]
 
 
-def pairs(systems: Iterable[str]) -> list[tuple[str, str]]:
+def pairs(systems: Iterable[str], asked: Sequence[tuple[str, str]] = ()) -> list[tuple[str, str]]:
     """The (baseline, system) pairs worth testing among these systems."""
     present = list(systems)
     found = []
@@ -84,24 +85,26 @@ def pairs(systems: Iterable[str]) -> list[tuple[str, str]]:
             baselines.append("transformer")
         if system.endswith("+pgc"):  # the ablations of Table 4 and Figure 4
             baselines += [f"{system}-sentence", f"{system}-dae"]
+        baselines += [baseline for baseline, other in asked if other == system]
         found += [(other, system) for other in dict.fromkeys(baselines) if other in present and other != system]
     return found
 
 
-def _comparisons(folder: Path, scores: list[dict[str, Any]], resamples: int) -> list[dict[str, Any]]:
+def _comparisons(results: Results, scores: list[dict[str, Any]], resamples: int) -> list[dict[str, Any]]:
     folders: dict[tuple[str, str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for score in scores:
         task, system, split, metric = (score[key] for key in ("task", "system", "split", "metric"))
         ablation = (split, metric) == ("dev", "bleu") and is_bert_row(system)  # Li et al. report on dev
         if ablation or (split == "test" and metric in TESTED_METRICS):
-            run = folder / "scores" / task / system / f"seed{score['seed']}"
+            run = results.folder / "scores" / task / system / f"seed{score['seed']}"
             folders[task, split, metric][system].append(run)
     rows = []
     for (task, split, metric), seeds in folders.items():
-        for baseline, system in pairs(seeds):
+        for baseline, system in pairs(seeds, results.settings.pairs):
             test = compare_runs(seeds[baseline], seeds[system], split, metric, resamples=resamples)
             numbers = (test.baseline, test.system, test.difference, test.low, test.high, test.p_value)
             counts = (len(seeds[baseline]), len(seeds[system]), resamples)
-            row = (task, baseline, system, split, metric, *(round(n, 6) for n in numbers), *counts)
+            over_seeds = [round(bound, 6) for bound in test.over_seeds or (math.nan, math.nan)]
+            row = (task, baseline, system, split, metric, *(round(n, 6) for n in numbers), *counts, *over_seeds)
             rows.append(dict(zip(COMPARISONS, row, strict=True)))
     return rows

@@ -30,6 +30,8 @@ QUANTITIES = {
     "dbleu": Quantity("d-BLEU"),
     "gain_alone": Quantity("Gain alone", partial(number, digits=3)),
     "gain_swapped": Quantity("Gain swapped", partial(number, digits=3)),
+    "gate_share": Quantity("Gate", is_score=False),
+    "dev_loss": Quantity("Loss", partial(number, digits=3), is_score=False),
     "accuracy": Quantity("Accuracy", partial(number, digits=1)),
     "parameters": Quantity("Parameters", millions, is_score=False),
     "updates": Quantity("Updates", partial(number, digits=0), is_score=False),

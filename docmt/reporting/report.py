@@ -10,10 +10,11 @@ import jinja2
 from docmt.files import read_record, write_text
 from docmt.reporting.catalogue import TABLES, is_figure
 from docmt.reporting.curves import learning_curves
+from docmt.reporting.differences import differences_table
 from docmt.reporting.distance import by_distance
 from docmt.reporting.figures import CHARTS
-from docmt.reporting.grid import QUANTITIES, Column, Grid, Row
-from docmt.reporting.layout import MISSING, Cell, Table, number
+from docmt.reporting.grid import Column, Grid, Row
+from docmt.reporting.layout import MISSING, Cell, Table
 from docmt.reporting.plotting import Chart
 from docmt.reporting.results import Results
 from docmt.reporting.samples import sample
@@ -25,7 +26,7 @@ USEFUL_IN_PART = ("pgc_table1", "pgc_table2", "pgc_table3", "context")
 
 def _named_views(results: Results) -> dict[str, Table | Chart]:
     views: dict[str, Table | Chart] = {}
-    for name in TABLES:
+    for name in (name for name in TABLES if name != "differences"):  # the page has them all, task by task
         wanted = set(results.systems_of(name))
         complete = any(wanted <= set(results.systems(task)) for task in results.tasks_of(name))
         asked_for = (results.folder / "tables" / f"{name}.csv").exists()
@@ -42,24 +43,8 @@ def _by_test_set(results: Results, task: str) -> Table:
 
 
 def _comparisons(results: Results, task: str) -> Table:
-    blocks = []
     tests = results.comparisons[results.comparisons["task"] == task]
-    for (split, metric), block in tests.groupby(["split", "metric"], sort=False):
-        rows = [
-            [
-                test.system,
-                test.baseline,
-                f"{QUANTITIES[metric].heading}, {split}",
-                number(test.difference, 2, "+"),
-                f"{number(test.low, 2, '+')} to {number(test.high, 2, '+')}",
-                "< 0.001" if test.p_value < 0.001 else number(test.p_value, 3),
-            ]
-            for test in block.itertuples()
-        ]
-        blocks.append([list(map(Cell, row)) for row in rows])
-    headings = ("System", "Against", "Score", "Difference", "95% interval", "p")
-    note = "Paired bootstrap over test segments, of the mean over seeds. It leaves out the noise between seeds."
-    return Table(f"{task}: differences and intervals", [("", text) for text in headings], blocks, 3, [note])
+    return differences_table(results, tests, f"{task}: differences and intervals")
 
 
 def _corpus(results: Results, task: str) -> Table:

@@ -26,6 +26,7 @@ RUN_NUMBERS = (
     "tokens_per_second",
     "encoder_layers",
     "sentences_per_second",
+    "dev_loss",
 )
 RUNS = {
     **dict.fromkeys(("kind", "language", "task", "system", "seed", "status", "model"), str),
@@ -36,6 +37,7 @@ COMPARISONS = {
     **dict.fromkeys(("task", "baseline", "system", "split", "metric"), str),
     **dict.fromkeys(("baseline_value", "system_value", "difference", "low", "high", "p_value"), float),
     **dict.fromkeys(("baseline_seeds", "system_seeds", "resamples"), int),
+    **dict.fromkeys(("seed_low", "seed_high"), float),
 }
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from docmt.errors import DocmtError
 from docmt.reporting.catalogue import BERT_ROWS
+from docmt.reporting.differences import differences_table
 from docmt.reporting.grid import CHANCE, QUANTITIES, Column, Grid, Row
 from docmt.reporting.layout import Cell, Table
 from docmt.reporting.published import published, published_cell
@@ -24,6 +25,7 @@ GAINS_NOTE = (
     "Gains: nats per reference token with the true context, less the same with each sentence alone, "
     "or with another document's context swapped in."
 )
+GATE_NOTE = "Gate: the mean weight that a model's gates give the context, from 0 to 1."
 SWITCHES_NOTE = "Layers are the encoder's. The switches are context mask, segments and reversed positions."
 
 
@@ -146,15 +148,36 @@ def _bert_table(name: str, split: str, title: str, results: Results) -> Table:
     return grid.table(title, ["System"], notes)
 
 
-def context(results: Results) -> Table:
-    tasks, systems = coverage(results, "context")
+def _configured(results: Results, name: str) -> tuple[Grid, list[str]]:
+    """A row for each task and configured system, and the note on those that were not run."""
+    tasks, systems = coverage(results, name)
     blocks = [[Row(s, (task, s), task) for s in systems if s in results.systems(task)] for task in tasks]
-    grid = Grid(results, "context", blocks)
+    return Grid(results, name, blocks), not_run_note(results, name, systems)
+
+
+def context(results: Results) -> Table:
+    grid, not_run = _configured(results, "context")
     grid.add(Column(metric) for metric in ("sacrebleu", "dbleu", "chrf", "gain_alone", "gain_swapped"))
     grid.add(Column(metric, "") for metric in ("parameters", "seconds", "sentences_per_second"))
     notes = [GAINS_NOTE, "Training time leaves out pre-training. Sentences/s is the speed of decoding."]
-    notes += not_run_note(results, "context", systems)
-    return grid.table("Use of context on the test set, and its cost", ["Task", "System"], notes)
+    return grid.table("Use of context on the test set, and its cost", ["Task", "System"], notes + not_run)
+
+
+def tuning(results: Results) -> Table:
+    """No test score, so that settings can be chosen from it."""
+    grid, not_run = _configured(results, "tuning")
+    grid.add(Column(metric, "dev") for metric in ("sacrebleu", "gain_alone", "gain_swapped", "gate_share"))
+    grid.add(Column(metric, "") for metric in ("dev_loss", "updates", "epochs", "seconds"))
+    return grid.table("Development scores", ["Task", "System"], [GAINS_NOTE, GATE_NOTE, *not_run])
+
+
+def differences(results: Results) -> Table:
+    tasks, systems = coverage(results, "differences")
+    tests = results.comparisons
+    tests = tests[tests["task"].isin(tasks) & tests["system"].isin(systems) & tests["baseline"].isin(systems)]
+    table = differences_table(results, tests, "Differences between systems")
+    table.notes += not_run_note(results, "differences", systems)
+    return table
 
 
 def summary(results: Results, task: str) -> Table:
@@ -180,4 +203,6 @@ VIEWS: dict[str, Callable[[Results], Table]] = {
     "bert_table2": partial(_bert_table, "bert_table2", "dev", "Development BLEU as each part is added"),
     "bert_table3": partial(_bert_table, "bert_table3", "dev", "Development BLEU by length of context"),
     "context": context,
+    "differences": differences,
+    "tuning": tuning,
 }

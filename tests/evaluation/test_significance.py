@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import ttest_ind
 
 from docmt.errors import DocmtError
-from docmt.evaluation.significance import compare, compare_runs
+from docmt.evaluation.significance import compare, compare_runs, interval_over_seeds
 from docmt.evaluation.statistics import ARRAYS, Statistics, save_statistics
 
 
@@ -33,6 +34,14 @@ def test_equally_good_systems_are_rarely_told_apart():
 
 def test_a_few_segments_prove_nothing():
     assert [compare([run(1, 0.2, size)], [run(2, 0.9, size)]).p_value for size in (1, 3)] == [1, 0.25]
+
+
+def test_the_interval_over_seeds_is_welchs():
+    before, after = [run(seed) for seed in range(2)], [run(seed, 0.52) for seed in range(2, 6)]
+    expected = ttest_ind([one.value for one in after], [one.value for one in before], equal_var=False)
+    assert compare(before, after).over_seeds == pytest.approx(tuple(expected.confidence_interval()))
+    assert compare(before[:1], after).over_seeds is None
+    assert interval_over_seeds([0, 0], [1, 1]) == (1, 1)
 
 
 def test_stored_runs_are_compared_by_their_mean_over_seeds(tmp_path):

@@ -42,6 +42,8 @@ def config(text="{}"):
             "width is 64, but it loads pretraining.pgc, where it is 512",
         ),
         ("systems: {han: {start_from: san}, san: {start_from: han}}", "would in turn start from this system"),
+        ("systems: {han+pgc: {size: {decoder_layers: 2}, schedule: {load_decoder: true}}}", "decoder_layers is 2"),
+        ("tables: {pairs: [[transformer, pgc4mt]]}", "tables.pairs: unknown name 'pgc4mt'. Did you mean 'pgc4nmt'?"),
         ("systems: [bert+pgc]", "a BERT system has its own encoder"),
         ("systems: {han: {tasks: [c]}}", "systems.han.tasks: unknown name 'c'"),
         ("systems: {mine: {model: nowhere.Model}}", "systems.mine.model: cannot import"),

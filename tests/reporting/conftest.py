@@ -17,6 +17,7 @@ from docmt.reporting.catalogue import TABLES, TableSettings, systems_for
 ODD = "<script>x</script> & 50% $a_b$ | [中] #1"
 CONFIGURED = ["transformer", "pgc4nmt", "pgc4nmt+pgc", "han", "NA"]
 ALL = list(dict.fromkeys(s for name in TABLES for s in systems_for(name, TableSettings(), CONFIGURED)))
+TABLE_SETTINGS = {"pairs": [["NA", "pgc4nmt"]]}
 DIVERGED = {"ted/nobert-doc/seed1", "ted/san+pgc-gap30/seed1", "ted/han/seed2"}
 TASKS = {
     "ted": {"source": "en", "target": "de", "bert": "tiny", "suites": ["deixis"], "paper": "pgc-en-de-ted"},
@@ -30,6 +31,7 @@ def write_lines(path, records):
 
 def write_model(folder, system, seed, diverged=False):
     costs = {"parameters": 2_500_000, "updates": 600, "epochs": 2.5, "seconds": 150.0}
+    costs |= {} if diverged else {"dev_loss": {"best": 2.0 + seed, "averaged": 1.0 + seed}}
     shape = {"encoder_layers": 2 if "deep" in system else 1, "reads_target_context": system == "han"}
     status = "diverged" if diverged else "finished"
     write_record(folder / "run.json", "run", {"status": status, "seed": seed, **costs, **shape})
@@ -74,7 +76,12 @@ def write_run(folder, run, random):
 
 
 def build(folder):
-    config = {"name": "trial", "tasks": TASKS, "systems": {system: {} for system in CONFIGURED}, "tables": {}}
+    config = {
+        "name": "trial",
+        "tasks": TASKS,
+        "systems": {system: {} for system in CONFIGURED},
+        "tables": TABLE_SETTINGS,
+    }
     write_text(folder / "resolved-config.yaml", yaml.safe_dump(config, sort_keys=False))
     write_record(folder / "manifest.json", "manifest", {"versions": {"torch": "2.11.0"}})
     for task in TASKS:

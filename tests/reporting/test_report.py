@@ -12,7 +12,8 @@ from docmt.reporting.samples import mark_differences
 def test_the_page_is_whole_bounded_and_self_contained(folder, odd):
     assert main(["report", str(folder)]) == 0
     page = (folder / "report.html").read_text("utf-8")
-    for name in (*TABLES, "distance", "curves", "corpora", "translations", "setup"):
+    assert "ted: differences and intervals" in page and "Over seeds" in page
+    for name in (*set(TABLES) - {"differences"}, "distance", "curves", "corpora", "translations", "setup"):
         assert f'id="{name}"' in page
     assert "<script" not in page and html.escape(odd) in page
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page))

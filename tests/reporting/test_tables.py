@@ -28,7 +28,7 @@ def test_tables_cover_the_tasks_that_can_fill_them():
         tasks_for("bert_table1", TableSettings(tasks={"bert_table1": ["b"]}), tasks)
 
 
-def test_all_ten_are_written(folder):
+def test_every_table_is_written(folder):
     for name in TABLES:
         assert main(["table", str(folder), name]) == 0
         assert all((folder / "tables" / file).stat().st_size for file in table_files(name))
@@ -48,6 +48,23 @@ def test_table_1_shows_means_the_best_and_significance(collected):
     assert "Paper BLEU: nrefs:1|of:bleu" in table.notes
     worse = next(row for row in VIEWS["context"](results).rows if row[1].text == "NA")
     assert worse[2].mark == "‡↓"
+
+
+def test_differences_have_an_interval_over_seeds_where_both_sides_have_several(collected):
+    results = Results(collected)
+    cells = [[cell.text for cell in row] for row in VIEWS["differences"](results).rows]
+    shown = {tuple(row[:3]): row[4:] for row in cells if row[3] == "Standard BLEU, test"}
+    test = results.comparison("ted", "NA", "pgc4nmt", "test", "sacrebleu")  # asked for by `tables.pairs`
+    assert shown["ted", "pgc4nmt", "NA"][3:] == [f"{test['seed_low']:+.2f} to {test['seed_high']:+.2f}", "2, 2"]
+    assert test["seed_low"] < test["difference"] < test["seed_high"]
+    assert shown["ted", "han", "transformer"][3:] == ["–", "1, 2"]
+    assert ("ted", "san+pgc", "san") not in shown
+
+
+def test_the_tuning_table_shows_nothing_of_the_test_set(collected):
+    table = VIEWS["tuning"](Results(collected))
+    assert {line["split"] for line in table.records} == {"dev", ""}
+    assert table.rows[0][table.headings.index("Loss")].text == "2.500"
 
 
 def test_published_figures_appear_only_for_the_papers_task(collected):

@@ -1,4 +1,5 @@
 import json
+import math
 from dataclasses import replace
 from threading import get_ident
 
@@ -9,7 +10,8 @@ from docmt.decoding.translator import Translator
 from docmt.errors import DocmtError
 from docmt.evaluation.gain import context_gains
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
-from docmt.training.job import build_model
+from docmt.text.symbols import SPECIAL_COUNT
+from docmt.training.job import build_model, frozen_names, load_weights
 from docmt.training.prefetch import Prefetcher
 from docmt.training.transfer import copy_matching, load_pgc
 from tests.tiny_models import batch_of, build, documents, same, variant
@@ -34,11 +36,20 @@ def test_context_models_learn_an_answer_in_the_previous_sentence_and_lose_it_in_
     correct = [a == b for a, b in zip(Translator(trained).translate(sources, beam=2), targets, strict=True)]
     source_ids = [[trained.source_text.encode(sentence) for sentence in document] for document in sources]
     target_ids = [[trained.target_text.encode(sentence) for sentence in document] for document in targets]
-    gains = [value for value, _ in context_gains(trained.model, source_ids, target_ids, 100).values()]
+    found = context_gains(trained.model, source_ids, target_ids, 100)
+    gains = [found[name][0] for name in ("gain_alone", "gain_swapped")]
     if name == "transformer":
         assert sum(correct) <= 12 and max(map(abs, gains)) < 1e-4
     else:
         assert all(correct) and min(gains) > 0.05
+
+
+def test_the_gate_share_is_the_weight_of_the_context():
+    model, text = build("pgc4nmt"), documents([2, 2])
+    torch.nn.init.zeros_(model.gate.weigh.weight)
+    torch.nn.init.constant_(model.gate.weigh.bias, math.log(3))  # the sentence gets 3/4
+    assert context_gains(model, text, text, 2)["gate_share"] == (pytest.approx(0.25), 4)
+    assert "gate_share" not in context_gains(build("transformer"), text, text, 2)
 
 
 def test_prefetching_in_a_thread_changes_no_weight(toy_task, tmp_path, monkeypatch):
@@ -83,6 +94,20 @@ def test_what_each_model_takes_from_pgc(name, loaded, unused_roles, toy_task, to
     transfer = load_pgc(subject.model, toy_pgc, subject.source_text)
     assert {key.split(".")[0] for key in transfer.loaded} == loaded
     assert {key.split(".")[3] for key in transfer.unused if key.startswith("context_encoder")} == unused_roles
+
+
+def test_the_pretrained_decoder_brings_the_pieces_that_both_languages_have(toy_task, toy_pgc):
+    subject, pretrained = build_model(toy_run(), toy_task, seed=1), read_tensors(toy_pgc / WEIGHTS)
+    fresh = subject.model.target_embedding.weight.detach().clone()
+    transfers = load_weights(subject, replace(toy_task, pretrained=toy_pgc), decoder=True)
+    weights = dict(subject.model.named_parameters())
+    assert all(torch.equal(weights[key], pretrained[key]) for key in weights if key.startswith("decoder."))
+    assert not any(key.startswith("decoder.") for key in frozen_names(transfers, "pgc"))
+    english, german = (text.pieces(range(len(text))) for text in (subject.source_text, subject.target_text))
+    assert set(german) - set(english) and set(german[SPECIAL_COUNT:]) & set(english)
+    for row, piece in enumerate(german):
+        expected = pretrained["target_embedding.weight"][english.index(piece)] if piece in english else fresh[row]
+        assert torch.equal(weights["target_embedding.weight"][row], expected)
 
 
 def test_an_unsuitable_checkpoint_is_refused(toy_task, toy_pgc):
