@@ -8,13 +8,14 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from docmt.nn.layout import View
+from docmt.nn.linear import Linear
 from docmt.nn.size import Size
 
 HIDDEN = -1e4  # a score that no normaliser gives weight to, and that half precision can hold
 
 
 def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs, bias)
+    layer = Linear(inputs, outputs, bias)
     if bias:
         nn.init.zeros_(layer.bias)
     return layer
@@ -65,8 +66,8 @@ class Attention(nn.Module):
 
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         """Weigh the values of one padded block. All are [B, h, L, *]."""
-        # The fused CPU kernel is slow in bf16, and for the search's few queries, whose keys are stored by channel.
-        if q.device.type == "cpu" and (q.dtype == torch.bfloat16 or k.stride(-1) != 1):
+        # The fused CPU kernel is slow for the search's few queries, whose keys are stored by channel.
+        if q.device.type == "cpu" and k.stride(-1) != 1:
             return plain_attention(q, k, v, view, self.scale)
         mask = None if view.triangular else view.visible
         return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=self.scale)

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from docmt.nn.linear import compiles_each_shape
 from docmt.nn.rows import Spans, to_device
 
 # Costs, in query-key pairs: of copying one token into a bucket, and of having one more bucket.
@@ -36,6 +37,14 @@ class View(Protocol):
 
 
 Mix = Callable[[Tensor, Tensor, Tensor, View], Tensor]
+
+
+def mix_block(mix: Mix, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
+    """Blocks are small and seldom of one shape, so fp32 is quicker than compiling bf16 kernels for them."""
+    if not compiles_each_shape(q):
+        return mix(q, k, v, view)
+    with torch.autocast("cpu", enabled=False):
+        return mix(q.float(), k.float(), v.float(), view).to(q.dtype)
 
 
 @dataclass(frozen=True)
@@ -182,6 +191,6 @@ class Layout:
         mixed = []
         for bucket, block in zip(self.buckets, blocks, strict=True):
             q, k, v = (part.unflatten(0, (bucket.shape[0], -1)).transpose(1, 2) for part in block)
-            mixed.append(mix(q, k, v, bucket).transpose(1, 2).flatten(0, 1))
+            mixed.append(mix_block(mix, q, k, v, bucket).transpose(1, 2).flatten(0, 1))
         result = self._unpad(torch.cat(mixed) if len(mixed) > 1 else mixed[0])
         return result.index_fill(0, self._blind, 0) if len(self._blind) else result

@@ -15,6 +15,8 @@ from torch import Tensor
 from docmt.corpus.store import offsets_of
 from docmt.nn.attention import Attention, Keys
 from docmt.nn.keys import Projections, SentenceKeys
+from docmt.nn.layout import mix_block
+from docmt.nn.linear import compiles_each_shape
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import ALL, Memory, Rows, Spans, to_device
 
@@ -56,10 +58,11 @@ def _cache(content: Tensor, spare: int = 0, by_channel: bool = False) -> Tensor:
     On a CPU a few queries are multiplied several times faster with keys that are stored channel by channel.
     """
     rows, heads, slots, width = content.shape
+    dtype = torch.float32 if compiles_each_shape(content) else content.dtype  # as `mix_block` reads it
     if by_channel and content.device.type == "cpu":
-        cache = content.new_empty(rows, heads, width, slots + spare).mT
+        cache = content.new_empty(rows, heads, width, slots + spare, dtype=dtype).mT
     else:
-        cache = content.new_empty(rows, heads, slots + spare, width)
+        cache = content.new_empty(rows, heads, slots + spare, width, dtype=dtype)
     cache[:, :, :slots] = content
     return cache
 
@@ -217,7 +220,7 @@ class Stepping:
             slots = self._write(attention, k, v, history)
             used = slots.fixed + self.ancestors.shape[2]
             view = _TreeView(slots, self.ancestors)
-            mixed = attention.mix(self._by_row(q), slots.keys[:, :, :used], slots.values[:, :, :used], view)
+            mixed = mix_block(attention.mix, self._by_row(q), slots.keys[:, :, :used], slots.values[:, :, :used], view)
             return mixed.transpose(1, 2).flatten(0, 1)
 
         return _StepKeys(attend)
@@ -241,7 +244,8 @@ class Stepping:
                 packed = self.history.gather(attention, spans)
                 self._sentences[attention] = _Slots.pad(*packed, spans.length.ravel())
             slots = self._sentences[attention]
-            mixed = attention.mix(self._by_row(q).repeat_interleave(count, 0), slots.keys, slots.values, slots)
+            queries = self._by_row(q).repeat_interleave(count, 0)
+            mixed = mix_block(attention.mix, queries, slots.keys, slots.values, slots)
             return mixed.transpose(1, 2).flatten(0, 1)
 
         token = np.arange(len(self.tokens)).reshape(-1, 1, self.beam)
@@ -253,7 +257,7 @@ class Stepping:
                 own = memory.select(self.rows)
                 self._memories[attention] = _Slots.pad(*attention.keys_and_values(own.states), own.spans.length)
             slots = self._memories[attention]
-            mixed = attention.mix(self._by_row(attention.queries(x)), slots.keys, slots.values, slots)
+            mixed = mix_block(attention.mix, self._by_row(attention.queries(x)), slots.keys, slots.values, slots)
             if not memory.spans.length.all():  # a row with nothing to read gets zeros
                 mixed = mixed * slots.real.any(1)[:, None, None, None]
             return mixed.transpose(1, 2).flatten(0, 1)

@@ -14,6 +14,7 @@ from docmt.nn.device import choose_device, explain_memory, hold_locks
 from docmt.nn.keys import OwnMemories, PackedKeys, SentenceKeys
 from docmt.nn.layers import Dropout, FeedForward
 from docmt.nn.layout import Layout
+from docmt.nn.linear import SIZES_PER_DOUBLING, Linear, spare_rows
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Spans
 from docmt.nn.size import Size
@@ -60,6 +61,33 @@ def test_bucketed_attention_equals_one_group_at_a_time(groups, causal, many_buck
 def test_buckets_cut_the_padding_of_mixed_lengths():
     lengths = np.array([5] * 60 + [100] * 3)
     assert sorted(len(group) for group in layout.split_by_length(lengths, lengths, 6000)) == [3, 60]
+
+
+def test_attention_in_bf16_on_a_cpu_is_the_fp32_result_rounded_once():
+    torch.manual_seed(0)
+    inputs = [torch.randn(9, 2, 4).bfloat16().requires_grad_() for _ in range(3)]
+    rows, mix = Spans.packed(np.array([4, 5])), Attention(Size(width=8, heads=2)).mix
+    with torch.autocast("cpu", torch.bfloat16):
+        found = Layout(rows, rows, CPU).attend(*inputs, mix)
+    expected = Layout(rows, rows, CPU).attend(*(x.float() for x in inputs), mix).bfloat16()
+    assert torch.equal(found, expected)
+    assert_same_with_gradients(found, expected, inputs)
+
+
+def test_spare_rows_leave_few_sizes_and_add_little():
+    assert len({rows + spare_rows(rows) for rows in range(1025, 2049)}) == SIZES_PER_DOUBLING
+    assert all(spare_rows(rows) <= rows / SIZES_PER_DOUBLING for rows in range(5000))
+
+
+def test_spare_rows_change_no_result_of_a_linear_layer():
+    torch.manual_seed(0)
+    layer, x = Linear(8, 6), torch.randn(131, 8, requires_grad=True)
+    assert spare_rows(len(x))
+    with torch.autocast("cpu", torch.bfloat16):
+        found, expected = layer(x), F.linear(x, layer.weight, layer.bias)
+    weights, inputs = torch.randn_like(expected), (x, *layer.parameters())
+    ours, plain = (torch.autograd.grad((y * weights).sum(), inputs) for y in (found, expected))
+    torch.testing.assert_close((found, *ours), (expected, *plain), rtol=0.01, atol=0.01)
 
 
 @pytest.mark.parametrize("smoothing", [0.0, 0.1])
