@@ -3,9 +3,13 @@
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
+from docmt.nn.linear import compiles_each_shape
+
 CHUNK = {"cpu": 256, "cuda": 8192}
+LAST_CHUNK_STEP = 32  # tokens of no weight round the last chunk up to a size that has been seen before
 
 
 class _CrossEntropy(torch.autograd.Function):
@@ -51,6 +55,9 @@ def cross_entropy(
 ) -> Tensor:
     """The summed, label-smoothed loss of logits `states @ table.T`. Shapes: [T, d], [V, d], [T]."""
     weights = table.new_ones(len(states)) if weights is None else weights.to(table.dtype)
+    if compiles_each_shape(states):
+        spare = -len(states) % LAST_CHUNK_STEP
+        states, labels, weights = F.pad(states, (0, 0, 0, spare)), F.pad(labels, (0, spare)), F.pad(weights, (0, spare))
     return _CrossEntropy.apply(states.to(table.dtype), table, labels, weights, smoothing)
 
 

@@ -103,6 +103,16 @@ def test_the_chunked_loss_equals_the_librarys(smoothing, monkeypatch):
     torch.testing.assert_close(loss.label_log_probabilities(states, table, labels), -nll)
 
 
+def test_the_loss_in_bf16_is_close_to_the_exact_one():
+    torch.manual_seed(0)
+    inputs, labels = [torch.randn(n, 6, requires_grad=True) for n in (11, 9)], torch.randint(9, (11,))
+    with torch.autocast("cpu", torch.bfloat16):
+        found = loss.cross_entropy(*inputs, labels, 0.1)
+    expected = F.cross_entropy(inputs[0] @ inputs[1].T, labels, label_smoothing=0.1, reduction="sum")
+    ours, plain = ((value, *torch.autograd.grad(value, inputs)) for value in (found, expected))
+    torch.testing.assert_close(ours, plain, rtol=0.01, atol=0.05)
+
+
 def test_sparsemax():
     scores = torch.tensor([1.0, 0.5, -1.0], dtype=torch.float64)
     assert sparsemax(scores).tolist() == sparsemax(scores + 100).tolist() == [0.75, 0.25, 0]
