@@ -25,9 +25,16 @@ tasks:
     casing: lowercase  # the PGC paper scores Chinese to English without case
     bert: google-bert/bert-base-chinese  # fetched only for a BERT system
 
+sizes:
+  default: {width: 96, heads: 2, max_sentences: 10}
+
 schedules:
+  default: {updates: 1500}
   pretraining: {updates: 1500}
 
-decoding: {length_penalty: 1.0}
-
 systems: [transformer, pgc4nmt, pgc4nmt+pgc]
+
+decoding: {length_penalty: 1.0, batch_sentences: 256}
+gain_sentences: 100
+tables:
+  include: [pgc_table2, context, differences, tuning]
