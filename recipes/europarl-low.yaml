@@ -1,0 +1,36 @@
+# English to French from 15,003 parallel sentences, where pre-training should matter most.
+# The splits are not shipped: docs/experiments.md says how they were made.
+name: europarl-low
+preset: laptop
+data_root: data/corpora
+shards: 2
+
+corpora:
+  europarl-train: {source: europarl-fr-en/train.en.gz, target: europarl-fr-en/train.fr.gz, max_documents: 1230}
+  europarl-dev: {source: europarl-fr-en/dev.en.gz, target: europarl-fr-en/dev.fr.gz, max_documents: 60}
+  europarl-test: {source: europarl-fr-en/test.en.gz, target: europarl-fr-en/test.fr.gz}
+  europarl-mono: {source: europarl-mono-en/mono.en.gz}
+
+languages:
+  en: {monolingual: europarl-mono, merges: 4000}
+
+tasks:
+  en-fr: {source: en, target: fr, train: europarl-train, dev: europarl-dev, test: europarl-test, merges: 2000}
+
+sizes:
+  default: {width: 96, heads: 2, max_sentences: 6}
+
+schedules:
+  default: {updates: 3000, validate_every: 300}
+  pretraining: {updates: 6720, batch_tokens: 4096, warmup: 0.05, validate_every: 840}  # one pass
+
+seeds: [1, 2, 3]
+systems:
+  transformer:
+  pgc4nmt:
+  pgc4nmt+pgc:
+
+decoding: {length_penalty: 1.0, batch_sentences: 256}
+gain_sentences: 100
+tables:
+  include: [pgc_table2, context, differences, tuning]
