@@ -1,4 +1,4 @@
-# How to use PGC: short runs on the data of europarl-low.yaml, each with one change. It never reads the test set.
+# How to use PGC: short runs on the data of europarl-low.yaml, with one seed. It never reads the test set.
 # The splits are not shipped: docs/experiments.md says how they were made.
 name: europarl-tuning
 preset: laptop
@@ -34,6 +34,7 @@ systems:
   paper+pgc: {model: pgc4nmt, schedule: {frozen_share: 0.8, restart: true}}
   unfrozen+pgc: {model: pgc4nmt, schedule: {frozen_share: 0}}
   slow+pgc: {model: pgc4nmt, schedule: {loaded_rate: 0.3}}
+  fast+pgc: {model: pgc4nmt, schedule: {frozen_share: 0, loaded_rate: 3}}
   decoder+pgc: {model: pgc4nmt, schedule: {load_decoder: true}}
   pgc4nmt+brief:
   pgc4nmt+brief-masked:
