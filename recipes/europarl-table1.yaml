@@ -30,7 +30,7 @@ sizes:
 
 schedules:
   pretraining: {updates: 6720, batch_tokens: 4096, warmup: 0.05, validate_every: 840}  # one pass
-  first: {updates: 2250, warmup: 300, decay: inverse_sqrt, validate_every: 750, average: 1}
+  first: {updates: 2250, warmup: 300, decay: inverse_sqrt, frozen_share: 0, validate_every: 750, average: 1}
   second: {updates: 700, warmup: 30, frozen_share: 0, loaded_rate: 0.5, validate_every: 350}
 
 systems:

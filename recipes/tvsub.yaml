@@ -29,7 +29,7 @@ sizes:
   default: {width: 96, heads: 2, max_sentences: 10}
 
 schedules:
-  default: {updates: 1500}
+  default: {updates: 1500, frozen_share: 0}
   pretraining: {updates: 1500}
 
 systems: [transformer, pgc4nmt, pgc4nmt+pgc]
