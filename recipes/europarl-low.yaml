@@ -22,28 +22,23 @@ sizes:
 
 schedules:
   # Nothing is frozen, which won on dev. The paper's way is `frozen_share: 0.8, restart: true`.
-  default: {updates: 6000, validate_every: 300, frozen_share: 0}
-  pretraining: {updates: 6720, batch_tokens: 4096, warmup: 0.05, validate_every: 840}  # one pass
-
-# Translation sees its corpus many times, and pre-training once, so only translation has dropout.
-models:
-  transformer: {size: {dropout: 0.1}}
-  pgc4nmt: {size: {dropout: 0.1}}
+  default: {updates: 3000, validate_every: 250, frozen_share: 0}
+  pretraining: {updates: 4480, batch_tokens: 2048, warmup: 0.05, validate_every: 560}  # a third of a pass
 
 seeds: [1, 2, 3]
 systems:
   transformer:
   pgc4nmt:
   pgc4nmt+pgc:
-  decoder+pgc: {model: pgc4nmt, schedule: {load_decoder: true}}
-  # The baseline may spend the pre-training's 27.5 million target tokens too.
+  # The baseline also gets the pre-training's 9.2 million target tokens, and the dropout that so many epochs need.
   long:
     model: transformer
-    schedule: {updates: 29880, warmup: 300, decay: inverse_sqrt, validate_every: 600, patience: 3, average: 5}
+    size: {dropout: 0.1}
+    schedule: {updates: 11960, warmup: 300, validate_every: 920}
     seeds: [1]
 
 decoding: {length_penalty: 1.0, batch_sentences: 256}
 gain_sentences: 100
 tables:
-  pairs: [[pgc4nmt+pgc, decoder+pgc], [long, pgc4nmt+pgc], [long, decoder+pgc]]
+  pairs: [[long, pgc4nmt+pgc]]
   include: [pgc_table2, context, differences, tuning]
