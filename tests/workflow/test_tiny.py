@@ -58,6 +58,7 @@ def test_scores_have_the_promised_columns_and_metrics(results):
     measures = [(split, metric) for split in ("dev", "test") for metric in metrics]
     measures += [("pronoun", metric) for metric in ("accuracy", "chance", "ties")]
     expected = [("en-de", system, "1", *measure) for system in FINISHING for measure in measures]
+    expected += [("en-de", "pgc4nmt+pgc", "1", split, "gate_share") for split in ("dev", "test")]
     assert sorted(tuple(row.values())[:5] for row in rows) == sorted(expected)
     assert all(row["signature"] for row in rows if row["metric"] in ("bleu", "sacrebleu"))
 
