@@ -26,11 +26,11 @@ tasks:
     suites: [discevalmt-anaphora, discevalmt-lexical]
 
 sizes:
-  default: {width: 96, heads: 2, max_sentences: 6}
+  default: {width: 64, heads: 2, max_sentences: 6}
 
 schedules:
   pretraining: {updates: 6720, batch_tokens: 4096, warmup: 0.05, validate_every: 840}  # one pass
-  first: {updates: 2250, warmup: 300, decay: inverse_sqrt, frozen_share: 0, validate_every: 750, average: 1}
+  first: {updates: 3000, warmup: 300, decay: inverse_sqrt, frozen_share: 0, validate_every: 1000, average: 1}
   second: {updates: 700, warmup: 30, frozen_share: 0, loaded_rate: 0.5, validate_every: 350}
 
 systems:
