@@ -32,9 +32,16 @@ schedules:
   default: {updates: 1500, frozen_share: 0}
   pretraining: {updates: 1500}
 
-systems: [transformer, pgc4nmt, pgc4nmt+pgc]
+seeds: [1, 2, 3]
+systems:
+  transformer:
+  pgc4nmt:
+  pgc4nmt+pgc:
+  # Beyond the paper: the pre-trained decoder is loaded too.
+  decoder+pgc: {model: pgc4nmt, schedule: {load_decoder: true}}
 
 decoding: {length_penalty: 1.0, batch_sentences: 256}
 gain_sentences: 100
 tables:
+  pairs: [[pgc4nmt+pgc, decoder+pgc]]
   include: [pgc_table2, context, differences, tuning]
