@@ -125,6 +125,7 @@ class Grid:
         self.cells: list[list[Cell]] = []  # by column
         self.records: list[dict[str, Any]] = []
         self.marks: dict[str, dict[str, None]] = {"*": {}, "†": {}}  # sign -> the baselines tested against
+        self._untested: dict[str, None] = {}  # scored systems whose baseline was not run
         self._remarked: set[tuple[str, str]] = set()
 
     def add(self, columns: Iterable[Column]) -> "Grid":
@@ -166,6 +167,8 @@ class Grid:
             self.marks["*" if ablation else "†"][baseline] = None
             cell = replace(cell, mark=_mark(test, ablation))
             line |= {"baseline": baseline, **{k: test[k] for k in ("difference", "low", "high", "p_value")}}
+        elif measure.seeds and row.system != baseline and baseline not in self.results.systems(task):
+            self._untested[f"{row.system} (against {baseline})"] = None
         return cell, line
 
     def _chance(self, task: str, column: Column) -> tuple[Cell, dict[str, Any]]:
@@ -217,7 +220,10 @@ class Grid:
             parts.append(f"* and ** against {ablated}")
         if not parts:
             return []
-        return [f"Paired bootstrap, p < 0.05 and p < 0.01: {'; '.join(parts)}. ↓ marks a significant loss."]
+        note = f"Paired bootstrap, p < 0.05 and p < 0.01: {'; '.join(parts)}. ↓ marks a significant loss."
+        if self._untested:  # a cell without a mark would read as "no difference"
+            note += f" Not tested, since the baseline was not run: {', '.join(self._untested)}."
+        return [note]
 
     def table(
         self,

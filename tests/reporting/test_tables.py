@@ -50,6 +50,15 @@ def test_table_1_shows_means_the_best_and_significance(collected):
     assert worse[2].mark == "‡↓"
 
 
+def test_a_row_without_its_baseline_is_named_as_untested(folder):
+    def notes(*systems):
+        assert main(["collect", str(folder), "--runs", *(f"ted/{system}/seed1" for system in systems)]) == 0
+        return " ".join(VIEWS["context"](Results(folder)).notes)
+
+    assert "not run: pgc4nmt+pgc (against pgc4nmt)." in notes("transformer", "han", "pgc4nmt+pgc")
+    assert "Not tested" not in notes("transformer", "pgc4nmt", "pgc4nmt+pgc")
+
+
 def test_differences_have_an_interval_over_seeds_where_both_sides_have_several(collected):
     results = Results(collected)
     cells = [[cell.text for cell in row] for row in VIEWS["differences"](results).rows]
