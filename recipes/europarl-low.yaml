@@ -18,24 +18,23 @@ tasks:
   en-fr: {source: en, target: fr, train: europarl-train, dev: europarl-dev, test: europarl-test, merges: 2000}
 
 sizes:
-  default: {width: 96, heads: 2, max_sentences: 6}
+  default: {width: 96, heads: 2, max_sentences: 6, dropout: 0.1}
 
 schedules:
   # Nothing is frozen, which won on dev. The paper's way is `frozen_share: 0.8, restart: true`.
-  default: {updates: 3000, validate_every: 250, frozen_share: 0}
+  default: {updates: 9000, warmup: 300, validate_every: 1000, frozen_share: 0}
   pretraining: {updates: 4480, batch_tokens: 2048, warmup: 0.05, validate_every: 560}  # a third of a pass
+
+pretraining:
+  pgc: {size: {dropout: 0}}  # it sees no text twice
 
 seeds: [1, 2, 3]
 systems:
   transformer:
   pgc4nmt:
   pgc4nmt+pgc:
-  # The baseline also gets the pre-training's 9.2 million target tokens, and the dropout that so many epochs need.
-  long:
-    model: transformer
-    size: {dropout: 0.1}
-    schedule: {updates: 11960, warmup: 300, validate_every: 920}
-    seeds: [1]
+  # The baseline also gets the pre-training's 9.2 million target tokens.
+  long: {model: transformer, schedule: {updates: 17960}, seeds: [1]}
 
 decoding: {length_penalty: 1.0, batch_sentences: 256}
 gain_sentences: 100
