@@ -1,5 +1,6 @@
 """What training and search need from a model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -11,13 +12,13 @@ from docmt.corpus.store import TokenStore
 from docmt.models.options import NoOptions
 from docmt.nn.keys import Scope, TeacherForcing
 from docmt.nn.layers import Embedding
-from docmt.nn.loss import cross_entropy
+from docmt.nn.loss import Output
 from docmt.nn.rows import ALL, Batch, Memory, Rows
 from docmt.nn.size import Size
 from docmt.nn.stack import Stack
 from docmt.nn.stepping import History, Stepping
 from docmt.settings import Settings
-from docmt.text.symbols import EOS
+from docmt.text.base import Frame
 
 Memories = dict[str, Memory]
 
@@ -40,6 +41,8 @@ class Blueprint:
     source_vocabulary: int
     target_vocabulary: int
     encoder: dict[str, Any] = field(default_factory=dict)  # describes a foreign encoder, such as BERT
+    source_frame: Frame = field(default_factory=Frame)
+    target_frame: Frame = field(default_factory=Frame)
 
 
 class Model(nn.Module):
@@ -52,8 +55,11 @@ class Model(nn.Module):
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__()
         self.blueprint, self.size, self.options = blueprint, blueprint.size, blueprint.options
-        self.target_embedding = Embedding(blueprint.target_vocabulary, self.size)
+        self.target_embedding = Embedding(blueprint.target_vocabulary, self.size, blueprint.target_frame.start)
         self.decoder = self.build_decoder()
+        blocks, table = self.size.blocks, self.target_embedding.weight.detach()
+        self.output_table = None if blocks.tied_output else nn.Parameter(table.clone())
+        self.output_bias = nn.Parameter(table.new_zeros(len(table))) if blocks.output_bias else None
 
     def build_decoder(self) -> Stack:
         return Stack.plain(self.size, self.size.decoder_layers, "own", "source")
@@ -72,6 +78,11 @@ class Model(nn.Module):
         return self.decoder(x, own=scope.own_prefix(self.size.rotary), source=scope.read(memories["source"]))
 
     @property
+    def output_layer(self) -> Output:
+        table = self.target_embedding.weight if self.output_table is None else self.output_table
+        return Output(table, None if self.output_bias is None else self.output_bias.detach())
+
+    @property
     def device(self) -> torch.device:
         return self.target_embedding.weight.device
 
@@ -86,7 +97,15 @@ class Model(nn.Module):
         return ALL
 
     def source_row(self, source: TokenStore, index: int) -> np.ndarray:
-        return np.append(source.sentence(index), EOS)
+        return self.framed(source.sentence(index))
+
+    def framed(self, sentence: np.ndarray) -> np.ndarray:
+        frame = self.blueprint.source_frame
+        return np.concatenate([np.array(frame.before, np.int64), sentence, frame.after])
+
+    def target_row(self, target: TokenStore, index: int) -> np.ndarray:
+        """What stands between BOS and EOS."""
+        return np.concatenate([np.array(self.blueprint.target_frame.before, np.int64), target.sentence(index)])
 
     def regroup(self, source: Rows) -> Rows:
         """A chance to cut the documents of a batch further."""
@@ -99,8 +118,12 @@ class Model(nn.Module):
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         """Summed over the batch."""
-        return cross_entropy(self(batch), self.target_embedding.weight, batch.labels, smoothing)
+        return self.output_layer.loss(self(batch), batch.labels, smoothing, batch.weights)
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
         """The scope in which the search translates these rows."""
         return Stepping(history, rows, beam)
+
+    def predict(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
+        """[T, V] log-probabilities of the search's next token. `output` makes them of states."""
+        return output(self.decode(scope, memories))

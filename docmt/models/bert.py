@@ -1,50 +1,23 @@
 """BERT with large context (Li et al. 2019): one pre-trained encoder reads the context and the sentence."""
 
 import dataclasses
-import json
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 from transformers import BertConfig, BertForMaskedLM
 
+from docmt.checkpoints.bert import ARCHITECTURE, describe_checkpoint
 from docmt.corpus.store import TokenStore
 from docmt.models.base import Blueprint, Memories, Model, Reach
 from docmt.models.bert_input import context_part, frame, mlm_count, reversed_positions
 from docmt.models.options import BertOptions
 from docmt.nn.bert import bert_states
 from docmt.nn.keys import TeacherForcing
-from docmt.nn.loss import cross_entropy
 from docmt.nn.noise import corrupt
 from docmt.nn.rows import ALL, Batch, Memory, Rows, Spans, to_device
 
-# Only these plain numbers of a checkpoint's config are kept: other keys can make the library fetch code.
-ARCHITECTURE = (
-    "vocab_size",
-    "hidden_size",
-    "num_hidden_layers",
-    "num_attention_heads",
-    "intermediate_size",
-    "hidden_act",
-    "max_position_embeddings",
-    "type_vocab_size",
-    "layer_norm_eps",
-    "initializer_range",
-)
-
-
-def describe_checkpoint(folder: Path, pieces: Any) -> dict[str, Any]:
-    """`Blueprint.encoder` for a fetched checkpoint and its word-piece text model."""
-    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    return {
-        **{key: config[key] for key in ARCHITECTURE if key in config},
-        "cls": pieces.cls_id,
-        "sep": pieces.sep_id,
-        "mask": pieces.mask_id,
-        "special": sorted(pieces.special_ids),
-    }
+__all__ = ["ARCHITECTURE", "BertTranslator", "describe_checkpoint"]
 
 
 class BertTranslator(Model):
@@ -124,6 +97,6 @@ class BertTranslator(Model):
         index = np.concatenate([start + chosen for start, (_, chosen) in zip(starts, masked, strict=True)])
         states, memories = self._read(rows, [noisy for noisy, _ in masked], index)
         decoded = self.decode(TeacherForcing(batch.target), memories)
-        translation = cross_entropy(decoded, self.target_embedding.weight, batch.labels, smoothing)
+        translation = self.output_layer.loss(decoded, batch.labels, smoothing, batch.weights)
         answers = batch.source.tokens[to_device(index, self.device)]
         return translation + F.cross_entropy(self.cls(states).to(translation.dtype), answers, reduction="sum")

@@ -1,8 +1,10 @@
 """Concatenation (Tiedemann and Scherrer 2017): the sentence model on a window of sentences.
 
-Sentences keep their framing, so the separator is EOS in the source and BOS in the decoder's input.
-The current sentence starts at position 0 on both sides, and its context has negative positions. A model
+Joined by symbols, sentences keep their framing, so the separator is EOS in the source and BOS in the decoder's
+input. The current sentence starts at position 0 on both sides, and its context has negative positions. A model
 that had to count separators instead would often translate the wrong sentence of the window.
+
+Joined as text, the window is one long sentence, which a published translator can read without any training.
 """
 
 from dataclasses import replace
@@ -11,34 +13,78 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from docmt.models.base import Memories, Reach
+from docmt.models.base import Memories, Model, Reach
 from docmt.models.options import ConcatOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.keys import TeacherForcing
-from docmt.nn.loss import cross_entropy
 from docmt.nn.rows import Batch, Rows, Spans, to_device
 from docmt.nn.stepping import History, Prefix, Stepping
 from docmt.text.symbols import BOS
+
+
+class Windows:
+    """Each sentence with up to `sentences` earlier ones before it, as a model's frames want them."""
+
+    def __init__(self, model: Model, sentences: int, as_text: bool | None = None) -> None:
+        self.model, self.sentences = model, sentences
+        self.frame, self.opening = model.blueprint.source_frame, model.blueprint.target_frame.before
+        self.as_text = model.blueprint.target_frame.start != BOS if as_text is None else as_text
+
+    def of_source(self, source: Rows) -> Rows:
+        if self.as_text:
+            return source.joined(self.sentences, len(self.frame.before), len(self.frame.after))
+        return source.with_lead_in(self.sentences)
+
+    def of_target(self, batch: Batch) -> tuple[Rows, Tensor, Tensor]:
+        """The windows, their labels, and the places of the batch's own labels among those."""
+        target = batch.target
+        if self.as_text:
+            windows = target.joined(self.sentences, 1 + len(self.opening), 0)
+            labels = windows.following()
+        else:
+            windows = target.with_lead_in(self.sentences)
+            labels = batch.labels[to_device(target.window(self.sentences).indices(), target.device)]
+        current = Spans(windows.spans.end - target.spans.length, windows.spans.end).indices()
+        for place in range(len(self.opening) * self.as_text):  # the opening stands before the context
+            current[target.spans.start + place] = windows.spans.start + place
+        return windows, labels, to_device(current, target.device)
+
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+        """Force our own earlier translations as the start of each row."""
+        back = range(min(self.sentences, history.source.rank[rows[0]]), 0, -1)
+        if not back:
+            return Stepping(history, rows, beam)
+        earlier, head = [[history.translations[row - k] for k in back] for row in rows], (BOS, *self.opening)
+        if self.as_text:
+            texts = [np.array([*head, *(t for tokens in window for t in tokens)]) for window in earlier]
+            forced = Rows.pack([[text[:-1]] for text in texts], self.model.device)
+            prefix = Prefix(forced.spans.length, last_tokens=np.array([text[-1] for text in texts]))
+        else:
+            texts = [np.array([t for tokens in window for t in (*head, *tokens)]) for window in earlier]
+            forced = Rows.pack([[text] for text in texts], self.model.device)
+            forced, prefix = replace(forced, lead_in=forced.spans.length), Prefix(forced.spans.length)
+        if len(forced.tokens):
+            self.model.decode(TeacherForcing(forced, prefix.projections), {"source": memories["source"].select(rows)})
+        return Stepping(history, rows, beam, prefix)
 
 
 class Concat(Transformer):
     Options = ConcatOptions
 
     @property
+    def windows(self) -> Windows:
+        return Windows(self, self.options.sentences, self.options.join and self.options.join == "text")
+
+    @property
     def reach(self) -> Reach:
         return Reach(before=self.options.sentences, targets=self.options.sentences)
 
     def encode(self, source: Rows) -> Memories:
-        return super().encode(source.with_lead_in(self.options.sentences))
+        return super().encode(self.windows.of_source(source))
 
     def _window_states(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """States of all windows, their labels, and which belong to a window's last sentence."""
-        window = batch.target.window(self.options.sentences)
-        windows = batch.target.with_lead_in(self.options.sentences)
-        current = Spans(windows.spans.start + windows.lead_in, windows.spans.end)
-        states = self.decode(TeacherForcing(windows), self.encode(batch.source))
-        labels = batch.labels[to_device(window.indices(), self.device)]
-        return states, labels, to_device(current.indices(), self.device)
+        windows, labels, current = self.windows.of_target(batch)
+        return self.decode(TeacherForcing(windows), self.encode(batch.source)), labels, current
 
     def forward(self, batch: Batch) -> Tensor:
         states, _, current = self._window_states(batch)
@@ -48,18 +94,9 @@ class Concat(Transformer):
         if not self.options.context_loss:
             return super().loss(batch, smoothing)
         states, labels, current = self._window_states(batch)
-        table = self.target_embedding.weight
-        weights = torch.full_like(labels, self.options.context_loss, dtype=table.dtype).index_fill(0, current, 1)
-        return cross_entropy(states, table, labels, smoothing, weights)
+        weights = torch.full_like(labels, self.options.context_loss, dtype=self.output_layer.table.dtype)
+        own = weights.new_ones(len(current)) if batch.weights is None else batch.weights.to(weights.dtype)
+        return self.output_layer.loss(states, labels, smoothing, weights.index_copy(0, current, own))
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
-        """Force our own earlier translations as the start of each row."""
-        back = range(min(self.options.sentences, history.source.rank[rows[0]]), 0, -1)
-        if not back:
-            return Stepping(history, rows, beam)
-        earlier = [[np.array([t for k in back for t in (BOS, *history.translations[row - k])])] for row in rows]
-        forced = Rows.pack(earlier, self.device)
-        forced = replace(forced, lead_in=forced.spans.length)
-        prefix = Prefix(forced.spans.length)
-        self.decode(TeacherForcing(forced, prefix.projections), {"source": memories["source"].select(rows)})
-        return Stepping(history, rows, beam, prefix)
+        return self.windows.begin(history, rows, beam, memories)

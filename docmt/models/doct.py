@@ -9,21 +9,16 @@ from docmt.models.options import DocTOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import Attention
 from docmt.nn.keys import Scope, own_row, read
-from docmt.nn.layers import Gate
-from docmt.nn.rows import Memory, Rows, to_device
+from docmt.nn.rows import Memory, Rows, Spans, to_device
 from docmt.nn.size import Size
-from docmt.nn.stack import Residual, Stack, attention_sublayers
+from docmt.nn.stack import Gated, Stack, attention_sublayers
 
 
-class GatedContext(Residual):
-    """LN(Gate(x, MHA(x, C))): the gate takes the place of the residual sum."""
+class GatedContext(Gated):
+    """LN(Gate(x, MHA(x, C)))"""
 
     def __init__(self, size: Size) -> None:
-        super().__init__(Attention(size), size)
-        self.gate = Gate(size)
-
-    def merge(self, x: Tensor, branch: Tensor) -> Tensor:
-        return self.gate(x, branch)
+        super().__init__(Attention(size, rescale=size.adds_context), size)
 
 
 def context_rows(source: Rows, sentences: int) -> Rows:
@@ -61,9 +56,17 @@ class DocT(Transformer):
     def reach(self) -> Reach:
         return Reach(before=self.options.sentences)
 
+    def _context(self, source: Rows) -> Memory:
+        if self.size.context_input == "embeddings":
+            previous = context_rows(source, self.options.sentences)
+            return Memory(self.run_encoder(self.context_encoder, previous), previous.spans)
+        x = self.source_embedding(source.tokens, source.positions)
+        alone = self.encoder(x, own=own_row(source, self.size.rotary), context=None)
+        earlier = Spans(source.window(self.options.sentences).start, source.spans.start)
+        return Memory(self.run_context_encoder(self.context_encoder, source, alone), earlier)
+
     def encode(self, source: Rows) -> Memories:
-        previous = context_rows(source, self.options.sentences)
-        context = Memory(self.run_encoder(self.context_encoder, previous), previous.spans)
+        context = self._context(source)
         x = self.source_embedding(source.tokens, source.positions)
         states = self.encoder(x, own=own_row(source, self.size.rotary), context=read(source, context))
         return {"source": Memory(states, source.spans), "context": context}

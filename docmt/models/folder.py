@@ -1,6 +1,6 @@
 """A trained model as one self-contained folder: weights, settings and both text models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ from docmt.models.base import Blueprint, Model
 from docmt.nn.device import explain_memory
 from docmt.nn.size import Size
 from docmt.settings import validate
-from docmt.text.model import TextModel, load_text_model
+from docmt.text.base import Text
+from docmt.text.model import load_text_model
 
 RUN = "run.json"  # every folder has one, even that of a run which diverged
 MODEL, WEIGHTS, SOURCE_TEXT, TARGET_TEXT = "model.json", "weights.safetensors", "source-text", "target-text"
+PUBLISHED = "published"  # the config and tokeniser files of the checkpoint that the model comes from
 
 Weights = dict[str, Tensor]
 
@@ -42,9 +44,9 @@ def read_tensors(path: Path) -> Weights:
         raise DocmtError(f"{path}: missing or damaged ({error}).") from None
 
 
-def write_tensors(path: Path, tensors: Weights) -> None:
+def write_tensors(path: Path, tensors: Weights, metadata: dict[str, str] | None = None) -> None:
     try:
-        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, path)
+        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, path, metadata)
     except SafetensorError as error:  # the library reports a full disk in its own way
         raise DocmtError(f"{path}: could not be written ({error}).") from None
     path.chmod(path.parent.stat().st_mode & 0o666)  # it would otherwise be private, whatever the umask
@@ -60,12 +62,26 @@ def read_description(folder: Path) -> dict[str, Any]:
     return read_record(folder / MODEL, "model")
 
 
+def read_size(folder: Path) -> Size:
+    """Keys that came after the folder was written take their defaults."""
+    return validate(Size, read_description(folder).get("size"), str(folder / MODEL))
+
+
+def read_published(folder: Path) -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in sorted((folder / PUBLISHED).glob("*")) if file.is_file()}
+
+
+def blueprint_for(size: Size, options: Any, source: Text, target: Text, encoder: dict[str, Any]) -> Blueprint:
+    return Blueprint(size, options, len(source), len(target), encoder, source.frame, target.frame)
+
+
 @dataclass(frozen=True)
 class TrainedModel:
     name: str
     model: Model
-    source_text: Any  # a TextModel, or BERT's word pieces
-    target_text: TextModel
+    source_text: Text
+    target_text: Text
+    published: dict[str, bytes] = field(default_factory=dict)  # what `docmt export` writes back
 
     def save(self, folder: Path) -> None:
         blueprint = self.model.blueprint
@@ -81,6 +97,9 @@ class TrainedModel:
         write_tensors(folder / WEIGHTS, weights_of(self.model))
         self.source_text.save(folder / SOURCE_TEXT)
         self.target_text.save(folder / TARGET_TEXT)
+        for name, content in self.published.items():
+            (folder / PUBLISHED).mkdir(exist_ok=True)
+            (folder / PUBLISHED / name).write_bytes(content)
 
     @classmethod
     def load(cls, folder: Path, device: torch.device, trusted_class: str | None = None) -> "TrainedModel":
@@ -99,11 +118,8 @@ class TrainedModel:
             load_text_model(folder / SOURCE_TEXT),
             load_text_model(folder / TARGET_TEXT),
         )
-        size, options = (
-            validate(Size, description["size"], where),
-            validate(kind.Options, description["options"], where),
-        )
-        blueprint = Blueprint(size, options, len(source_text), len(target_text), description["encoder"])
+        options = validate(kind.Options, description["options"], where)
+        blueprint = blueprint_for(read_size(folder), options, source_text, target_text, description["encoder"])
         try:
             with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
                 model = kind(blueprint)
@@ -114,4 +130,4 @@ class TrainedModel:
             raise DocmtError(f"{folder / WEIGHTS}: not the weights of the model that {MODEL} describes.")
         set_weights(model, weights)
         with explain_memory(f"The model does not fit on {device}."):
-            return cls(name, model.to(device).eval(), source_text, target_text)
+            return cls(name, model.to(device).eval(), source_text, target_text, read_published(folder))

@@ -23,7 +23,7 @@ class GroupAttention(Residual):
 
     def __init__(self, size: Size, is_top: bool) -> None:
         super().__init__(Attention(size), size)
-        self.whole = Attention(size) if is_top else None
+        self.whole = Attention(size, rescale=size.adds_context) if is_top else None
         self.gate = Gate(size) if is_top else None
 
     def branch(self, x: Tensor, keys: Any) -> Tensor:
@@ -66,14 +66,18 @@ class GTransformer(Transformer):
         chosen = torch.rand(len(tokens), device=self.device) < self.options.word_dropout
         return tokens.masked_fill(chosen & (tokens >= SPECIAL_COUNT), MASK2)
 
+    def _positions(self, tokens: Rows | Scope) -> Tensor:
+        """A sentence model has only seen positions that start at 0."""
+        return tokens.positions if self.size.adds_context else tokens.running_positions
+
     def encode(self, source: Rows) -> Memories:
-        x = self.source_embedding(self._drop_words(source.tokens), source.running_positions)
+        x = self.source_embedding(self._drop_words(source.tokens), self._positions(source))
         states = self.encoder(x, own=(own_row(source, self.size.rotary), nearby_rows(source, ALL, ALL)))
         return {"source": Memory(states, source.spans), "instance": Memory(states, source.window(ALL, ALL))}
 
     def decode(self, scope: Scope, memories: Memories) -> Tensor:
         return self.decoder(
-            self.target_embedding(self._drop_words(scope.tokens), scope.running_positions),
+            self.target_embedding(self._drop_words(scope.tokens), self._positions(scope)),
             own=(scope.own_prefix(self.size.rotary), scope.with_history(ALL)),
             source=(scope.read(memories["source"]), scope.read(memories["instance"])),
         )

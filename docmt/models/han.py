@@ -16,11 +16,12 @@ from docmt.nn.size import Size
 class HierarchicalBlock(nn.Module):
     def __init__(self, size: Size) -> None:
         super().__init__()
-        self.words, self.sentences = Attention(size), Attention(size)
+        self.words, self.sentences = Attention(size, rescale=size.adds_context), Attention(size)
         self.ffn, self.dropout, self.gate = FeedForward(size), Dropout(size.dropout), Gate(size)
-        self.word_query_norm, self.sentence_query_norm, self.summary_norm, self.ffn_norm, self.output_norm = (
-            nn.LayerNorm(size.width) for _ in range(5)
+        self.word_query_norm, self.sentence_query_norm, self.summary_norm, self.ffn_norm = (
+            nn.LayerNorm(size.width) for _ in range(4)
         )
+        self.output_norm = nn.Identity() if size.adds_context else nn.LayerNorm(size.width)
 
     def forward(self, x: Tensor, earlier: SentenceKeys) -> Tensor:
         """[T, d] -> [T, d]. A token with no earlier sentence passes through unchanged."""
@@ -55,7 +56,8 @@ class HAN(Transformer):
     def encode(self, source: Rows) -> Memories:
         states = self.run_encoder(self.encoder, source)
         if self.source_block:
-            memory = self.run_encoder(self.context_encoder, source, ALL) if self.context_encoder else states
+            stack = self.context_encoder
+            memory = self.run_context_encoder(stack, source, states, ALL) if stack else states
             states = self.source_block(states, earlier_sentences(source, memory, self.sentences))
         return {"source": Memory(states, source.spans)}
 

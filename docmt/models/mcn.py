@@ -10,14 +10,14 @@ from torch import Tensor, nn
 from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import FormOptions
 from docmt.models.transformer import Transformer
-from docmt.nn.attention import Attention, linear, plain_attention
+from docmt.nn.attention import Attention, linear, plain_attention, unit
 from docmt.nn.keys import Scope, own_row
 from docmt.nn.layers import Gate
 from docmt.nn.layout import Layout, View
 from docmt.nn.positions import sinusoids
 from docmt.nn.rows import ALL, Memory, Rows
 from docmt.nn.size import Size
-from docmt.nn.stack import Residual, Stack, attention_sublayers
+from docmt.nn.stack import Gated, Residual, Stack, attention_sublayers
 
 MAX_OFFSET = 20  # sentences further apart than this share one vector
 
@@ -59,9 +59,9 @@ class RelativeAttention(Attention):
     """Transformer-XL (Dai et al. 2019): score = (q + u)·k + (q + v)·(PE(Δ)·W_R)"""
 
     def __init__(self, size: Size, content_bias: nn.Parameter, distance_bias: nn.Parameter) -> None:
-        super().__init__(size)
+        super().__init__(size, rescale=size.adds_context)
         self.content_bias, self.distance_bias = content_bias, distance_bias  # u and v, shared by all layers
-        self.distance = linear(size.width, size.width, bias=False)
+        self.distance = linear(size.width, size.attention_width, bias=False)
 
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         weight, count = self.distance.weight, k.shape[2]
@@ -87,15 +87,18 @@ class MCN(Transformer):
             self.pgc_parts = ("source_embedding", "encoder")
         else:
             self.context_encoder = self.build_context_encoder(with_global=True)
-        self.gate, self.merged_norm = Gate(size), nn.LayerNorm(size.width)
+        self.gate, self.merged_norm = Gate(size), nn.Identity() if size.adds_context else nn.LayerNorm(size.width)
 
     def build_decoder(self) -> Stack:
         size = self.size
-        biases = [nn.Parameter(torch.zeros(size.width)) for _ in range(2)]
-        layers = (
-            {"own": Residual(RelativeAttention(size, *biases), size), **attention_sublayers(size, "source")}
-            for _ in range(size.decoder_layers)
-        )
+        biases = [nn.Parameter(torch.zeros(size.attention_width)) for _ in range(2)]
+
+        def self_attention() -> dict[str, nn.Module]:
+            if size.adds_context:  # beside the sentence model's, and not in its place
+                return {**attention_sublayers(size, "own"), "history": Gated(RelativeAttention(size, *biases), size)}
+            return {"own": Residual(RelativeAttention(size, *biases), size)}
+
+        layers = ({**self_attention(), **attention_sublayers(size, "source")} for _ in range(size.decoder_layers))
         return Stack(layers, size)
 
     @property
@@ -111,11 +114,15 @@ class MCN(Transformer):
         )
         sentence = self.encoder(x, own=own)
         if self.options.form == "original":
-            context = self.global_layer(sentence, document=document)
+            context = self.global_layer(unit(sentence) if self.size.adds_context else sentence, document=document)
         else:
-            context = self.context_encoder(x, own=own, document=document)
+            start = x if self.size.context_input == "embeddings" else unit(sentence)
+            context = self.context_encoder(start, own=own, document=document)
         return {"source": Memory(self.merged_norm(self.gate(sentence, context)), source.spans)}
 
     def decode(self, scope: Scope, memories: Memories) -> Tensor:
-        x = self.target_embedding(scope.tokens, positions=None)
-        return self.decoder(x, own=scope.with_history(1, detach=True), source=scope.read(memories["source"]))
+        history, source = scope.with_history(1, detach=True), scope.read(memories["source"])
+        if not self.size.adds_context:
+            return self.decoder(self.target_embedding(scope.tokens, positions=None), own=history, source=source)
+        x = self.target_embedding(scope.tokens, scope.positions)
+        return self.decoder(x, own=scope.own_prefix(self.size.rotary), history=history, source=source)

@@ -41,6 +41,7 @@ class SANOptions(ContextEncoderOptions):
 class ConcatOptions(Settings):
     sentences: PositiveInt = 3
     context_loss: float = Field(default=0.1, ge=0)
+    join: Literal["symbols", "text"] | None = None  # None: text on a published translator, else symbols
 
 
 class GTransformerOptions(Settings):

@@ -18,5 +18,5 @@ class PGC4NMT(Transformer):
 
     def encode(self, source: Rows) -> Memories:
         sentence = self.run_encoder(self.encoder, source)
-        context = self.run_encoder(self.context_encoder, source, before=ALL, after=ALL)
+        context = self.run_context_encoder(self.context_encoder, source, sentence, before=ALL, after=ALL)
         return {"source": Memory(self.gate(sentence, context), source.spans)}

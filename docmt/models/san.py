@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import SANOptions
 from docmt.models.transformer import Transformer
-from docmt.nn.attention import HIDDEN, Attention, linear, plain_attention
+from docmt.nn.attention import HIDDEN, Attention, linear, plain_attention, unit
 from docmt.nn.keys import each_sentence
 from docmt.nn.layers import Dropout, FeedForward, Gate
 from docmt.nn.layout import View
@@ -24,11 +24,11 @@ class SparseAttention(Attention):
 class SelectiveBlock(nn.Module):
     def __init__(self, size: Size, options: SANOptions) -> None:
         super().__init__()
-        self.online = options.context == "online"
-        self.words = SparseAttention(size) if options.words == "sparsemax" else Attention(size)
+        self.online, self.rescale = options.context == "online", size.adds_context
+        self.words = (SparseAttention if options.words == "sparsemax" else Attention)(size)
         self.sentence_query, self.sentence_key = (
-            linear(size.width, size.width),
-            linear(size.width, size.width),
+            linear(size.width, size.attention_width),
+            linear(size.width, size.attention_width),
         )
         self.attention_norm, self.ffn_norm = nn.LayerNorm(size.width), nn.LayerNorm(size.width)
         self.dropout, self.ffn, self.gate = Dropout(size.dropout), FeedForward(size), Gate(size)
@@ -62,16 +62,17 @@ class SelectiveBlock(nn.Module):
 
     def forward(self, x: Tensor, memory: Tensor, rows: Rows) -> Tensor:
         """[T, d] -> [T, d]. A token with no other sentence to read passes through unchanged."""
+        query, memory = (unit(x), unit(memory)) if self.rescale else (x, memory)
         readers = rows.window(ALL, ALL)
         if self.online:
             readers = Spans(rows.spans.end, readers.end)
         sentences = each_sentence(rows, memory, readers)
-        summaries = sentences.keys.attend(self.words, x)  # [P, h, head width]: Σ over words of γ·ν
-        beta = self.sentence_weights(x, memory, rows)
+        summaries = sentences.keys.attend(self.words, query)  # [P, h, head width]: Σ over words of γ·ν
+        beta = self.sentence_weights(query, memory, rows)
         token = to_device(sentences.token, rows.device)
         pair = token * beta.shape[1] + to_device(np.repeat(rows.rank, readers.length), rows.device)
         weighted = (beta.flatten(0, 1).index_select(0, pair)[..., None] * summaries).flatten(1)
-        mixed = self.words.output(weighted.new_zeros(x.shape).index_add(0, token, weighted))
+        mixed = self.words.output(weighted.new_zeros(len(x), weighted.shape[1]).index_add(0, token, weighted))
         context = self.ffn_norm(self.ffn(self.attention_norm(self.dropout(mixed).to(x.dtype))).to(x.dtype))
         has_context = rows.per_token(self.visible(rows).sum(1) > 0)
         return torch.where(has_context[:, None], self.gate(x, context), x)
@@ -93,5 +94,5 @@ class SAN(Transformer):
     def encode(self, source: Rows) -> Memories:
         states = memory = self.run_encoder(self.encoder, source)
         if self.context_encoder:
-            memory = self.run_encoder(self.context_encoder, source, ALL, self.reach.after)
+            memory = self.run_context_encoder(self.context_encoder, source, states, ALL, self.reach.after)
         return {"source": Memory(self.block(states, memory, source), source.spans)}

@@ -88,7 +88,8 @@ class OwnMemories:
         states = self.states.to(q.dtype).index_select(0, self.index.flatten()).view(*self.index.shape, x.shape[1])
         scores = torch.einsum("thc,hcd->thd", q, to_keys) @ states.mT  # the keys' bias would cancel in the softmax
         pooled = scores.masked_fill(~self.real[:, None], HIDDEN).softmax(-1).to(q.dtype) @ states
-        return torch.einsum("thd,hcd->thc", pooled, to_values) + attention.split_heads(attention.value.bias)
+        values, bias = torch.einsum("thd,hcd->thc", pooled, to_values), attention.value.bias
+        return values if bias is None else values + attention.split_heads(bias)
 
 
 class Scope(Protocol):

@@ -1,13 +1,24 @@
 """Embeddings, the feed-forward network, the gate and dropout."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from docmt.nn.attention import linear
+from docmt.nn.attention import linear, unit
 from docmt.nn.positions import sinusoids
 from docmt.nn.size import Size
+from docmt.text.symbols import BOS
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu_,
+    "gelu": F.gelu,
+    "gelu_tanh": partial(F.gelu, approximate="tanh"),
+    "silu": F.silu,
+}
 
 
 class Dropout(nn.Dropout):
@@ -30,32 +41,52 @@ class Dropout(nn.Dropout):
         return x * self.kept(x).mul_(1 / (1 - self.p)) if x.device.type == "cpu" else F.dropout(x, self.p)
 
 
+def normalisation(size: Size) -> nn.Module:
+    return (nn.RMSNorm if size.blocks.rms_norm else nn.LayerNorm)(size.width, size.blocks.norm_epsilon)
+
+
 class Embedding(nn.Module):
     """Drop(√d·(E[x] + extra) + PE(t))"""
 
-    def __init__(self, vocabulary: int, size: Size) -> None:
+    def __init__(self, vocabulary: int, size: Size, start: int = BOS, shared: nn.Parameter | None = None) -> None:
+        """BOS is looked up as `start`, so that a network which has no such symbol keeps one row for both."""
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(vocabulary, size.width) * size.width**-0.5)
+        self.blocks, self.start = size.blocks, start
+        self.weight = nn.Parameter(torch.randn(vocabulary, size.width) * size.width**-0.5) if shared is None else shared
+        if self.blocks.positions == "learned":
+            self.positions = nn.Parameter(torch.randn(self.blocks.position_rows, size.width))
+        self.norm = normalisation(size) if self.blocks.embedding_norm else nn.Identity()
         self.dropout = Dropout(size.dropout)
 
+    def _with_positions(self, x: Tensor, positions: Tensor | None) -> Tensor:
+        if positions is None or self.blocks.positions == "relative":
+            return x
+        if self.blocks.positions == "learned":
+            return x + self.positions.index_select(0, positions.clamp(0, len(self.positions) - 1))
+        return x + sinusoids(positions, x.shape[1], x.dtype, fairseq=self.blocks.positions == "fairseq")
+
     def forward(self, tokens: Tensor, positions: Tensor | None, extra: Tensor | None = None) -> Tensor:
-        x = self.weight.index_select(0, tokens)
-        width = x.shape[1]
-        x = (x if extra is None else x + extra) * width**0.5
-        return self.dropout(x if positions is None else x + sinusoids(positions, width, x.dtype))
+        x = self.weight.index_select(0, tokens if self.start == BOS else tokens.masked_fill(tokens == BOS, self.start))
+        x = (x if extra is None else x + extra) * (x.shape[1] ** 0.5 if self.blocks.embedding_scale else 1)
+        return self.dropout(self.norm(self._with_positions(x, positions)))
 
 
 class FeedForward(nn.Module):
     def __init__(self, size: Size, inner: int | None = None) -> None:
         super().__init__()
-        self.expand = linear(size.width, inner or size.ffn)
+        blocks, inner = size.blocks, inner or size.ffn
+        self.activation = ACTIVATIONS[blocks.activation]
+        self.expand = linear(size.width, inner, blocks.biases)
+        self.multiplier = linear(size.width, inner, blocks.biases) if blocks.gated else None
         self.dropout = Dropout(size.dropout)
-        self.contract = linear(inner or size.ffn, size.width)
+        self.contract = linear(inner, size.width, blocks.biases)
 
     def forward(self, x: Tensor) -> Tensor:
         inner = self.expand(x)
-        if not self.dropout.active:
-            return self.contract(inner.relu_())
+        if self.multiplier is not None:
+            return self.contract(self.dropout(self.activation(inner) * self.multiplier(x)))
+        if not self.dropout.active or self.activation is not torch.relu_:
+            return self.contract(self.dropout(self.activation(inner)))
         # ReLU passes no gradient to an entry that was zeroed, so autograd need not keep the mask.
         with torch.no_grad():
             inner *= self.dropout.kept(inner)
@@ -63,12 +94,23 @@ class FeedForward(nn.Module):
 
 
 class Gate(nn.Module):
-    """λ⊙main + (1 − λ)⊙other, with λ = σ([main; other]·W + c)"""
+    """λ⊙main + (1 − λ)⊙other, with λ = σ([main; other]·W + c)
+
+    With `context_merge: add` it is main + rms(main)·(1 − λ)⊙(other·P), with λ and P reading both at unit scale.
+    P starts at zero, so the output starts as `main`, and no gate has to close for that.
+    """
 
     def __init__(self, size: Size) -> None:
         super().__init__()
         self.weigh = linear(2 * size.width, size.width)
+        self.project = linear(size.width, size.width, bias=False) if size.adds_context else None
+        if self.project is not None:
+            nn.init.zeros_(self.project.weight)
 
     def forward(self, main: Tensor, other: Tensor) -> Tensor:
         other = other.to(main.dtype)
-        return torch.lerp(other, main, self.weigh(torch.cat([main, other], -1)).sigmoid().to(main.dtype))
+        if self.project is None:
+            return torch.lerp(other, main, self.weigh(torch.cat([main, other], -1)).sigmoid().to(main.dtype))
+        scale, other = (main.square().mean(-1, keepdim=True) + 1e-12).sqrt(), unit(other)
+        share = (-self.weigh(torch.cat([main / scale, other], -1))).sigmoid()
+        return main + scale * (share * self.project(other))

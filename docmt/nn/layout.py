@@ -28,12 +28,15 @@ class View(Protocol):
         """Whether `visible` is just the causal triangle, which fused kernels need not be given."""
 
     @property
+    def causal(self) -> bool: ...
+
+    @property
     def visible(self) -> Tensor:
         """Boolean, broadcasts to [B, h, Lq, Lk]."""
 
     @property
     def distance(self) -> Tensor:
-        """[B, Lq or 1, Lk]: in causal attention, how far each key lies behind each query."""
+        """[B or 1, Lq or 1, Lk]: in self-attention, how far each key lies behind each query."""
 
 
 Mix = Callable[[Tensor, Tensor, Tensor, View], Tensor]
@@ -65,7 +68,8 @@ class Bucket:
     @cached_property
     def distance(self) -> Tensor:
         _, queries, keys = self.shape
-        history = to_device(self.key_length - self.query_length, self.device)[:, None, None]
+        earlier = self.key_length - self.query_length
+        history = to_device(earlier if earlier.any() else earlier[:1], self.device)[:, None, None]
         steps = torch.arange(max(queries, keys), device=self.device)
         return history + steps[:queries, None] - steps[:keys]
 

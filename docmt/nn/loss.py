@@ -1,11 +1,13 @@
 """The output layer and its loss, a few hundred tokens at a time: [tokens, vocabulary] is never held."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from docmt.nn.attention import HIDDEN
 from docmt.nn.linear import compiles_each_shape
 
 CHUNK = {"cpu": 256, "cuda": 8192}
@@ -16,56 +18,87 @@ class _CrossEntropy(torch.autograd.Function):
     """Makes the gradients in the forward pass, while each chunk of logits is still in the cache."""
 
     @staticmethod
-    def forward(ctx: Any, states: Tensor, table: Tensor, labels: Tensor, weights: Tensor, smoothing: float) -> Tensor:
+    def forward(
+        ctx: Any, states: Tensor, table: Tensor, bias: Tensor | None, labels: Tensor, weights: Tensor, smoothing: float
+    ) -> Tensor:
         kind = states.device.type
         fast = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else table.dtype
         with torch.autocast(kind, enabled=False):
             weighted = states * weights[:, None]
             fast_states, fast_weighted, fast_table = states.to(fast), weighted.to(fast), table.to(fast)
-            d_states, d_table = torch.empty_like(states), torch.zeros_like(table)
+            d_states, d_table = torch.empty_like(states), torch.zeros_like(table) if ctx.needs_input_grad[1] else None
             log_normaliser = torch.empty_like(weights)
             for start in range(0, len(states), CHUNK[kind]):
                 part = slice(start, start + CHUNK[kind])
                 logits = (fast_states[part] @ fast_table.T).to(table.dtype)
+                if bias is not None:
+                    logits += bias
                 p = logits.softmax(-1)
                 log_normaliser[part] = logits.amax(-1) - p.amax(-1).log()
                 p.scatter_add_(1, labels[part, None], p.new_full((len(p), 1), smoothing - 1))
                 p = p.to(fast)
                 d_states[part] = p @ fast_table
-                if fast == table.dtype:
+                if d_table is not None and fast == table.dtype:
                     d_table.addmm_(p.T, fast_weighted[part])
-                else:
+                elif d_table is not None:
                     d_table += p.T @ fast_weighted[part]
             # Smoothing is linear in the logits, so it needs no pass over them.
-            mean_row = table.mean(0)
+            if bias is None:
+                even: Tensor | float = 1 / len(table)
+                mean_row = table.mean(0)
+            else:
+                shares = (bias > HIDDEN / 2).to(table.dtype)
+                shares /= shares.sum()
+                even, mean_row = shares[:, None], shares @ table
+                log_normaliser -= (1 - smoothing) * bias[labels] + smoothing * (shares @ bias)
             wanted = (1 - smoothing) * table.index_select(0, labels) + smoothing * mean_row
             d_states = (d_states - smoothing * mean_row) * weights[:, None]
-            d_table -= smoothing / len(table) * weighted.sum(0)
+            if d_table is not None:
+                d_table -= smoothing * even * weighted.sum(0)
             ctx.save_for_backward(d_states, d_table)
             return ((log_normaliser - (states * wanted).sum(-1)) * weights).sum()
 
     @staticmethod
-    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, Tensor, None, None, None]:
+    def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         d_states, d_table = ctx.saved_tensors
-        return d_states * scale, d_table * scale, None, None, None
+        return d_states * scale, None if d_table is None else d_table * scale, None, None, None, None
 
 
 def cross_entropy(
-    states: Tensor, table: Tensor, labels: Tensor, smoothing: float, weights: Tensor | None = None
+    states: Tensor,
+    table: Tensor,
+    labels: Tensor,
+    smoothing: float,
+    weights: Tensor | None = None,
+    bias: Tensor | None = None,
 ) -> Tensor:
-    """The summed, label-smoothed loss of logits `states @ table.T`. Shapes: [T, d], [V, d], [T]."""
+    """The summed, label-smoothed loss of logits `states @ table.T + bias`. Shapes: [T, d], [V, d], [T]."""
     weights = table.new_ones(len(states)) if weights is None else weights.to(table.dtype)
     if compiles_each_shape(states):
         spare = -len(states) % LAST_CHUNK_STEP
         states, labels, weights = F.pad(states, (0, 0, 0, spare)), F.pad(labels, (0, spare)), F.pad(weights, (0, spare))
-    return _CrossEntropy.apply(states.to(table.dtype), table, labels, weights, smoothing)
+    return _CrossEntropy.apply(states.to(table.dtype), table, bias, labels, weights, smoothing)
 
 
-def label_log_probabilities(states: Tensor, table: Tensor, labels: Tensor) -> Tensor:
+def label_log_probabilities(states: Tensor, table: Tensor, labels: Tensor, bias: Tensor | None = None) -> Tensor:
     """[T] log p(label)"""
     chunk = CHUNK[states.device.type]
     parts = [
-        (part @ table.T).log_softmax(-1, dtype=table.dtype).gather(1, wanted[:, None])[:, 0]
+        F.linear(part, table, bias).log_softmax(-1, dtype=table.dtype).gather(1, wanted[:, None])[:, 0]
         for part, wanted in zip(states.split(chunk), labels.split(chunk), strict=True)
     ]
     return torch.cat(parts)
+
+
+@dataclass(frozen=True)
+class Output:
+    """A model's output layer. The bias gets no gradient, and an id whose bias is `HIDDEN` does not exist."""
+
+    table: Tensor
+    bias: Tensor | None = None
+
+    def loss(self, states: Tensor, labels: Tensor, smoothing: float, weights: Tensor | None = None) -> Tensor:
+        return cross_entropy(states, self.table, labels, smoothing, weights, self.bias)
+
+    def log_probabilities(self, states: Tensor, labels: Tensor) -> Tensor:
+        return label_log_probabilities(states, self.table, labels, self.bias)

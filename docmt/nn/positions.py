@@ -1,18 +1,22 @@
-"""Sinusoidal and rotary positions."""
+"""Sinusoidal, rotary and relative positions."""
+
+import math
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+
+from docmt.nn.size import Size
 
 
-def _angles(positions: Tensor, width: int, dtype: torch.dtype) -> Tensor:
+def _angles(positions: Tensor, width: int, dtype: torch.dtype, span: int | None = None) -> Tensor:
     exact = torch.promote_types(dtype, torch.float32)
-    frequencies = 10_000 ** (-torch.arange(0, width, 2, device=positions.device, dtype=exact) / width)
+    frequencies = 10_000 ** (-torch.arange(0, width, 2, device=positions.device, dtype=exact) / (span or width))
     return positions[:, None] * frequencies
 
 
-def sinusoids(positions: Tensor, width: int, dtype: torch.dtype) -> Tensor:
+def sinusoids(positions: Tensor, width: int, dtype: torch.dtype, fairseq: bool = False) -> Tensor:
     """[T] -> [T, width]"""
-    angles = _angles(positions, width, dtype)
+    angles = _angles(positions + 2, width, dtype, width - 2) if fairseq else _angles(positions, width, dtype)
     return torch.cat([angles.sin(), angles.cos()], -1).to(dtype)
 
 
@@ -30,3 +34,23 @@ class Rotation:
             self._turns = torch.complex(angles.cos(), angles.sin())[:, None]
         pairs = torch.view_as_complex(x.to(self._turns.real.dtype).unflatten(-1, (-1, 2)))
         return torch.view_as_real(pairs * self._turns).flatten(-2).to(x.dtype)
+
+
+class DistanceBias(nn.Module):
+    """A learned score for each head and bucket of distances (Raffel et al. 2020). Far buckets grow geometrically."""
+
+    def __init__(self, size: Size) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(size.blocks.position_rows, size.heads))
+        self.farthest = size.blocks.farthest
+
+    def forward(self, behind: Tensor, causal: bool) -> Tensor:
+        """[B, Lq, Lk] distances -> [B, h, Lq, Lk]. Unless causal, keys ahead have half the buckets."""
+        count = len(self.weight) // (1 if causal else 2)
+        distance, exact = behind.clamp(min=0) if causal else behind.abs(), count // 2
+        growth = (distance.clamp(min=exact) / exact).log() / math.log(self.farthest / exact)
+        bucket = torch.where(
+            distance < exact, distance, (exact + (growth * (count - exact)).long()).clamp(max=count - 1)
+        )
+        bucket = bucket if causal else bucket + count * (behind < 0)
+        return self.weight.index_select(0, bucket.flatten()).view(*bucket.shape, -1).permute(0, 3, 1, 2)

@@ -123,6 +123,20 @@ class Rows:
         tokens = self.tokens[to_device(spans.indices(), self.device)]
         return Rows(tokens, offsets_of(spans.length), np.arange(len(self) + 1), spans.length - self.spans.length)
 
+    def joined(self, sentences: int, head: int, tail: int) -> "Rows":
+        """Like `with_lead_in`, but as one text inside one frame: `head` tokens before it and `tail` after."""
+        window, own = self.window(sentences), self.spans
+        index, row = window.indices(), np.repeat(np.arange(len(self)), window.length)
+        holder = np.searchsorted(own.end, index, "right")
+        keep = (index >= own.start[holder] + head) | (own.start[holder] == window.start[row])
+        keep &= (index < own.end[holder] - tail) | (holder == row)
+        tokens = self.tokens[to_device(index[keep], self.device)]
+        return Rows(tokens, offsets_of(np.bincount(row[keep])), np.arange(len(self) + 1))
+
+    def following(self) -> Tensor:
+        """[T] the labels of target rows: each token's successor, and EOS at the end."""
+        return self.tokens.roll(-1).index_fill(0, to_device(self.spans.end - 1, self.device), EOS)
+
     def on_host(self) -> list[np.ndarray]:
         tokens = self.tokens.cpu().numpy() if self.host_tokens is None else self.host_tokens
         return np.split(tokens, self.offsets[1:-1])
@@ -138,6 +152,7 @@ class Batch:
     labels: Tensor  # [T] tokens + EOS
     # For noise that a model adds itself: one seed a row, the same however the batch was split.
     row_seeds: Sequence[Sequence[int]] = ()
+    weights: Tensor | None = None  # [T] of each label's loss; None means 1
 
     @classmethod
     def pack(
@@ -150,9 +165,7 @@ class Batch:
         """Both arguments are lists of documents. Source rows are already framed; targets are bare."""
         inputs = [[np.concatenate([[BOS], row]) for row in document] for document in target_sentences]
         target = Rows.pack(inputs, device)
-        following = target.tokens.roll(-1)
-        last = to_device(target.spans.end - 1, device)
-        return cls(Rows.pack(source_rows, device), target, following.index_fill(0, last, EOS), row_seeds)
+        return cls(Rows.pack(source_rows, device), target, target.following(), row_seeds)
 
 
 @dataclass(frozen=True)

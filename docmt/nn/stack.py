@@ -9,7 +9,8 @@ from typing import Any
 from torch import Tensor, nn
 
 from docmt.nn.attention import Attention, Keys
-from docmt.nn.layers import Dropout, FeedForward
+from docmt.nn.layers import Dropout, FeedForward, Gate, normalisation
+from docmt.nn.positions import DistanceBias
 from docmt.nn.size import Size
 
 
@@ -19,7 +20,7 @@ class Residual(nn.Module):
     def __init__(self, function: nn.Module, size: Size) -> None:
         super().__init__()
         self.function = function
-        self.norm = nn.LayerNorm(size.width)
+        self.norm = normalisation(size)
         self.dropout = Dropout(size.dropout)
         self.pre_norm = size.norm == "pre"
 
@@ -35,6 +36,18 @@ class Residual(nn.Module):
         return self.norm(self.merge(x, self.branch(x, keys)))
 
 
+class Gated(Residual):
+    """LN(Gate(x, F(x))): the gate takes the place of the residual sum."""
+
+    def __init__(self, function: nn.Module, size: Size) -> None:
+        super().__init__(function, size)
+        self.gate = Gate(size)
+        self.pre_norm |= size.adds_context  # a norm in the main path would change the sentence model
+
+    def merge(self, x: Tensor, branch: Tensor) -> Tensor:
+        return self.gate(x, branch)
+
+
 def attention_sublayers(size: Size, *roles: str) -> dict[str, nn.Module]:
     return {role: Residual(Attention(size), size) for role in roles}
 
@@ -47,15 +60,23 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(
             nn.ModuleDict({**layer, "ffn": Residual(FeedForward(size, ffn), size)}) for layer in layers
         )
-        self.norm = nn.LayerNorm(size.width) if size.norm == "pre" else nn.Identity()
+        self.norm = normalisation(size) if size.norm == "pre" else nn.Identity()
+        if size.blocks.positions == "relative":
+            scores = DistanceBias(size)
+            for layer in self.layers:
+                if hasattr(layer, "own"):
+                    layer.get_submodule("own.function").distance_scores = scores
 
     @classmethod
     def plain(cls, size: Size, depth: int, *roles: str, ffn: int | None = None) -> "Stack":
         return cls((attention_sublayers(size, *roles) for _ in range(depth)), size, ffn)
 
-    def forward(self, x: Tensor, **keys: Keys | tuple[Keys, ...]) -> Tensor:
-        """x is [T, d]. Each attention role is given its keys, under its name."""
+    def forward(self, x: Tensor, **keys: Keys | tuple[Keys, ...] | None) -> Tensor:
+        """x is [T, d]. Each attention role is given its keys, under its name; None skips it."""
         for layer in self.layers:
             for role, sublayer in layer.named_children():
-                x = sublayer(x) if role == "ffn" else sublayer(x, keys[role])
+                if role == "ffn":
+                    x = sublayer(x)
+                elif keys[role] is not None:
+                    x = sublayer(x, keys[role])
         return self.norm(x)

@@ -75,7 +75,7 @@ class _Slots:
     values: Tensor
     real: Tensor  # [R, fixed]: the leading slots, which are the same for all hypotheses
     remembered: bool = False  # whether later sentences read this one's slots
-    triangular = False
+    triangular = causal = False
 
     @classmethod
     def pad(cls, keys: Tensor, values: Tensor, lengths: np.ndarray) -> "_Slots":
@@ -104,7 +104,7 @@ class _Slots:
 class _TreeView:
     slots: _Slots
     ancestors: Tensor  # [R, beam, steps * beam]
-    triangular = False
+    triangular, causal = False, True
 
     @property
     def visible(self) -> Tensor:
@@ -127,10 +127,12 @@ class _StepKeys:
 
 @dataclass(frozen=True)
 class Prefix:
-    """Forced tokens before each row's position 0, after one teacher-forced pass."""
+    """Forced tokens before each row's first step, after one teacher-forced pass."""
 
     lengths: np.ndarray
     projections: Projections = field(default_factory=dict)
+    # If given, rows go on from these tokens and from the prefix's positions. Otherwise they begin anew.
+    last_tokens: np.ndarray | None = None
 
 
 class Stepping:
@@ -144,6 +146,8 @@ class Stepping:
         self.step = -1
         self.ancestors = torch.zeros(len(rows), beam, 0, dtype=torch.bool, device=self.device)
         self._prefix = prefix or Prefix(np.zeros(len(rows), np.int64))
+        self.continues = self._prefix.last_tokens
+        self._first_position = to_device(self._prefix.lengths * (self.continues is not None), self.device)
         self._own: dict[Attention, _Slots] = {}
         self._memories: dict[Attention, _Slots] = {}
         self._sentences: dict[Attention, _Slots] = {}  # K entries a row
@@ -177,11 +181,11 @@ class Stepping:
         for slots in self._sentences.values():
             slots.keep(torch.arange(len(slots.real), device=self.device).view(len(self.rows), -1)[index].flatten())
         self.rows = self.rows[remaining]
-        self.ancestors = self.ancestors[index]
+        self.ancestors, self._first_position = self.ancestors[index], self._first_position[index]
 
     @property
     def positions(self) -> Tensor:
-        return torch.full_like(self.tokens, self.step)
+        return (self._first_position + self.step).repeat_interleave(self.beam)
 
     @property
     def running_positions(self) -> Tensor:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from subword_nmt import apply_bpe, learn_bpe
 
 from docmt.errors import DocmtError
-from docmt.text.symbols import SPECIAL_COUNT, UNK
+from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES, UNK
 
 Pair = tuple[str, str]
 Word = tuple[str, ...]
@@ -18,7 +18,6 @@ MAX_WORD_LENGTH = 1_000  # merging is quadratic in a word's length
 _WORD_END = "</w>"
 # Ends a piece that its word continues after. Unlike subword-nmt's `@@`, no word can hold it.
 _CONTINUES = " "
-_SPECIAL_NAMES = ("[PAD]", "[UNK]", "[BOS]", "[EOS]", "[MASK1]", "[MASK2]")
 
 
 def _mergeable(word: str) -> bool:
@@ -108,5 +107,5 @@ class Subwords:
 
     def name(self, index: int) -> str:
         if index < SPECIAL_COUNT:
-            return _SPECIAL_NAMES[index]
+            return SPECIAL_NAMES[index]
         return self.vocabulary[index - SPECIAL_COUNT].replace(_CONTINUES, "@@")

@@ -10,7 +10,8 @@ from typing import Any
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.text import wordpiece
+from docmt.text import published, wordpiece
+from docmt.text.base import Frame, Text
 from docmt.text.bpe import Subwords
 from docmt.text.casing import Casing, CasingMode, mark_starts
 from docmt.text.tokenizer import Tokenizer
@@ -19,7 +20,11 @@ MARKER = "text-model.json"
 CACHED_WORDS = 1 << 17
 
 
-class TextModel:
+class TextModel(Text):
+    """The papers' steps: Moses or Jieba, casing, and subword-nmt."""
+
+    frame = Frame()
+
     def __init__(self, language: str, casing: Casing, subwords: Subwords) -> None:
         self.tokenizer, self.casing, self.subwords = Tokenizer(language), casing, subwords
         self.language = self.tokenizer.language
@@ -102,8 +107,11 @@ class TextModel:
         return [self.subwords.name(index) for index in ids]
 
 
-def load_text_model(folder: Path) -> Any:
-    """The `TextModel` or `WordPieceModel` that was saved in `folder`."""
-    folder = Path(folder)
-    kind = wordpiece.WordPieceModel if (folder / wordpiece.MARKER).exists() else TextModel
-    return kind.load(folder)
+def load_text_model(folder: Path, side: str = "source") -> Text:
+    """Whichever kind was saved in `folder`. Of a trained model's folder, that of one side."""
+    folder = inner if (inner := Path(folder, f"{side}-text")).is_dir() else Path(folder)
+    if (folder / wordpiece.MARKER).exists():
+        return wordpiece.WordPieceModel.load(folder)
+    if (folder / published.MARKER).exists():
+        return published.PublishedText.load(folder)
+    return TextModel.load(folder)

@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
+from docmt.text.base import Frame, Text
 from docmt.text.chinese import simplify
 from docmt.text.languages import normalise_language
 from docmt.text.tokenizer import normalise, unescape
@@ -16,7 +18,9 @@ TOKENIZER = "tokenizer.json"
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 
 
-class WordPieceModel:
+class WordPieceModel(Text):
+    frame = Frame()
+
     def __init__(self, language: str, path: Path) -> None:
         """`path` is a `tokenizer.json` of the `tokenizers` library."""
         from tokenizers import Tokenizer
@@ -35,7 +39,10 @@ class WordPieceModel:
         if len(self.special_ids) < len(SPECIALS):
             raise DocmtError(f"{path}: not BERT's word pieces, which include {', '.join(SPECIALS)}.")
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = self.special_ids
-        self.digest = hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()
 
     @classmethod
     def load(cls, folder: Path) -> "WordPieceModel":
@@ -64,6 +71,9 @@ class WordPieceModel:
     def encode_many(self, sentences: Sequence[str], tokenized: bool = False) -> list[list[int]]:
         texts = [self._text(raw, tokenized) for raw in sentences]
         return [encoding.ids for encoding in self._tokenizer.encode_batch(texts, add_special_tokens=False)]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return self._tokenizer.decode(list(ids))
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         return [self._tokenizer.id_to_token(index) or "[UNK]" for index in ids]
