@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -29,3 +30,27 @@ def toy_pgc(toy_task, tmp_path_factory):
     from tests.tiny_task import pretraining_inputs, toy_run, train_toy
 
     return train_toy(toy_run(noise={}), pretraining_inputs(toy_task), tmp_path_factory.mktemp("pgc") / "model")
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    """A family's name -> the folder of a tiny random checkpoint, and how transformers runs it."""
+    from tests.tiny_checkpoints import write_checkpoint
+
+    root = tmp_path_factory.mktemp("checkpoints")
+    return cache(lambda family: (root / family, write_checkpoint(family, root / family)))
+
+
+@pytest.fixture(scope="session")
+def real_checkpoint():
+    """A hub name -> its folder."""
+    from docmt.checkpoints.hub import locate
+    from docmt.errors import DocmtError
+
+    def fetch(name):
+        try:
+            return locate(name, lambda folder: None)
+        except DocmtError as error:
+            pytest.skip(str(error))
+
+    return fetch

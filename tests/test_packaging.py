@@ -40,7 +40,7 @@ def test_every_dependency_is_pinned_to_an_allowed_version():
 
 def test_the_conda_environment_has_every_library_that_jobs_use():
     *conda, pip = yaml.safe_load((ROOT / "envs/docmt.yaml").read_text())["dependencies"]
-    renamed = {"pytorch": "torch", "matplotlib-base": "matplotlib"}
+    renamed = {"pytorch": "torch", "matplotlib-base": "matplotlib", "huggingface_hub": "huggingface-hub"}
     names = [re.split("[<>=]", entry)[0] for entry in conda + pip["pip"]]
     needed = {Requirement(entry).name for entry in PROJECT["dependencies"] if "snakemake" not in entry}
     assert needed <= {renamed.get(name, name) for name in names}

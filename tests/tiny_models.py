@@ -27,11 +27,14 @@ BERT = {
 }
 SWITCHES = {"segments": True, "reversed_positions": True, "context_mask": True}
 PRE_NORM = {"norm": "pre", "rotary": True}
+ADDING = {"context_merge": "add", "context_input": "encoder"}
 
 # Name -> (model, options, size). Every model of the table is here, and any class named in DOCMT_TEST_MODELS.
 DEFAULTS = {name: (name, {}, {}) for name in [*MODELS, *os.environ.get("DOCMT_TEST_MODELS", "").split()]}
 VARIANTS = DEFAULTS | {
     **{f"{name}-pre": (model, {}, PRE_NORM) for name, (model, _, _) in DEFAULTS.items()},
+    **{f"{name}-add": (name, {}, ADDING) for name in ("doct", "han", "san", "mcn", "pgc4nmt", "gtransformer")},
+    "concat-text": ("concat", {"join": "text"}, {}),
     "doct-original": ("doct", {"form": "original"}, {}),
     "doct-global": ("doct", {"keep_global": True}, {}),
     "han-encoder": ("han", {"variant": "encoder", "sentences": 2}, {}),

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from docmt.preparation.store_writer import TokenBlock, write_store
-from docmt.text.model import TextModel
+from docmt.text.model import TextModel, load_text_model
 from docmt.training.job import Inputs, train
 from docmt.training.settings import Run
 from tests.tiny_models import SIZE
@@ -31,16 +31,28 @@ def toy_documents(count, seed):
     return [[f"take {c}", "keep it"] for c in colours], [[f"nimm {WORDS[c]}", f"halte {WORDS[c]}"] for c in colours]
 
 
+def _store_ids(folder, side, text):
+    name = ("source", "target")[side]
+    for split, count in [("train", 60), ("dev", 12)]:
+        ids = [text.encode(sentence) for document in toy_documents(count, count)[side] for sentence in document]
+        write_store(folder / split / name, [TokenBlock.of(ids, [2] * count)])
+        if split == "train" and name == "source":
+            write_store(folder / "mono", [TokenBlock.of(ids, [6] * 20)])
+
+
 def prepare_toy_task(folder):
     for side, (name, language) in enumerate([("source", "en"), ("target", "de")]):
         text = TextModel.from_sentences(language, sum(toy_documents(60, 0)[side], []), 50, "keep")  # noqa: RUF017
         text.save(folder / f"{name}-text")
-        for split, count in [("train", 60), ("dev", 12)]:
-            ids = [text.encode(sentence) for document in toy_documents(count, count)[side] for sentence in document]
-            write_store(folder / split / name, [TokenBlock.of(ids, [2] * count)])
-            if split == "train" and name == "source":
-                write_store(folder / "mono", [TokenBlock.of(ids, [6] * 20)])
+        _store_ids(folder, side, text)
     return Inputs(folder, folder / "source-text", folder / "target-text")
+
+
+def on_backbone(backbone, folder):
+    """The toy task in a backbone's ids."""
+    for side, name in enumerate(["source", "target"]):
+        _store_ids(folder, side, load_text_model(backbone, name))
+    return Inputs(folder, backbone=backbone)
 
 
 def pretraining_inputs(task):

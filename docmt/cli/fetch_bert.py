@@ -4,8 +4,6 @@ import argparse
 import logging
 from pathlib import Path
 
-from docmt.preparation.bert import fetch_bert
-
 logger = logging.getLogger(__name__)
 
 
@@ -15,6 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from docmt.checkpoints.bert import fetch_bert
+
     if fetch_bert(arguments.name, arguments.output):
         logger.warning("%s has no masked-language-model layer, so that starts at random.", arguments.name)
     logger.info("Wrote %s", arguments.output)

@@ -57,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         command.add_argument("words", type=Path, nargs="+", help="outputs of `tokenize`")
     learn.add_argument("--merges", type=_positive, required=True, metavar="N", help="BPE merges, at most")
     learn.add_argument("--casing", choices=["truecase", "lowercase", "keep"], default="truecase")
-    encode.add_argument("--raw", type=Path, metavar="DIR", help="output of `shard`, for word pieces")
+    encode.add_argument("--raw", type=Path, metavar="DIR", help="output of `shard`, for a published tokeniser")
     statistics.add_argument("--pretraining", type=Path, nargs="*", default=[], metavar="WORDS")
     statistics.add_argument("--splits", type=_named_file, nargs="+", required=True, metavar="NAME=FILE")
     statistics.add_argument("--pretokenized", nargs="*", default=[], metavar="NAME")
@@ -133,14 +133,14 @@ def _encode(arguments: argparse.Namespace) -> None:
     from docmt.preparation.words import open_corpora
     from docmt.text.model import TextModel, load_text_model
 
-    model, corpora = load_text_model(arguments.text_model), open_corpora(arguments.words)
-    if isinstance(model, TextModel):
+    model, corpora = load_text_model(arguments.text_model, arguments.side), open_corpora(arguments.words)
+    if isinstance(model, TextModel) and not arguments.raw:
         blocks = (block for shards in corpora for block in encode_shards(shards, arguments.side, model))
         lengths = write_store(arguments.output, blocks)
-    elif arguments.raw and len(corpora) == 1 and arguments.side == "source":
-        lengths = write_store(arguments.output, encode_raw_shards(arguments.raw, corpora[0], model))
+    elif arguments.raw and len(corpora) == 1:
+        lengths = write_store(arguments.output, encode_raw_shards(arguments.raw, corpora[0], model, arguments.side))
     else:
-        raise DocmtError("Word pieces encode the source side of one corpus, and need its --raw folder.")
+        raise DocmtError("This text model reads raw text: give one corpus, and its --raw folder.")
     logger.info("Stored %d ids in %d sentences.", lengths["tokens"], lengths["sentence_offsets"] - 1)
 
 
@@ -151,7 +151,7 @@ def _encode_documents(arguments: argparse.Namespace) -> None:
     from docmt.preparation.store_writer import write_store
     from docmt.text.model import load_text_model
 
-    documents, model = read_documents(arguments.documents), load_text_model(arguments.text_model)
+    documents, model = read_documents(arguments.documents), load_text_model(arguments.text_model, arguments.side)
     write_store(arguments.output, encode_documents(documents, arguments.side, model, arguments.tokenized))
 
 

@@ -17,12 +17,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from docmt.text.model import TextModel
+    from docmt.text.model import load_text_model
     from docmt.training.examples import Pretraining
     from docmt.training.sample import describe_instances
 
     settings = from_argument(Run, arguments.settings)
-    store, text = TokenStore.open(arguments.ids), TextModel.load(arguments.source_text)
+    store, text = TokenStore.open(arguments.ids), load_text_model(arguments.source_text)
     pieces = store.pieces(settings.size.max_sentences)
     examples = Pretraining(store, pieces, settings.noise or Noise(), len(text), arguments.seed)
     write_text(arguments.output, describe_instances(examples, text))

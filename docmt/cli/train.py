@@ -18,10 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="model, options, size, schedule, noise: a YAML file, or YAML in braces",
     )
     add("--ids", type=Path, required=True, help="ids/<task>, or ids/mono/<language> for pre-training")
-    add("--source-text", type=Path, required=True, help="the source's text model")
+    add("--source-text", type=Path, help="the source's text model")
     add("--target-text", type=Path, help="the target's text model; absent for pre-training")
     add("--pretrained", type=Path, help="a PGC model, whose encoders are loaded")
     add("--start-from", type=Path, help="a model of the same task, whose matching weights are loaded")
+    add("--backbone", type=Path, help="a model folder that gives the size, the text models and the first weights")
     add("--bert", type=Path, help="the folder that fetch-bert wrote")
     add("--output", type=Path, required=True, help="the model folder to write")
     add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")

@@ -48,12 +48,14 @@ class OutputLayer:
     """Log-probabilities, padded to whole blocks, with every special symbol but EOS ruled out."""
 
     def __init__(self, model: Model) -> None:
-        table = model.target_embedding.weight
+        table, self.bias = model.output_layer.table, model.output_layer.bias
         self.padding = -len(table) % BLOCK
         self.table = F.pad(table, (0, 0, 0, self.padding)).T.contiguous().T  # the quicker layout to multiply by
 
     def __call__(self, states: Tensor) -> Tensor:
         logits = F.linear(states, self.table).to(self.table.dtype)
+        if self.bias is not None:
+            logits[:, : len(self.bias)] += self.bias
         logits[:, len(self.table) - self.padding :] = -math.inf
         log_p = torch.log_softmax(logits, -1, out=logits)
         log_p[:, :EOS] = log_p[:, EOS + 1 : SPECIAL_COUNT] = -math.inf
@@ -77,14 +79,18 @@ def beam_search(
     limits: np.ndarray,
     search: Search,
     forced: Mapping[int, list[int]],
+    output: OutputLayer | None = None,
 ) -> dict[int, Hypothesis]:
     """The best hypothesis for each of `rows`, which is also committed to the history.
 
     `limits` has a length limit for every source row. A row in `forced` gets exactly those tokens.
     """
-    beam, device, output = search.beam, model.device, OutputLayer(model)
+    beam, device, output = search.beam, model.device, output or OutputLayer(model)
     scope = model.begin(history, rows, beam, memories)
     tokens = torch.full((len(rows), beam), BOS, device=device)
+    opening = model.blueprint.target_frame.before
+    if scope.continues is not None:
+        tokens, opening = to_device(scope.continues, device)[:, None].repeat(1, beam), ()
     parents, prefixes = torch.zeros_like(tokens), tokens.new_zeros(len(rows), beam, 0)
     scores = output.table.new_full(tokens.shape, -math.inf)
     scores[:, 0] = 0
@@ -95,18 +101,21 @@ def beam_search(
 
     while True:
         scope.advance(tokens, parents)
-        log_p = output(model.decode(scope, memories)).unflatten(0, (-1, beam))
-        wanted = np.where(limits[scope.rows] <= scope.step, EOS, -1)
+        log_p = model.predict(scope, memories, output).unflatten(0, (-1, beam))
+        if (step := scope.step - len(opening)) < 0:  # a language's tag is given, and is no part of the translation
+            tokens = torch.full_like(tokens, opening[scope.step])
+            continue
+        wanted = np.where(limits[scope.rows] <= step, EOS, -1)
         for position, row in enumerate(scope.rows.tolist()) if forced else ():
             if row in forced:
-                wanted[position] = forced[row][scope.step] if scope.step < len(forced[row]) else EOS
+                wanted[position] = forced[row][step] if step < len(forced[row]) else EOS
         _force(log_p, wanted)
-        if scope.step == 0:  # an empty translation is short enough to win, and is never right
+        if step == 0:  # an empty translation is short enough to win, and is never right
             log_p[to_device(wanted < 0, device), :, EOS] = -math.inf
 
         values, index = best_continuations(scores, log_p, 2 * beam)
         origin, token = index // log_p.shape[2], index % log_p.shape[2]
-        penalty = ((5 + scope.step + 1) / 6) ** search.length_penalty
+        penalty = ((5 + step + 1) / 6) ** search.length_penalty
 
         # An ending counts only if it would have made the beam, so that a beam of 1 is greedy search.
         ending, place = values[:, :beam].masked_fill(token[:, :beam] != EOS, -math.inf).max(1)

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.decoding.beam import Hypothesis, beam_search, length_limit
+from docmt.decoding.beam import Hypothesis, OutputLayer, beam_search, length_limit
 from docmt.decoding.settings import Search
 from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Model
+from docmt.models.batches import cut, token_counts
 from docmt.nn.device import autocast, explain_memory
 from docmt.nn.rows import Rows
 from docmt.nn.stepping import History
-from docmt.training.examples import cut, token_counts
 
 Ids = list[int]
 ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text is encoded at once
@@ -72,9 +72,9 @@ def search_units(
         autocast(model.device, search.precision),
         explain_memory("Lower the search's `batch_sentences` or `beam`."),
     ):
-        memories = model.encode(source)
+        memories, output = model.encode(source), OutputLayer(model)
         for rows in _rounds(model, source, wanted, lengths, search.batch_sentences):
-            best = beam_search(model, memories, history, rows, limits, search, forced)
+            best = beam_search(model, memories, history, rows, limits, search, forced, output)
             found.update({int(sentences[row]): best[row] for row in best if wanted[row]})
             report(int(wanted[rows].sum()))
     return found

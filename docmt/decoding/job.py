@@ -12,8 +12,14 @@ from docmt.decoding.settings import Search
 from docmt.decoding.translator import encode_document, translate_encoded
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.folder import TrainedModel
+from docmt.text.base import Text
 
 MARKER = "decoding.json"
+
+
+def _words(text: Text, ids: list[int]) -> str | None:
+    words = text.decode_words(ids)
+    return None if words is None else " ".join(words)
 
 
 def decode_splits(
@@ -40,7 +46,7 @@ def decode_splits(
                 {
                     "id": name,
                     "translation": [text.decode(ids) for ids in document],
-                    "tokenized": [" ".join(text.decode_words(ids)) for ids in document],
+                    "tokenized": [_words(text, ids) for ids in document],
                 }
                 for name, document in zip(names, translations, strict=True)
             )

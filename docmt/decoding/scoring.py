@@ -9,37 +9,45 @@ import torch
 from docmt.corpus.store import TokenStore
 from docmt.decoding.documents import Ids
 from docmt.models.base import Model
+from docmt.models.batches import Translation, cut, token_counts, units_of
 from docmt.nn.device import explain_memory
-from docmt.nn.loss import label_log_probabilities
 from docmt.nn.rows import Batch, to_device
-from docmt.training.examples import Translation, cut, token_counts, units_of
 
 BATCH_TOKENS = 4096
 
 
 @torch.inference_mode()
-def _row_scores(model: Model, batch: Batch, rows: np.ndarray) -> np.ndarray:
+def _row_scores(model: Model, batch: Batch, rows: np.ndarray) -> list[np.ndarray]:
     spans = batch.target.spans[rows]
     index = to_device(spans.indices(), model.device)
-    scores = label_log_probabilities(model(batch)[index], model.target_embedding.weight, batch.labels[index])
-    return np.add.reduceat(scores.double().cpu().numpy(), np.cumsum(spans.length) - spans.length)
+    scores = model.output_layer.log_probabilities(model(batch)[index], batch.labels[index])
+    return np.split(scores.double().cpu().numpy(), np.cumsum(spans.length)[:-1])
 
 
-def _score(examples: Translation, wanted: np.ndarray) -> np.ndarray:
-    """The scores of the sentences whose entry in the mask `wanted` is true."""
+def _score(examples: Translation, wanted: np.ndarray) -> list[np.ndarray]:
+    """The scores of each label of the sentences whose entry in the mask `wanted` is true."""
     sizes = token_counts(examples.source, examples.units) + examples.sizes
     scores = []
     for chosen in cut(np.arange(len(sizes)), sizes, BATCH_TOKENS) if len(sizes) else []:
         rows = np.flatnonzero(np.concatenate([wanted[first:end] for first, end in examples.units[chosen]]))
         with explain_memory("Score shorter sentences, or use a device with more memory."):
-            scores.append(_row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows))
-    return np.concatenate(scores) if scores else np.zeros(0)
+            scores += _row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows)
+    return scores
+
+
+def totals(scores: Sequence[np.ndarray]) -> np.ndarray:
+    return np.array([labels.sum() for labels in scores])
+
+
+def score_tokens(model: Model, sources: Sequence[Sequence[Ids]], targets: Sequence[Sequence[Ids]]) -> list[np.ndarray]:
+    """For every target sentence, log p of each label, EOS included, with documents cut as in training."""
+    source, target = TokenStore.of(sources), TokenStore.of(targets)
+    return _score(Translation(model, source, target, units_of(model, source)), np.ones(len(source), bool))
 
 
 def score_documents(model: Model, sources: Sequence[Sequence[Ids]], targets: Sequence[Sequence[Ids]]) -> np.ndarray:
-    """log p of every target sentence, EOS included, with documents cut as in training."""
-    source, target = TokenStore.of(sources), TokenStore.of(targets)
-    return _score(Translation(model, source, target, units_of(model, source)), np.ones(len(source), bool))
+    """log p of every target sentence."""
+    return totals(score_tokens(model, sources, targets))
 
 
 @dataclass(frozen=True)
@@ -70,4 +78,4 @@ def score_questions(model: Model, questions: Sequence[Question]) -> np.ndarray:
     wanted = np.zeros(len(source), bool)
     wanted[scored] = True
     units = np.stack([scored, scored + 1], 1) if model.rows_stand_alone else source.pieces(size)
-    return _score(Translation(model, source, target, units), wanted)
+    return totals(_score(Translation(model, source, target, units), wanted))

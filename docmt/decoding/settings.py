@@ -11,5 +11,6 @@ class Search(Settings):
     beam: PositiveInt = 5
     length_penalty: NonNegativeFloat = 0.6  # α in log p / ((5 + length) / 6)^α
     overlap: NonNegativeInt = 0  # sentences before a cut that the next piece is given as context
+    context: NonNegativeInt = 0  # earlier sentences that guide a sentence model
     batch_sentences: PositiveInt = 96  # searched at once
     precision: Literal["auto", "bf16", "fp32"] = "auto"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from docmt.decoding.documents import Ids, translate_ids, windows
+from docmt.decoding.guided import with_context
 from docmt.decoding.settings import Search
 from docmt.decoding.translator import encode_document, warn_of_cuts
 from docmt.models.folder import TrainedModel
@@ -71,7 +72,7 @@ class LineStream:
         split: Callable[[str], list[str]] | None = None,
         report: Callable[[int], object] = int,
     ) -> None:
-        self._trained, self._search, self._split, self._report = trained, search, split, report
+        (self._trained, self._search), self._split, self._report = with_context(trained, search), split, report
         self._documents = [_OpenDocument()]
 
     def translate(self, lines: Iterable[str]) -> Iterator[list[str]]:

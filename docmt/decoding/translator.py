@@ -2,11 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
+from docmt.checkpoints.backbones import open_model
 from docmt.decoding.documents import Ids, translate_ids
+from docmt.decoding.guided import with_context
 from docmt.decoding.scoring import score_documents
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
@@ -52,6 +54,7 @@ def translate_encoded(
     report: Callable[[int], object] = int,
 ) -> list[list[Ids]]:
     warn_of_cuts(trained, [row for document in documents for row in document.rows])
+    trained, search = with_context(trained, search)
     translations = translate_ids(trained.model, [document.rows for document in documents], search, report=report)
     return [document.join(rows) for document, rows in zip(documents, translations, strict=True)]
 
@@ -63,11 +66,22 @@ def warn_of_cuts(trained: TrainedModel, rows: Iterable[Ids]) -> None:
 
 
 def _as_lists(documents: Iterable[Iterable[str]], name: str) -> list[list[str]]:
-    """A string is iterable too, and would be translated letter by letter."""
-    outer = list(documents)
-    lists = [[] if isinstance(document, str) else list(document) for document in outer]
-    if any(isinstance(d, str) for d in outer) or not all(isinstance(s, str) for d in lists for s in d):
-        raise DocmtError(f"{name} must be a list of documents, each a list of sentences: [['One.', 'Two.']].")
+    def items(value: Any) -> list[Any]:
+        # A string would be translated letter by letter, a mapping by its keys, and a set in any order.
+        try:
+            found = None if isinstance(value, str | bytes | Mapping | Set) else iter(value)
+        except TypeError:
+            found = None
+        if found is None:
+            raise DocmtError(f"{name} must be a list of documents, each a list of sentences: [['One.', 'Two.']].")
+        return list(found)
+
+    lists = [items(document) for document in items(documents)]
+    for number, document in enumerate(lists, 1):
+        for place, sentence in enumerate(document, 1):
+            if not isinstance(sentence, str):
+                found = type(sentence).__name__
+                raise DocmtError(f"{name} must be a list of documents of text: item {place} of {number} is {found}.")
     return lists
 
 
@@ -78,9 +92,28 @@ class Translator:
         self._trained = trained
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], device: str = "auto", model_class: str | None = None) -> "Translator":
-        """`model_class` is needed for a model of your own, since a folder never makes docmt import code."""
-        return cls(TrainedModel.load(Path(path), choose_device(device), model_class))
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        device: str = "auto",
+        model_class: str | None = None,
+        *,
+        source_language: str | None = None,
+        target_language: str | None = None,
+    ) -> "Translator":
+        """`path` is a model folder or, with the two languages, a transformers folder or a Hugging Face name.
+
+        `model_class` is needed for a model of your own, since a folder never makes docmt import code.
+        """
+        optional = {"model_class": model_class, "source_language": source_language, "target_language": target_language}
+        name = os.fspath(path) if isinstance(path, os.PathLike) else path
+        for key, value in {"path": name, "device": device, **optional}.items():
+            if not isinstance(value, str) and not (value is None and key in optional):
+                raise DocmtError(f"{key} must be a string, not {value!r}.")
+        try:
+            return cls(open_model(name, choose_device(device), source_language, target_language, model_class))
+        except OSError as error:
+            raise DocmtError(f"{error.filename or name}: {error.strerror or error}") from None
 
     def translate(
         self,
@@ -91,10 +124,14 @@ class Translator:
         length_penalty: float = 0.6,
         batch_sentences: int = 96,
         precision: str = "fp32",
+        context: int = 0,
     ) -> list[list[str]]:
-        """One translation a sentence. `overlap` sentences are kept as context after each cut."""
+        """One translation a sentence. `overlap` sentences are kept as context after each cut.
+
+        With `context`, a sentence model is guided by that many earlier sentences and their translations.
+        """
         settings = {"beam": beam, "overlap": overlap, "length_penalty": length_penalty, "precision": precision}
-        search = validate(Search, settings | {"batch_sentences": batch_sentences}, "translate")
+        search = validate(Search, settings | {"batch_sentences": batch_sentences, "context": context}, "translate")
         encoded = [encode_document(self._trained, document) for document in _as_lists(documents, "documents")]
         translations = translate_encoded(self._trained, encoded, search)
         return [[self._trained.target_text.decode(ids) for ids in document] for document in translations]

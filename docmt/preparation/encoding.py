@@ -13,10 +13,10 @@ from docmt.corpus.store import offsets_of
 from docmt.errors import DocmtError
 from docmt.preparation.shards import in_turn, read_shard
 from docmt.preparation.store_writer import TokenBlock
-from docmt.preparation.words import WordShard
+from docmt.preparation.words import SIDES, WordShard
+from docmt.text.base import Text
 from docmt.text.casing import CasingMode
 from docmt.text.model import TextModel
-from docmt.text.wordpiece import WordPieceModel
 
 
 def _check_language(shards: Sequence[WordShard], side: str, language: str) -> None:
@@ -59,22 +59,22 @@ def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel) -> I
     return in_turn(map(blocks, shards, shard_rows))
 
 
-def encode_raw_shards(raw: Path, shards: Sequence[WordShard], model: WordPieceModel) -> Iterator[TokenBlock]:
-    """BERT splits raw text itself. The source sentences are those that cleaning kept."""
-    _check_language(shards, "source", model.language)
+def encode_raw_shards(
+    raw: Path, shards: Sequence[WordShard], model: Text, side: str = "source"
+) -> Iterator[TokenBlock]:
+    """For a text model that splits raw text itself. The sentences are those that cleaning kept."""
+    _check_language(shards, side, model.language)
 
     def blocks(index: int, shard: WordShard) -> Iterator[TokenBlock]:
         columns = shard.column("kept"), shard.column("document_lengths")
         for block, kept, document_lengths in zip(read_shard(raw, index), *columns, strict=True):
-            sentences = list(compress(block.sides[0], kept))
+            sentences = list(compress(block.sides[SIDES.index(side)], kept))
             yield TokenBlock.of(model.encode_many(sentences, block.tokenized), document_lengths)
 
     return in_turn(blocks(index, shard) for index, shard in enumerate(shards))
 
 
-def encode_documents(
-    documents: Iterator[Document], side: str, model: TextModel | WordPieceModel, tokenized: bool
-) -> Iterator[TokenBlock]:
+def encode_documents(documents: Iterator[Document], side: str, model: Text, tokenized: bool) -> Iterator[TokenBlock]:
     """Nothing is dropped: a sentence without words is stored with no ids."""
     for document in documents:
         if side == "target" and not document.references:

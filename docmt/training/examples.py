@@ -1,68 +1,33 @@
 """From stored ids to batches. All randomness is a function of the seed, the epoch and the unit."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.models.base import Model
+from docmt.models.batches import Translation, cut, token_counts, units_of
 from docmt.nn.rows import Batch
-from docmt.text.symbols import SPECIAL_COUNT
+from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training import pgc
 from docmt.training.settings import Noise
 
-
-def units_of(model: Model, store: TokenStore) -> np.ndarray:
-    """[U, 2] runs of sentences that a batch never splits: pieces of documents, or single sentences."""
-    return store.pieces(1 if model.rows_stand_alone else model.size.max_sentences)
-
-
-def token_counts(store: TokenStore, units: np.ndarray) -> np.ndarray:
-    """[U] with one EOS for each sentence."""
-    return np.diff(store.sentence_offsets[units] + units)[:, 0]
-
-
-def cut(order: np.ndarray, sizes: np.ndarray, budget: float) -> list[np.ndarray]:
-    """Runs of `order` that hold `budget` tokens on average.
-
-    Filling each only up to the budget would give document models fewer tokens an update than
-    sentence models, and equal updates would not be equal training.
-    """
-    ordered = sizes[order]
-    batch = (np.cumsum(ordered) - ordered / 2) // budget
-    return np.split(order, np.flatnonzero(np.diff(batch)) + 1)
-
-
-@dataclass(frozen=True)
-class Translation:
-    """Sentence pairs, in the units that the model reads."""
-
-    model: Model
-    source: TokenStore
-    target: TokenStore
-    units: np.ndarray
-    seed: int = 0
-
-    @property
-    def sizes(self) -> np.ndarray:
-        return token_counts(self.target, self.units)
-
-    def batch(self, chosen: np.ndarray, epoch: int, device: torch.device) -> Batch:
-        runs = [range(first, end) for first, end in self.units[chosen].tolist()]
-        source = [[self.model.source_row(self.source, index) for index in run] for run in runs]
-        target = [[self.target.sentence(index) for index in run] for run in runs]
-        return Batch.pack(source, target, device, [(self.seed, epoch, index) for run in runs for index in run])
-
-    def row_groups(self, chosen: np.ndarray, epoch: int) -> dict[str, np.ndarray]:
-        """Masks of rows whose loss is also reported apart."""
-        return {}
+__all__ = ["Examples", "Pretraining", "Shuffled", "Translation", "cut", "token_counts", "units_of"]
 
 
 class Pretraining:
     """PGC instances of monolingual documents, drawn anew in each epoch."""
 
-    def __init__(self, store: TokenStore, units: np.ndarray, noise: Noise, vocabulary: int, seed: int) -> None:
+    def __init__(
+        self,
+        store: TokenStore,
+        units: np.ndarray,
+        noise: Noise,
+        vocabulary: int,
+        seed: int,
+        framed: Callable[[np.ndarray], np.ndarray] = lambda row: np.append(row, EOS),
+    ) -> None:
+        self.framed = framed
         self.store, self.units, self.noise, self.seed = store, units, noise, seed
         self.ordinary = np.arange(SPECIAL_COUNT, vocabulary)
 
@@ -80,7 +45,7 @@ class Pretraining:
 
     def batch(self, chosen: np.ndarray, epoch: int, device: torch.device) -> Batch:
         rows, sentences, _ = zip(*(self.instance(unit, epoch) for unit in chosen), strict=True)
-        return Batch.pack(rows, sentences, device)
+        return Batch.pack([[self.framed(row[:-1]) for row in piece] for piece in rows], sentences, device)
 
     def row_groups(self, chosen: np.ndarray, epoch: int) -> dict[str, np.ndarray]:
         instances = (self.instance(unit, epoch) for unit in chosen)

@@ -4,7 +4,7 @@ import logging
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,78 +14,21 @@ import torch
 from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, write_record, write_text
-from docmt.models import model_class
-from docmt.models.base import Blueprint, Model
+from docmt.models.base import Model
+from docmt.models.batches import Translation, units_of
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
 from docmt.nn.device import choose_device, explain_memory
-from docmt.settings import validate
-from docmt.text.model import load_text_model
-from docmt.training.examples import Examples, Pretraining, Translation, units_of
+from docmt.training.examples import Examples, Pretraining
+from docmt.training.focus import with_focus
 from docmt.training.loop import Diverged, Trainer, metrics_lines
 from docmt.training.parallel import Team, join_team
 from docmt.training.settings import Noise, Run
+from docmt.training.start import Inputs, backbone_names, build_model, fixed_names, frozen_names, load_weights
 from docmt.training.state import StateFolder, file_digest
-from docmt.training.transfer import (
-    Transfer,
-    load_bert,
-    load_pgc,
-    load_pgc_decoder,
-    load_translator,
-    without_overwritten,
-)
 
 log = logging.getLogger(__name__)
 
 HELD_OUT_SHARE, HELD_OUT_PIECES = 0.05, 100  # pre-training validates on the smaller of the two
-
-
-@dataclass(frozen=True)
-class Inputs:
-    ids: Path  # pre-training: one store. Translation: {train,dev}/{source,target,wordpiece}
-    source_text: Path
-    target_text: Path | None = None
-    pretrained: Path | None = None
-    start_from: Path | None = None
-    bert: Path | None = None
-
-
-def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
-    if (run.noise is None) == (inputs.target_text is None):
-        raise DocmtError("give --target-text to train a translator, or the setting `noise` to pre-train.")
-    if (run.model == "bert") != (inputs.bert is not None):
-        raise DocmtError("the model `bert` needs --bert, and no other model takes it.")
-    source_text = load_text_model(inputs.source_text)
-    target_text = load_text_model(inputs.target_text) if inputs.target_text else source_text
-    encoder = {}
-    if inputs.bert:
-        from docmt.models.bert import describe_checkpoint
-
-        encoder = describe_checkpoint(inputs.bert, source_text)
-    kind = model_class(run.model)
-    options = validate(kind.Options, run.options, "options")
-    torch.manual_seed(seed)
-    model = kind(Blueprint(run.size, options, len(source_text), len(target_text), encoder))
-    return TrainedModel(run.model, model, source_text, target_text)
-
-
-def load_weights(subject: TrainedModel, inputs: Inputs, decoder: bool) -> list[Transfer]:
-    """Later sources overwrite earlier ones, so a `start_from` encoder still fits its decoder."""
-    model, transfers = subject.model, []
-    if inputs.bert and model.options.pretrained:
-        transfers.append(load_bert(model, inputs.bert))
-    if inputs.pretrained:
-        transfers.append(load_pgc(model, inputs.pretrained, subject.source_text))
-    if inputs.pretrained and decoder:
-        transfers.append(load_pgc_decoder(model, inputs.pretrained, subject.source_text, subject.target_text))
-    if inputs.start_from:
-        transfers.append(load_translator(model, inputs.start_from, subject.source_text, subject.target_text))
-    return without_overwritten(transfers)
-
-
-def frozen_names(transfers: list[Transfer], freeze: str) -> set[str]:
-    """A loaded gate keeps learning, since it must suit a decoder that it has never met."""
-    chosen = [transfer for transfer in transfers if freeze == "loaded" or transfer.origin == "pgc"]
-    return {name for transfer in chosen for name in transfer.loaded if not name.startswith("gate.")}
 
 
 def _pretraining(model: Model, store: TokenStore, noise: Noise, seed: int) -> tuple[Examples, Examples]:
@@ -94,8 +37,8 @@ def _pretraining(model: Model, store: TokenStore, noise: Noise, seed: int) -> tu
         raise DocmtError("pre-training needs at least two documents, since it validates on held-out ones.")
     count = min(HELD_OUT_PIECES, max(1, int(HELD_OUT_SHARE * len(pieces))))
     held_out = np.random.default_rng(0).choice(len(pieces), count, replace=False)
-    train = Pretraining(store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed)
-    return train, Pretraining(store, pieces[held_out], noise, vocabulary, seed=0)
+    train = Pretraining(store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.framed)
+    return train, Pretraining(store, pieces[held_out], noise, vocabulary, 0, model.framed)
 
 
 def _translation(model: Model, folder: Path, side: str, seed: int) -> Translation:
@@ -112,14 +55,14 @@ def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Ex
     if run.noise:
         store = TokenStore.open(inputs.ids)
         return *_pretraining(model, store, run.noise, seed), [store.digest]
-    side = "wordpiece" if inputs.bert else "source"
-    train, dev = (_translation(model, inputs.ids / split, side, seed) for split in ("train", "dev"))
-    return train, dev, [store.digest for split in (train, dev) for store in (split.source, split.target)]
+    train, dev = (_translation(model, inputs.ids / split, inputs.source_side, seed) for split in ("train", "dev"))
+    digests = [store.digest for split in (train, dev) for store in (split.source, split.target)]
+    return with_focus(train, run.schedule), dev, digests
 
 
 def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, inputs: Inputs) -> dict[str, Any]:
     """What a saved state must have been made with."""
-    origins = [folder / WEIGHTS for folder in (inputs.pretrained, inputs.start_from) if folder]
+    origins = [folder / WEIGHTS for folder in inputs.models]
     origins += sorted(inputs.bert.glob("*.safetensors")) if inputs.bert else []
     return {
         **run.essentials(),
@@ -154,7 +97,7 @@ def _summary(run: Run, seed: int, model: Model, trainer: Trainer | None) -> dict
         "epochs": trainer.progress.tokens / int(trainer.updates.sizes.sum()) if trainer else 0,
         "seconds": progress.seconds if progress else 0,
         "target_tokens": progress.tokens if progress else 0,
-        "tokens_per_second": progress.tokens / progress.step_seconds if progress else 0,
+        "tokens_per_second": progress.tokens / progress.step_seconds if progress and progress.tokens else 0,
         "device": model.device.type,
         "settings": run.model_dump(mode="json"),
     }
@@ -163,8 +106,7 @@ def _summary(run: Run, seed: int, model: Model, trainer: Trainer | None) -> dict
 def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team: Team, device: torch.device) -> None:
     subject = build_model(run, inputs, seed)
     model = subject.model
-    origins = [folder for folder in (inputs.pretrained, inputs.start_from) if folder]
-    if diverged := next(filter(has_diverged, origins), None):
+    if diverged := next(filter(has_diverged, inputs.models), None):
         log.warning("Not trained, and marked as diverged: it starts from %s, which diverged.", diverged)
         if team.leads:
             with atomic_folder(output, RUN) as folder:
@@ -177,13 +119,19 @@ def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team:
         log.info("%s", transfer)
     loaded = {name for transfer in transfers for name in transfer.loaded}
     frozen = frozen_names(transfers, run.schedule.freeze)
-    if run.schedule.frozen_share and len(frozen) == len(list(model.parameters())):
+    backbone = backbone_names(model, transfers)
+    fixed, relative = fixed_names(run, loaded, backbone), backbone if run.schedule.relative_rate else set()
+    if not run.schedule.updates and not loaded:
+        raise DocmtError("`updates: 0` would score random weights. Give the system a `backbone` or `start_from`.")
+    if run.schedule.updates and run.schedule.frozen_share and len(frozen) == len(list(model.parameters())):
         raise DocmtError("`freeze: loaded` leaves this model no weight to train in stage 1. Remove the setting.")
     examples, dev, digests = open_examples(model.to(device), run, inputs, seed)
     saves = StateFolder(state, _identity(run, seed, digests, subject, inputs))
     with saves.held() if team.leads else nullcontext():
         with stop_signals() as asked:
-            trainer = Trainer(model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked)
+            trainer = Trainer(
+                model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked, fixed, relative
+            )
             try:
                 result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
             except Diverged:

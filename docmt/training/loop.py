@@ -68,10 +68,12 @@ class Trainer:
     frozen: Collection[str] = ()
     team: Team = Team()  # noqa: RUF009
     asked_to_stop: Callable[[], bool] = bool
+    fixed: Collection[str] = ()  # frozen in every stage
+    relative: Collection[str] = ()  # whose rates follow their scale
 
     def __post_init__(self) -> None:
         bf16 = uses_bf16(self.model.device, self.schedule.precision)
-        self.optimizer = Optimizer(self.model, self.schedule, self.loaded, bf16)
+        self.optimizer = Optimizer(self.model, self.schedule, self.loaded, bf16, self.relative)
         self.updates = Shuffled(self.train, self.schedule.batch_tokens, self.seed)
         self.stages = plan_stages(self.schedule, self.frozen)
         self.progress = Progress()
@@ -80,6 +82,8 @@ class Trainer:
 
     def run(self) -> dict[str, float]:
         """Train to the end, leave the model with the weights to keep, and return their dev losses."""
+        if not self.schedule.updates:
+            return {"best": dev_losses(self.model, self.dev, self.schedule, self.team)["dev_loss"]}
         self._resume()
         self.model.train()
         hidden = None if self.team.leads else True  # None: shown on a terminal only
@@ -91,7 +95,7 @@ class Trainer:
     def _run_stage(self, stage: Stage, bar: tqdm) -> None:
         progress, number = self.progress, self.progress.stage
         for name, parameter in self.model.named_parameters():
-            parameter.requires_grad_(name not in stage.frozen)
+            parameter.requires_grad_(name not in stage.frozen and name not in self.fixed)
         gradients = Gradients(self.model, self.schedule, self.team)
         check_every = CUDA_CHECK_EVERY if self.model.device.type == "cuda" else 1
         self._tick()
@@ -118,6 +122,10 @@ class Trainer:
 
     def _update(self, stage: Stage, gradients: Gradients) -> None:
         progress, schedule = self.progress, self.schedule
+        # Pieces larger than a batch have run ahead of the budget. Sitting one out keeps equal updates equal training.
+        if progress.tokens >= (progress.update + 1) * schedule.batch_tokens:
+            progress.update += 1
+            return
         epoch = self.updates[progress.epoch]
         units = epoch[progress.position]
         sizes = self.updates.sizes[units]
@@ -161,7 +169,10 @@ class Trainer:
         losses = dev_losses(self.model, self.dev, self.schedule, self.team)
         if not math.isfinite(losses["dev_loss"]):
             raise Diverged
-        speed, train_loss = progress.tokens / progress.step_seconds, progress.loss_sum / progress.loss_tokens
+        speed = progress.tokens / progress.step_seconds
+        train_loss = (
+            progress.loss_sum / progress.loss_tokens if progress.loss_tokens else progress.metrics[-1]["train_loss"]
+        )
         numbers = {
             "seconds": progress.seconds,
             "tokens_per_second": speed,

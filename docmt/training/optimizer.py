@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from docmt.training.settings import Schedule
 
 MUON_MOMENTUM = 0.95
+SMALLEST_SCALE = 1e-3
 NEWTON_SCHULZ_STEPS, NEWTON_SCHULZ = 5, (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024
 
 
@@ -47,9 +48,18 @@ class Optimizer:
     A parameter without a gradient, such as a frozen one, is left exactly as it is.
     """
 
-    def __init__(self, model: nn.Module, schedule: Schedule, loaded: Collection[str], bf16: bool = False) -> None:
+    def __init__(
+        self,
+        model: nn.Module,
+        schedule: Schedule,
+        loaded: Collection[str],
+        bf16: bool = False,
+        relative: Collection[str] = (),
+    ) -> None:
         self.schedule, self.parameters, self._bf16 = schedule, dict(model.named_parameters()), bf16
         self._factor = {name: schedule.loaded_rate if name in loaded else 1.0 for name in self.parameters}
+        for name in relative:  # as Adafactor does, so that one rate suits families whose weights differ in scale
+            self._factor[name] *= max(SMALLEST_SCALE, float(self.parameters[name].detach().square().mean().sqrt()))
         # A tied output layer is listed under its embedding's name, so it stays with Adam.
         linear = {f"{name}.weight" for name, module in model.named_modules() if isinstance(module, nn.Linear)}
         self._muon = linear if schedule.optimizer == "muon" else set()

@@ -14,6 +14,7 @@ from docmt.models.base import Model
 from docmt.nn.device import autocast
 from docmt.nn.rows import Batch
 from docmt.training.examples import Examples
+from docmt.training.focus import weigh_by_context
 from docmt.training.prefetch import Prefetcher
 from docmt.training.settings import Schedule
 
@@ -58,12 +59,14 @@ def join_team(device: torch.device) -> Iterator[tuple[Team, torch.device]]:
 class _Loss(nn.Module):
     """DistributedDataParallel only watches `forward`."""
 
-    def __init__(self, model: Model, smoothing: float) -> None:
+    def __init__(self, model: Model, schedule: Schedule) -> None:
         super().__init__()
-        self.model, self.smoothing = model, smoothing
+        self.model, self.schedule = model, schedule
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.model.loss(batch, self.smoothing)
+        if self.schedule.context_weight:
+            batch = weigh_by_context(self.model, batch, self.schedule.context_weight)
+        return self.model.loss(batch, self.schedule.label_smoothing)
 
 
 class Gradients:
@@ -72,7 +75,7 @@ class Gradients:
     def __init__(self, model: Model, schedule: Schedule, team: Team) -> None:
         self.model, self.schedule, self.team = model, schedule, team
         self.autocast = autocast(model.device, schedule.precision)
-        self.loss: nn.Module = _Loss(model, schedule.label_smoothing)
+        self.loss: nn.Module = _Loss(model, schedule)
         self.no_sync = nullcontext
         self.batches = Prefetcher(model.device)
         if team.size > 1:

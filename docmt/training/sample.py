@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from docmt.text.model import TextModel
+from docmt.text.base import Text
 from docmt.text.symbols import MASK2
 from docmt.training.examples import Pretraining
 from docmt.training.pgc import ROW_KINDS, row_kinds
@@ -31,7 +31,7 @@ def measure_rates(examples: Pretraining, units: np.ndarray) -> dict[str, float]:
     }
 
 
-def describe_instances(examples: Pretraining, text: TextModel) -> str:
+def describe_instances(examples: Pretraining, text: Text) -> str:
     units = np.random.default_rng(examples.seed).permutation(len(examples.units))[:MEASURED_PIECES]
     lines = [f"Rates over {len(units):,} of {len(examples.units):,} pieces, in the first epoch:"]
     lines += [f"  {rate:6.1%}  {name}" for name, rate in measure_rates(examples, units).items()]

@@ -15,6 +15,8 @@ FINE_TUNING = {
     "unfrozen_rate",
     "loaded_rate",
     "load_decoder",
+    "relative_rate",
+    "train_embeddings",
 }  # idle if nothing is loaded
 LOGISTICS = {"accumulate", "save_minutes"}
 
@@ -22,7 +24,7 @@ LOGISTICS = {"accumulate", "save_minutes"}
 class Schedule(Settings):
     """The defaults are the Transformer's."""
 
-    updates: PositiveInt = 100_000  # of both fine-tuning stages together
+    updates: NonNegativeInt = 100_000  # of both fine-tuning stages together; 0 keeps what was loaded
     batch_tokens: PositiveInt = 4096  # target tokens of one update, on average, over all GPUs
     accumulate: PositiveInt = 1  # passes that each GPU splits its share of an update into
     precision: Literal["auto", "bf16", "fp32"] = "auto"
@@ -48,6 +50,13 @@ class Schedule(Settings):
     unfrozen_rate: PositiveFloat = 0.3  # multiplies the rates in a restarted stage 2
     loaded_rate: PositiveFloat = 1.0  # multiplies the rates of loaded weights
     load_decoder: bool = False  # also start the decoder from PGC's, which the paper throws away
+    relative_rate: bool = False  # multiplies the rate of each of a backbone's tensors by its root mean square
+    train_embeddings: bool = True  # false leaves loaded ones as they are
+
+    # Ways to make the few sentences that need their context count.
+    word_dropout: Fraction = 0.0  # of source tokens, which are masked
+    split_sentences: float = Field(default=0.0, ge=0, le=1)  # the share of long pairs that become two halves
+    context_weight: NonNegativeFloat = 0.0  # a token's loss weighs 1 + this × the nats that context adds to it
 
 
 class Noise(Settings):

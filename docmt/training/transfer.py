@@ -1,20 +1,23 @@
-"""Starting from another model's weights, with a report of what was and was not loaded."""
+"""Starting from other models' weights: the one mechanism, with a report of what was and was not loaded."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import torch
 
+from docmt.checkpoints.bert import read_encoder
 from docmt.errors import DocmtError
 from docmt.models.base import Model
-from docmt.models.folder import WEIGHTS, Weights, read_description, read_tensors
+from docmt.models.folder import WEIGHTS, Weights, read_description, read_size, read_tensors
 from docmt.nn.size import TRANSFERRED
+from docmt.text.base import Text
 
 
 @dataclass(frozen=True)
 class Transfer:
-    origin: str  # pgc, pgc-decoder, start_from or bert
+    origin: str  # a key of ROLES
     loaded: list[str]
     new: list[str]
     unused: list[str]
@@ -49,46 +52,70 @@ def without_overwritten(transfers: list[Transfer]) -> list[Transfer]:
     return result
 
 
-def _compatible_weights(folder: Path, model: Model, texts: dict[str, Any], sizes: tuple[str, ...]) -> Weights:
-    description = read_description(folder)
-    for side, text in texts.items():
-        if description[f"{side}_digest"] != text.digest:
-            raise DocmtError(f"{folder}: was trained with another {side} vocabulary, so it cannot be loaded.")
-    for key in sizes:
-        if (found := description["size"][key]) != (needed := getattr(model.size, key)):
-            raise DocmtError(f"{folder}: has {key} {found}, but the model to train has {needed}.")
+def _stored(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
     return read_tensors(folder / WEIGHTS)
 
 
-def load_pgc(model: Model, folder: Path, source_text: Any) -> Transfer:
-    """The encoders of a pre-trained model. Layer k loads layer k; the decoder stays random."""
-    weights = _compatible_weights(folder, model, {"source": source_text}, (*TRANSFERRED, "context_layers"))
-    return copy_matching(model, weights, "pgc", model.pgc_parts)
-
-
-def load_pgc_decoder(model: Model, folder: Path, source_text: Any, target_text: Any) -> Transfer:
-    """The pre-trained decoder, with its embedding of each piece that both languages have."""
-    weights = _compatible_weights(folder, model, {"source": source_text}, (*TRANSFERRED, "decoder_layers"))
-    pretrained = {piece: row for row, piece in enumerate(source_text.pieces(range(len(source_text))))}
+def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
+    """A pre-trained decoder, with its embedding of each piece that both languages have."""
+    weights, (source, target) = _stored(folder, model, texts), (text.pieces(range(len(text))) for text in texts)
+    pretrained = {piece: row for row, piece in enumerate(source)}
     table = model.target_embedding.weight.detach().clone()
-    for row, piece in enumerate(target_text.pieces(range(len(target_text)))):
+    for row, piece in enumerate(target):
         if piece in pretrained:
             table[row] = weights["target_embedding.weight"][pretrained[piece]]
-    weights["target_embedding.weight"] = table
-    return copy_matching(model, weights, "pgc-decoder", ("decoder", "target_embedding"))
+    return weights | {"target_embedding.weight": table}
 
 
-def load_translator(model: Model, folder: Path, source_text: Any, target_text: Any) -> Transfer:
-    """Everything that a model trained on the same task has in common with this one."""
-    texts = {"source": source_text, "target": target_text}
-    weights = _compatible_weights(folder, model, texts, (*TRANSFERRED, "decoder_layers"))
-    return copy_matching(model, weights, "start_from")
+def _pgc_parts(model: Model) -> tuple[str, ...]:
+    """An adding gate must start at zero."""
+    return tuple(part for part in model.pgc_parts if part != "gate" or not model.size.adds_context)
 
 
-def load_bert(model: Model, folder: Path) -> Transfer:
-    from transformers import BertForMaskedLM
-    from transformers.utils import logging as library_log
+@dataclass(frozen=True)
+class Role:
+    """What an origin gives a model, and what the two must have in common for that. Layer k loads layer k."""
 
-    library_log.disable_progress_bar()
-    checkpoint = BertForMaskedLM.from_pretrained(folder, local_files_only=True, use_safetensors=True)
-    return copy_matching(model, checkpoint.state_dict(), "bert")
+    sides: tuple[str, ...] = ()
+    sizes: tuple[str, ...] = ()
+    parts: Callable[[Model], tuple[str, ...] | None] = lambda model: None
+    read: Callable[[Path, Model, Sequence[Text]], Weights] = _stored
+
+
+ROLES = {
+    "backbone": Role(("source",)),  # the model was built to fit it
+    "backbone-source": Role(("source",), parts=lambda model: ("source_embedding", "encoder", "decoder")),
+    "bert": Role(read=lambda folder, model, texts: read_encoder(folder)),
+    "pgc": Role(("source",), (*TRANSFERRED, "context_layers", "context_input"), _pgc_parts),
+    "pgc-decoder": Role(
+        ("source",),
+        (*TRANSFERRED, "decoder_layers"),
+        lambda model: ("decoder", "target_embedding"),
+        _with_common_pieces,
+    ),
+    "start_from": Role(("source", "target"), (*TRANSFERRED, "decoder_layers")),
+}
+
+
+class Origin(NamedTuple):
+    role: str
+    folder: Path
+
+    def load(self, model: Model, *texts: Text) -> Transfer:
+        """`texts` are the model's source and target text models."""
+        role, folder = ROLES[self.role], self.folder
+        for side, text in zip(role.sides, texts, strict=False):
+            if read_description(folder)[f"{side}_digest"] != text.digest:
+                raise DocmtError(f"{folder}: was trained with another {side} vocabulary, so it cannot be loaded.")
+        for key in role.sizes:
+            if (found := getattr(read_size(folder), key)) != (needed := getattr(model.size, key)):
+                raise DocmtError(f"{folder}: has {key} {found}, but the model to train has {needed}.")
+        return copy_matching(model, role.read(folder, model, texts), self.role, role.parts(model))
+
+
+def _loader(role: str) -> Callable[..., Transfer]:
+    return lambda model, folder, *texts: Origin(role, folder).load(model, *texts)
+
+
+# Released names.
+load_pgc, load_pgc_decoder, load_translator, load_bert = map(_loader, ("pgc", "pgc-decoder", "start_from", "bert"))

@@ -7,7 +7,6 @@ import torch
 
 from docmt.models.base import Model
 from docmt.nn.device import autocast
-from docmt.nn.loss import label_log_probabilities
 from docmt.training.examples import Examples, cut
 from docmt.training.parallel import Team
 from docmt.training.settings import Schedule
@@ -24,7 +23,7 @@ def dev_losses(model: Model, examples: Examples, schedule: Schedule, team: Team)
     for units in batches[team.rank :: team.size]:
         batch = examples.batch(units, 0, model.device)
         with autocast(model.device, schedule.precision):
-            losses = -label_log_probabilities(model(batch), model.target_embedding.weight, batch.labels)
+            losses = -model.output_layer.log_probabilities(model(batch), batch.labels)
         masks = [np.ones(len(batch.target), bool), *examples.row_groups(units, 0).values()]
         for name, rows in zip(names, masks, strict=True):
             counted = batch.target.per_token(rows).double()

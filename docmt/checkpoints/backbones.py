@@ -1,0 +1,59 @@
+"""Opening a model by whatever name a user has for it: a docmt folder, a transformers folder or a hub name."""
+
+import shutil
+from pathlib import Path
+
+import torch
+
+from docmt.errors import DocmtError
+from docmt.files import atomic_folder, check_replaceable, write_record
+from docmt.models.folder import MODEL, RUN, SOURCE_TEXT, TARGET_TEXT, TrainedModel, read_description
+from docmt.nn.device import explain_memory
+from docmt.text.languages import normalise_language
+from docmt.text.model import load_text_model
+
+
+def _is_published(name: str) -> bool:
+    folder = Path(name).expanduser()
+    ours = (folder / MODEL).exists() or (folder / RUN).exists()
+    return not ours and ((folder / "config.json").exists() or not folder.is_dir())
+
+
+def _check_languages(name: str, found: list[str], wanted: list[str | None]) -> None:
+    for side, language, code in zip(("source", "target"), found, wanted, strict=True):
+        if code and normalise_language(code) != language:
+            raise DocmtError(f"{name}: its {side} language is {language}, not {code}.")
+
+
+def open_model(
+    name: str, device: torch.device, source: str | None, target: str | None, trusted_class: str | None = None
+) -> TrainedModel:
+    if not _is_published(name):
+        trained = TrainedModel.load(Path(name).expanduser(), device, trusted_class)
+        _check_languages(name, [trained.source_text.language, trained.target_text.language], [source, target])
+        return trained
+    from docmt.checkpoints.translators import import_translator
+
+    with explain_memory(f"The model does not fit on {device}."):
+        trained = import_translator(name, source, target)
+        trained.model.to(device)
+    return trained
+
+
+def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:
+    """Write an ordinary model folder, so that no later job needs a network or asks where it came from."""
+    check_replaceable(output, RUN)
+    if _is_published(name):
+        trained = open_model(name, torch.device("cpu"), source, target)
+        with atomic_folder(output, RUN) as folder:
+            trained.save(folder)
+            write_record(folder / RUN, "run", {"status": "finished", "model": trained.name, "imported_from": name})
+        return
+    origin = Path(name).expanduser()
+    if read_description(origin).get("encoder"):
+        raise DocmtError(f"{name}: its encoder is a foreign one, so no other model can be built on it.")
+    languages = [load_text_model(origin / side).language for side in (SOURCE_TEXT, TARGET_TEXT)]
+    _check_languages(name, languages, [source, target])
+    with atomic_folder(output, RUN) as folder:
+        hidden = shutil.ignore_patterns(".*")
+        shutil.copytree(origin, folder, ignore=hidden, copy_function=shutil.copyfile, dirs_exist_ok=True)

@@ -1,0 +1,64 @@
+"""Finding a checkpoint: a folder, or a model on the Hugging Face hub, which is fetched into the hub's cache once."""
+
+import logging
+from collections.abc import Callable
+from fnmatch import fnmatch
+from pathlib import Path
+
+from docmt.checkpoints.files import CONFIG, SMALL_FILES, VOCABULARY_FILES, WEIGHT_FILES, weight_files
+from docmt.checkpoints.names import names_a_path
+from docmt.errors import DocmtError
+
+log = logging.getLogger(__name__)
+
+
+def _cached(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    if not isinstance(config := try_to_load_from_cache(name, CONFIG), str):
+        return None
+    folder = Path(config).parent
+    weights, has_vocabulary = weight_files(folder), any((folder / file).exists() for file in VOCABULARY_FILES)
+    return folder if has_vocabulary and weights and all(file.exists() for file in weights) else None
+
+
+def _download(name: str, check: Callable[[Path], object]) -> Path:
+    """The weights come last, so that a folder which has them is whole."""
+    from huggingface_hub import hf_hub_download, model_info
+
+    info = model_info(name)
+    files = [sibling.rfilename for sibling in info.siblings or []]
+    if CONFIG not in files:
+        raise DocmtError(f"{name}: has no {CONFIG}, so it is no checkpoint of `transformers`.")
+    folder = Path(hf_hub_download(name, CONFIG)).parent
+    check(folder)
+    licence = getattr(info.card_data, "license", None) or "not stated"
+    log.warning("Fetching %s. Its licence is %s: see https://huggingface.co/%s", name, licence, name)
+    kinds = ([file for file in files if fnmatch(file, kind.replace(".", "*.") + "*")] for kind in WEIGHT_FILES)
+    weights = next(filter(None, kinds), [])
+    whole = [file for file in weights if file in WEIGHT_FILES]
+    for file in [*(file for file in files if file in SMALL_FILES), *(whole or weights)]:
+        hf_hub_download(name, file)
+    return folder
+
+
+def locate(name: str, check: Callable[[Path], object]) -> Path:
+    """The checkpoint's folder. `check` sees it once it has its config, and may refuse it before a long download."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    if names_a_path(name):
+        raise DocmtError(f"{name}: no such folder.")
+    from huggingface_hub import errors
+
+    try:
+        return _cached(name) or _download(name, check)
+    except (errors.HFValidationError, errors.RepositoryNotFoundError):
+        raise DocmtError(f"{name}: neither a folder nor a model on the Hugging Face hub that you may read.") from None
+    except DocmtError:
+        raise
+    except Exception as error:  # the hub's HTTP library differs between its versions
+        cause = str(error).strip().partition("\n")[0]
+        raise DocmtError(
+            f"{name}: not a folder, and it could not be fetched from the Hugging Face hub ({cause}). Check the name. "
+            "Without a network, download the model elsewhere and give the path of its folder."
+        ) from None

@@ -1,0 +1,82 @@
+"""T5 and Flan-T5. Their scales differ from ours, and are folded into the weights."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from docmt.checkpoints.family import Config, Link, Side, activation, has_own_output
+from docmt.checkpoints.files import load_tokenizer
+from docmt.errors import DocmtError
+from docmt.models.folder import Weights
+from docmt.nn.size import Blocks, Size
+from docmt.text.languages import normalise_language
+
+EMBEDDING = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
+PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
+
+
+def _scales_output(config: Config) -> bool:
+    return config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
+
+
+def size(config: Config, weights: Weights) -> Size:
+    kind = config.get("feed_forward_proj", "relu")
+    blocks = Blocks(
+        rms_norm=True,
+        norm_epsilon=config.get("layer_norm_epsilon", 1e-6),
+        activation=activation("gelu_new" if kind == "gated-gelu" else kind.removeprefix("gated-")),
+        gated=kind.startswith("gated-"),
+        biases=False,
+        head_width=config["d_kv"],
+        positions="relative",
+        position_rows=config.get("relative_attention_num_buckets", 32),
+        farthest=config.get("relative_attention_max_distance", 128),
+        shared_embeddings=True,
+        tied_output=_scales_output(config) and not has_own_output(weights, *EMBEDDING),
+        output_bias=True,
+    )
+    return Size(
+        width=config["d_model"],
+        heads=config["num_heads"],
+        ffn=config["d_ff"],
+        encoder_layers=config["num_layers"],
+        decoder_layers=config.get("num_decoder_layers") or config["num_layers"],
+        norm="pre",
+        blocks=blocks,
+    )
+
+
+def links(config: Config, size: Size) -> Iterator[Link]:
+    yield Link("target_embedding.weight", EMBEDDING, size.width**-0.5)
+    if not size.blocks.tied_output:
+        yield Link("output_table", ("lm_head.weight", *EMBEDDING), size.width**-0.5 if _scales_output(config) else 1)
+    ffn = {"contract": "wo"} | ({"expand": "wi_0", "multiplier": "wi_1"} if size.blocks.gated else {"expand": "wi"})
+    own, source = ("own", "SelfAttention", PROJECTIONS), ("source", "EncDecAttention", PROJECTIONS)
+    for stack, depth, attentions in (
+        ("encoder", size.encoder_layers, [own]),
+        ("decoder", size.decoder_layers, [own, source]),
+    ):
+        yield Link(f"{stack}.norm.weight", (f"{stack}.final_layer_norm.weight",))
+        distances = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
+        yield Link(f"{stack}.layers.0.own.function.distance_scores.weight", (distances,))
+        for layer in range(depth):
+            for place, (role, module, parts) in enumerate([*attentions, ("ffn", "DenseReluDense", ffn)]):
+                ours, theirs = f"{stack}.layers.{layer}.{role}", f"{stack}.block.{layer}.layer.{place}"
+                yield Link(f"{ours}.norm.weight", (f"{theirs}.layer_norm.weight",))
+                for part, name in parts.items():
+                    scale = size.head_width**0.5 if part == "query" else 1
+                    yield Link(f"{ours}.function.{part}.weight", (f"{theirs}.{module}.{name}.weight",), scale)
+
+
+def sides(folder: Path, config: Config, source: str, target: str) -> tuple[Any, Side, Side]:
+    tasks = config.get("task_specific_params") or {}
+    prompts = {
+        m.groups(): tasks[m[0]]["prefix"] for m in map(re.compile(r"translation_(\w+)_to_(\w+)").match, tasks) if m
+    }
+    if (pair := (normalise_language(source), normalise_language(target))) not in prompts:
+        known = ", ".join(map("→".join, prompts)) or "none: its config.json has no prompt under task_specific_params"
+        raise DocmtError(f"does not translate {source}→{target}. Its pairs are {known}.")
+    tokenizer = load_tokenizer(folder, "T5Tokenizer")
+    vocabulary, prompt = tokenizer.get_vocab(), tokenizer.tokenize(prompts[pair].strip())
+    return tokenizer, Side(vocabulary, before=prompt), Side(vocabulary, start=tokenizer.pad_token)

@@ -1,0 +1,144 @@
+"""A published translator as an ordinary docmt model, and back."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from docmt.checkpoints import m2m100, marian, mbart, t5
+from docmt.checkpoints.family import Config, Family, Link, Side
+from docmt.checkpoints.files import CONFIG, SMALL_FILES, WEIGHT_FILES, read_json, read_weights
+from docmt.checkpoints.hub import locate
+from docmt.errors import DocmtError
+from docmt.files import atomic_folder, write_record
+from docmt.models.folder import TrainedModel, Weights, blueprint_for, set_weights, weights_of, write_tensors
+from docmt.models.options import NoOptions
+from docmt.models.transformer import Transformer
+from docmt.nn.attention import HIDDEN
+from docmt.text.languages import normalise_language
+from docmt.text.published import NO_ROW, PublishedText, Vocabulary
+from docmt.text.symbols import UNK
+
+FAMILIES: dict[str, Family] = {"t5": t5, "marian": marian, "m2m_100": m2m100, "mbart": mbart}
+EXPORTED = "docmt-export.json"
+# The tensors that have a row for each id, and whose ids those are.
+TABLES = {"source_embedding.weight": 0, "target_embedding.weight": 1, "output_table": 1, "output_bias": 1}
+
+
+def _family(config: Config, where: object) -> Family:
+    if (kind := config.get("model_type")) not in FAMILIES:
+        raise DocmtError(f"{where}: its model type is {kind!r}. docmt reads the translators {', '.join(FAMILIES)}.")
+    return FAMILIES[kind]
+
+
+def _text(tokenizer: Any, side: Side, language: str, rows: int) -> PublishedText:
+    row_of, pieces = side.vocabulary, [""] * rows
+    for piece, row in row_of.items():
+        if row < rows:
+            pieces[row] = piece
+    control = {"", *tokenizer.all_special_tokens, *side.tags}
+    vocabulary = Vocabulary(
+        language=normalise_language(language),
+        library="sentencepiece" if side.splitter else "tokenizers",
+        pieces=pieces,
+        **{name: row_of[getattr(tokenizer, f"{name}_token")] for name in ("pad", "unk", "eos")},
+        reserved=[row for row, piece in enumerate(pieces) if piece in control],
+        before=[row_of[piece] for piece in side.before],
+        after=[row_of[piece] for piece in (tokenizer.eos_token, *side.after)],
+        start=row_of[side.start or tokenizer.pad_token],
+    )
+    definition = side.splitter.read_bytes() if side.splitter else tokenizer.backend_tokenizer.to_str().encode()
+    return PublishedText(vocabulary, definition)
+
+
+def _linked(links: Iterator[Link], weights: Weights) -> Weights:
+    found = {}
+    for link in links:
+        name = next((name for name in link.theirs if name in weights), None)
+        if name is None and link.ours != "output_bias":  # the library, too, takes a missing one as zeros
+            raise DocmtError(f"its weights lack {link.theirs[0]}.")
+        if name is not None:
+            found[link.ours] = weights[name][link.skip :].float() * link.scale
+    return found
+
+
+def _convert(
+    folder: Path, family: Family, config: Config, weights: Weights, languages: tuple[str, str]
+) -> TrainedModel:
+    size = family.size(config, weights)
+    ours = _linked(family.links(config, size), weights)
+    target_rows = len(ours["target_embedding.weight"])
+    ours["output_bias"] = ours.get("output_bias", torch.zeros(target_rows)).flatten()
+    tokenizer, *sides = family.sides(folder, config, *languages)
+    counts = len(ours.get("source_embedding.weight", ours["target_embedding.weight"])), target_rows
+    texts = [_text(tokenizer, *each) for each in zip(sides, languages, counts, strict=True)]
+    for name in TABLES.keys() & ours.keys():
+        rows = torch.tensor(texts[TABLES[name]].rows)
+        ours[name] = ours[name][rows.where(rows != NO_ROW, rows[UNK])]  # a mask starts as an unknown piece
+    ours["output_bias"][torch.tensor(texts[1].rows) == NO_ROW] = HIDDEN
+    with torch.random.fork_rng(devices=[]):
+        model = Transformer(blueprint_for(size, NoOptions(), texts[0], texts[1], {}))
+    for name, parameter in model.named_parameters():
+        if ours[name].shape != parameter.shape:
+            raise DocmtError(f"its weights are not those that its {CONFIG} describes.")
+    set_weights(model, ours)
+    published = {name: (folder / name).read_bytes() for name in SMALL_FILES if (folder / name).is_file()}
+    return TrainedModel("transformer", model.eval(), texts[0], texts[1], published)
+
+
+def import_translator(name: str, source_language: str | None, target_language: str | None) -> TrainedModel:
+    """`name` is a hub name or a transformers folder. One that docmt exported knows its languages."""
+
+    def check(folder: Path) -> tuple[Family, Config, tuple[str, str]]:
+        config = read_json(folder / CONFIG)
+        family, stored = _family(config, name), read_json(folder / EXPORTED) if (folder / EXPORTED).exists() else {}
+        source, target = source_language or stored.get("source"), target_language or stored.get("target")
+        if not source or not target:
+            raise DocmtError(
+                f"{name}: a published translator needs --source-language and --target-language "
+                "(source_language= and target_language= in Python)."
+            )
+        normalise_language(source), normalise_language(target)
+        return family, config, (source, target)
+
+    folder = locate(name, check)
+    (family, config, languages), weights = check(folder), read_weights(folder)
+    try:
+        return _convert(folder, family, config, weights, languages)
+    except DocmtError as error:
+        raise DocmtError(str(error) if str(folder) in str(error) else f"{name}: {error}") from None
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise DocmtError(
+            f"{name}: its {CONFIG} and tokeniser describe no model that docmt can build: {cause}"
+        ) from None
+
+
+def export_translator(trained: TrainedModel, output: Path) -> None:
+    """Write a transformers folder with the checkpoint's own config and tokeniser."""
+    model, texts = (
+        trained.model,
+        [t for t in (trained.source_text, trained.target_text) if isinstance(t, PublishedText)],
+    )
+    if CONFIG not in trained.published or len(texts) < 2:
+        raise DocmtError("only a model that started from a published translator can be exported.")
+    if trained.name not in ("transformer", "concat") or getattr(model.options, "join", None) == "symbols":
+        raise DocmtError(
+            f"transformers cannot run this {trained.name}. Export a transformer, or a concat joined as text."
+        )
+    config, ours, theirs = json.loads(trained.published[CONFIG]), weights_of(model), {}
+    for link in _family(config, CONFIG).links(config, model.size):
+        tensor = ours[link.ours] / link.scale
+        if link.ours in TABLES:
+            rows = torch.tensor(texts[TABLES[link.ours]].rows)
+            tensor = tensor[rows.argsort()[int((rows == NO_ROW).sum()) :]]
+        tensor = torch.cat([tensor.new_zeros(link.skip, *tensor.shape[1:]), tensor])
+        theirs[link.theirs[0]] = tensor[None] if link.ours == "output_bias" else tensor
+    config |= {key: "float32" for key in ("dtype", "torch_dtype") if key in config}
+    with atomic_folder(output, EXPORTED) as folder:
+        for name, content in (trained.published | {CONFIG: json.dumps(config, indent=2).encode()}).items():
+            (folder / name).write_bytes(content)
+        write_tensors(folder / WEIGHT_FILES[0], theirs, {"format": "pt"})
+        write_record(folder / EXPORTED, "export", {"source": texts[0].language, "target": texts[1].language})

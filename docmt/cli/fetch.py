@@ -1,0 +1,18 @@
+"""`docmt fetch`: make a model folder of a published translator."""
+
+import argparse
+from pathlib import Path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME_OR_FOLDER", help="such as google-t5/t5-small")
+    add("--source-language", required=True, metavar="CODE")
+    add("--target-language", required=True, metavar="CODE")
+    add("--output", type=Path, required=True, metavar="DIR", help="the model folder to write")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from docmt.checkpoints.backbones import fetch_backbone
+
+    fetch_backbone(arguments.name, arguments.source_language, arguments.target_language, arguments.output)

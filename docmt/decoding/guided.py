@@ -1,0 +1,98 @@
+"""Context for a sentence model, with no training.
+
+Given a window of sentences as one text, such a model ranks words well, but it loses its place and repeats an
+earlier sentence. So the sentence alone decides which tokens are plausible and when to stop, and the window only
+shares the probability out among those.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from docmt.decoding.settings import Search
+from docmt.errors import DocmtError
+from docmt.models.base import Memories, Model, Reach
+from docmt.models.concat import Windows
+from docmt.models.folder import TrainedModel
+from docmt.nn.loss import Output
+from docmt.nn.rows import Rows
+from docmt.nn.stepping import History, Stepping
+from docmt.text.symbols import EOS
+
+PLAUSIBLE = 0.02  # of the likeliest token's probability, for the sentence alone
+TRUST = 0.8  # the window's weight in the geometric mean of the two probabilities
+CANDIDATES = 8
+
+
+def guide(alone: Tensor, windowed: Tensor) -> Tensor:
+    """Both are [T, V] log-probabilities. `alone` is changed in place, and keeps its total and its EOS."""
+    own, tokens = alone.topk(min(CANDIDATES, alone.shape[1]))
+    plausible = (own >= own[:, :1] + math.log(PLAUSIBLE)) & (tokens != EOS)
+    mixed = own.lerp(windowed.gather(1, tokens), TRUST).masked_fill(~plausible, -math.inf)
+    mass = own.masked_fill(~plausible, -math.inf).logsumexp(1, keepdim=True)
+    return alone.scatter_(1, tokens, torch.where(plausible, mixed.log_softmax(1) + mass, own))
+
+
+class _Paired(Stepping):
+    """The sentence's own scope, with the window's kept in step."""
+
+    def __init__(self, history: History, rows: np.ndarray, beam: int, window: Stepping, opening: int) -> None:
+        super().__init__(history, rows, beam)
+        self.window, self.opening = window, opening  # the window's prefix already holds the opening
+
+    def advance(self, tokens: Tensor, parents: Tensor) -> None:
+        super().advance(tokens, parents)
+        if self.step == self.opening:
+            tokens = torch.as_tensor(self.window.continues, device=self.device)[:, None].expand_as(tokens)
+        if self.step >= self.opening:
+            self.window.advance(tokens, parents)
+
+    def keep(self, remaining: np.ndarray) -> None:
+        super().keep(remaining)
+        self.window.keep(remaining)
+
+
+class Guided(Model):
+    """For the search alone. It has no weights of its own."""
+
+    def __init__(self, model: Model, sentences: int) -> None:
+        nn.Module.__init__(self)
+        self.model, self.windows = model, Windows(model, sentences, as_text=True)
+        self.blueprint, self.target_embedding = model.blueprint, model.target_embedding
+        self.size = model.size.model_copy(update={"max_sentences": max(model.size.max_sentences, 10 * sentences)})
+
+    @property
+    def output_layer(self) -> Output:
+        return self.model.output_layer
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(before=self.windows.sentences, targets=self.windows.sentences)
+
+    def encode(self, source: Rows) -> Memories:
+        return {**self.model.encode(source), "window": self.model.encode(self.windows.of_source(source))["source"]}
+
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+        window = self.windows.begin(history, rows, beam, {"source": memories["window"]})
+        return window if window.continues is None else _Paired(history, rows, beam, window, len(self.windows.opening))
+
+    def predict(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
+        states = self.model.decode(scope, memories)
+        if not isinstance(scope, _Paired) or scope.step < scope.opening:
+            return output(states)
+        windowed = self.model.decode(scope.window, {"source": memories["window"]})
+        return guide(*output(torch.cat([states, windowed])).chunk(2))
+
+
+def with_context(trained: TrainedModel, search: Search) -> tuple[TrainedModel, Search]:
+    """The model and search that `search.context` asks for. No sentence loses its context at a cut."""
+    if not search.context:
+        return trained, search
+    if trained.name != "transformer":
+        raise DocmtError(f"`context` is for sentence models, and this is a {trained.name}, which chooses its own.")
+    settings = {"overlap": max(search.overlap, search.context), "context": 0}
+    return replace(trained, model=Guided(trained.model, search.context)), search.model_copy(update=settings)

@@ -1,0 +1,113 @@
+"""The model that a run starts with: its network, its text models and the weights that it loads."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+import torch
+
+from docmt.checkpoints.bert import describe_checkpoint
+from docmt.errors import DocmtError
+from docmt.models import model_class
+from docmt.models.base import Model
+from docmt.models.folder import (
+    TrainedModel,
+    blueprint_for,
+    read_description,
+    read_published,
+    read_size,
+)
+from docmt.nn.size import CONTEXT_KEYS, OPEN_KEYS, Size
+from docmt.settings import validate
+from docmt.text.model import load_text_model
+from docmt.training.settings import Run
+from docmt.training.transfer import Origin, Transfer, without_overwritten
+
+EMBEDDINGS = ("*_embedding.weight", "output_table")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    ids: Path  # pre-training: one store. Translation: {train,dev}/{source,target,wordpiece}
+    source_text: Path | None = None  # a backbone brings its own
+    target_text: Path | None = None
+    pretrained: Path | None = None
+    start_from: Path | None = None
+    bert: Path | None = None
+    backbone: Path | None = None
+
+    @property
+    def source_side(self) -> str:
+        return "wordpiece" if self.bert else "source"
+
+    @property
+    def models(self) -> list[Path]:
+        """The docmt model folders among these."""
+        return [folder for folder in (self.backbone, self.pretrained, self.start_from) if folder]
+
+    def origins(self, subject: TrainedModel, decoder: bool) -> list[Origin]:
+        """Later ones overwrite earlier ones, so a `start_from` encoder still fits its decoder."""
+        # Pre-training writes the source language, whose ids a backbone's target side may not have.
+        fits = subject.source_text is not subject.target_text or subject.model.size.blocks.shared_embeddings
+        folders = {
+            "backbone" if fits else "backbone-source": self.backbone,
+            "bert": self.bert if getattr(subject.model.options, "pretrained", False) else None,
+            "pgc": self.pretrained,
+            "pgc-decoder": self.pretrained if decoder else None,
+            "start_from": self.start_from,
+        }
+        return [Origin(role, folder) for role, folder in folders.items() if folder]
+
+
+def _size_on(backbone: Path, own: Size) -> Size:
+    """A backbone that reads context has settled how it does so."""
+    is_sentence_network = read_description(backbone)["model"] in ("transformer", "concat")
+    keys = [key for key in OPEN_KEYS if is_sentence_network or key not in CONTEXT_KEYS]
+    return read_size(backbone).model_copy(update={key: getattr(own, key) for key in keys})
+
+
+def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
+    source, target, size, published = inputs.source_text, inputs.target_text, run.size, {}
+    if (run.model == "bert") != (inputs.bert is not None):
+        raise DocmtError("the model `bert` needs --bert, and no other model takes it.")
+    if inputs.backbone:
+        if target or inputs.bert:
+            raise DocmtError("--backbone brings the target's text model and the encoder, so give no others.")
+        source, target = source or inputs.backbone, None if run.noise else inputs.backbone
+        size, published = _size_on(inputs.backbone, size), {} if run.noise else read_published(inputs.backbone)
+    if source is None:
+        raise DocmtError("give --source-text or --backbone.")
+    if (run.noise is None) == (target is None):
+        raise DocmtError("give --target-text to train a translator, or the setting `noise` to pre-train.")
+    source_text = load_text_model(source)
+    target_text = load_text_model(target, "target") if target else source_text
+    encoder = describe_checkpoint(inputs.bert, source_text) if inputs.bert else {}
+    kind = model_class(run.model)
+    options = validate(kind.Options, run.options, "options")
+    torch.manual_seed(seed)
+    model = kind(blueprint_for(size, options, source_text, target_text, encoder))
+    return TrainedModel(run.model, model, source_text, target_text, published)
+
+
+def load_weights(subject: TrainedModel, inputs: Inputs, decoder: bool) -> list[Transfer]:
+    texts = subject.source_text, subject.target_text
+    return without_overwritten([origin.load(subject.model, *texts) for origin in inputs.origins(subject, decoder)])
+
+
+def frozen_names(transfers: list[Transfer], freeze: str) -> set[str]:
+    """In stage 1. A loaded gate keeps learning, since it must suit a decoder that it has never met."""
+    chosen = [transfer for transfer in transfers if freeze == "loaded" or transfer.origin == "pgc"]
+    return {name for transfer in chosen for name in transfer.loaded if not name.startswith("gate.")}
+
+
+def backbone_names(model: Model, transfers: list[Transfer]) -> set[str]:
+    """The weights that the backbone has, even if a later origin replaced them."""
+    new = next((transfer.new for transfer in transfers if transfer.origin.startswith("backbone")), None)
+    return set() if new is None else {name for name, _ in model.named_parameters()}.difference(new)
+
+
+def fixed_names(run: Run, loaded: set[str], backbone: set[str]) -> set[str]:
+    """Never trained. Pre-training leaves a backbone's encoder alone, so that it goes on translating."""
+    patterns = [] if run.schedule.train_embeddings else EMBEDDINGS
+    fixed = {name for name in loaded if any(fnmatch(name, pattern) for pattern in patterns)}
+    return fixed | {name for name in backbone if run.noise and not name.startswith("decoder.")}
