@@ -3,6 +3,7 @@
 
 include: "rules/common.smk"
 include: "rules/data.smk"
+include: "rules/backbone.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
@@ -12,8 +13,8 @@ rule all:
     """Train and score the configured systems."""
     default_target: True
     input:
-        files_of("all"),
+        targets.files_of("all"),
 
 
 onsuccess:
-    print_summary()
+    targets.print_summary()

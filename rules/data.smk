@@ -1,9 +1,6 @@
 # From corpora to token ids. docs/preparation.md describes each step.
 
 
-include: "data_common.smk"
-
-
 rule download:
     """Fetch one file into the cache."""
     output:
@@ -11,7 +8,7 @@ rule download:
     log:
         DATA.log("download/{file}"),
     wildcard_constraints:
-        file=any_of(DOWNLOAD_FILES),
+        file=any_of(data.downloads),
     localrule: True
     conda:
         "../envs/docmt.yaml"
@@ -20,7 +17,7 @@ rule download:
         mem_mb=1000,
         runtime=720,
     params:
-        arguments=download_arguments,
+        arguments=data.download_arguments,
     shell:
         "docmt download {params.arguments:q} --output {output:q} 2> {log:q}"
 
@@ -39,7 +36,7 @@ rule testbed:
         mem_mb=1000,
         runtime=10,
     params:
-        arguments=testbed_arguments,
+        arguments=data.testbed_arguments,
     shell:
         "docmt testbed {params.arguments:q} 2> {log:q}"
 
@@ -47,13 +44,11 @@ rule testbed:
 rule fetch_bert:
     """Copy a BERT checkpoint, so that no later job needs a network."""
     input:
-        bert_files,
+        data.bert_files,
     output:
         directory(DATA.bert("{task}")),
     log:
         DATA.log("fetch_bert/{task}"),
-    wildcard_constraints:
-        task=TASK_PATTERN,
     localrule: True
     conda:
         "../envs/docmt.yaml"
@@ -62,7 +57,7 @@ rule fetch_bert:
         mem_mb=4000,
         runtime=60,
     params:
-        name=bert_location,
+        name=data.bert_location,
     shell:
         "docmt fetch-bert {params.name:q} --output {output:q} 2> {log:q}"
 
@@ -70,13 +65,12 @@ rule fetch_bert:
 rule documents:
     """Read a dev or test set, or hold one out."""
     input:
-        selection_files,
+        data.selection_files,
     output:
         DATA.documents("{task}", "{split}"),
     log:
         DATA.log("documents/{task}/{split}"),
     wildcard_constraints:
-        task=TASK_PATTERN,
         split=NAME_PATTERN,
     conda:
         "../envs/docmt.yaml"
@@ -85,8 +79,8 @@ rule documents:
         mem_mb=2000,
         runtime=120,
     params:
-        settings=selection_settings,
-        folders=selection_folders,
+        settings=data.selection_settings,
+        folders=data.selection_folders,
     shell:
         "docmt prepare documents {params.settings:q} {params.folders:q}"
         " --output {output:q} 2> {log:q}"
@@ -95,13 +89,11 @@ rule documents:
 rule shard:
     """Read training or monolingual corpora and cut them between documents."""
     input:
-        selection_files,
+        data.selection_files,
     output:
         directory(DATA.raw_shards("{corpus}")),
     log:
         DATA.log("shard/{corpus}"),
-    wildcard_constraints:
-        corpus=CORPUS_PATTERN,
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -109,8 +101,8 @@ rule shard:
         mem_mb=2000,
         runtime=720,
     params:
-        settings=selection_settings,
-        folders=selection_folders,
+        settings=data.selection_settings,
+        folders=data.selection_folders,
         shards=experiment.shards,
     shell:
         "docmt prepare shard {params.settings:q} {params.folders:q}"
@@ -126,7 +118,6 @@ rule tokenize:
     log:
         DATA.log("tokenize/{corpus}/{shard}"),
     wildcard_constraints:
-        corpus=CORPUS_PATTERN,
         shard=r"\d+",
     conda:
         "../envs/docmt.yaml"
@@ -135,7 +126,7 @@ rule tokenize:
         mem_mb=2000,
         runtime=480,
     params:
-        cleaning=cleaning_settings,
+        cleaning=data.cleaning_settings,
     shell:
         "docmt prepare tokenize {input:q} --shard {wildcards.shard}"
         " --cleaning {params.cleaning:q} --output {output:q} 2> {log:q}"
@@ -144,13 +135,11 @@ rule tokenize:
 rule learn_source_text:
     """Learn the casing, BPE and vocabulary that all tasks from a language share."""
     input:
-        pretraining_words,
+        data.pretraining_words,
     output:
         directory(DATA.source_text_model("{language}")),
     log:
         DATA.log("learn_source_text/{language}"),
-    wildcard_constraints:
-        language=LANGUAGE_PATTERN,
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -158,7 +147,7 @@ rule learn_source_text:
         mem_mb=4000,
         runtime=120,
     params:
-        options=learning_options,
+        options=data.learning_options,
     shell:
         "docmt prepare learn {input:q} --side source {params.options:q}"
         " --output {output:q} 2> {log:q}"
@@ -167,13 +156,11 @@ rule learn_source_text:
 rule learn_target_text:
     """Learn a task's target casing, BPE and vocabulary."""
     input:
-        training_words,
+        data.training_words,
     output:
         directory(DATA.target_text_model("{task}")),
     log:
         DATA.log("learn_target_text/{task}"),
-    wildcard_constraints:
-        task=TASK_PATTERN,
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -181,7 +168,7 @@ rule learn_target_text:
         mem_mb=4000,
         runtime=120,
     params:
-        options=learning_options,
+        options=data.learning_options,
     shell:
         "docmt prepare learn {input:q} --side target {params.options:q}"
         " --output {output:q} 2> {log:q}"
@@ -195,8 +182,6 @@ rule wordpiece_text:
         directory(DATA.wordpiece_text_model("{task}")),
     log:
         DATA.log("wordpiece_text/{task}"),
-    wildcard_constraints:
-        task=TASK_PATTERN,
     localrule: True
     conda:
         "../envs/docmt.yaml"
@@ -205,7 +190,7 @@ rule wordpiece_text:
         mem_mb=1000,
         runtime=10,
     params:
-        language=source_language_of,
+        language=data.source_language,
     shell:
         "docmt prepare wordpieces {input:q} --language {params.language}"
         " --output {output:q} 2> {log:q}"
@@ -214,14 +199,12 @@ rule wordpiece_text:
 rule encode_mono:
     """Store the pre-training text as ids."""
     input:
-        words=pretraining_words,
+        words=data.pretraining_words,
         model=DATA.source_text_model("{language}"),
     output:
         directory(DATA.mono_ids("{language}")),
     log:
         DATA.log("encode_mono/{language}"),
-    wildcard_constraints:
-        language=LANGUAGE_PATTERN,
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -236,14 +219,13 @@ rule encode_mono:
 rule encode_train:
     """Store one side of the training data as ids."""
     input:
-        words=training_words,
-        model=side_text_model,
+        words=data.training_words,
+        model=data.side_text_model,
     output:
         directory(DATA.ids("{task}", "train", "{side}")),
     log:
         DATA.log("encode_train/{task}/{side}"),
     wildcard_constraints:
-        task=TASK_PATTERN,
         side="source|target",
     conda:
         "../envs/docmt.yaml"
@@ -260,14 +242,12 @@ rule encode_train_wordpieces:
     """Store the training source as BERT's ids."""
     input:
         raw=DATA.raw_shards("{task}"),
-        words=training_words,
+        words=data.training_words,
         model=DATA.wordpiece_text_model("{task}"),
     output:
         directory(DATA.ids("{task}", "train", "wordpiece")),
     log:
         DATA.log("encode_train/{task}/wordpiece"),
-    wildcard_constraints:
-        task=TASK_PATTERN,
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -283,13 +263,12 @@ rule encode_dev:
     """Store one side of the dev set as ids."""
     input:
         documents=DATA.documents("{task}", "dev"),
-        model=side_text_model,
+        model=data.side_text_model,
     output:
         directory(DATA.ids("{task}", "dev", "{side}")),
     log:
         DATA.log("encode_dev/{task}/{side}"),
     wildcard_constraints:
-        task=TASK_PATTERN,
         side="source|target|wordpiece",
     conda:
         "../envs/docmt.yaml"
@@ -298,7 +277,7 @@ rule encode_dev:
         mem_mb=2000,
         runtime=10,
     params:
-        options=dev_options,
+        options=data.dev_options,
     shell:
         "docmt prepare encode-documents {input.documents:q} {params.options:q}"
         " --text-model {input.model:q} --output {output:q} 2> {log:q}"
@@ -307,15 +286,13 @@ rule encode_dev:
 rule statistics:
     """Count sizes, dropped sentences, and dev and test sentences seen in training."""
     input:
-        train=training_words,
-        pretraining=pretraining_words,
-        documents=split_documents,
+        train=data.training_words,
+        pretraining=data.pretraining_words,
+        documents=data.split_documents,
     output:
         DATA.statistics("{task}"),
     log:
         DATA.log("statistics/{task}"),
-    wildcard_constraints:
-        task=TASK_PATTERN,
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -323,7 +300,7 @@ rule statistics:
         mem_mb=2000,
         runtime=60,
     params:
-        options=statistics_options,
+        options=data.statistics_options,
     shell:
         "docmt prepare statistics {input.train:q} --pretraining {input.pretraining:q}"
         " {params.options:q} --output {output:q} 2> {log:q}"

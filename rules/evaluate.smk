@@ -5,7 +5,7 @@ rule decode:
     """Translate the dev and test sets."""
     input:
         model=f"{ROOT}/models/{RUN}",
-        documents=split_documents,
+        documents=data.split_documents,
     output:
         directory(f"{ROOT}/translations/{RUN}"),
     log:
@@ -16,10 +16,10 @@ rule decode:
     resources:
         mem_mb=8000,
         runtime=120,
-        gpu=one_gpu,
+        gpu=models.one_gpu,
         device=experiment.device,
     params:
-        arguments=decoding_arguments,
+        arguments=models.decoding_arguments,
     shell:
         "docmt decode {input.model:q} {params.arguments:q} --output {output:q}"
         " --device {resources.device} --threads {threads} 2> {log:q}"
@@ -29,8 +29,8 @@ rule probe:
     """Measure context gains and contrastive accuracy."""
     input:
         model=f"{ROOT}/models/{RUN}",
-        documents=split_documents,
-        suites=suite_files,
+        documents=data.split_documents,
+        suites=models.suite_files,
     output:
         directory(f"{ROOT}/probes/{RUN}"),
     log:
@@ -41,10 +41,10 @@ rule probe:
     resources:
         mem_mb=8000,
         runtime=120,
-        gpu=one_gpu,
+        gpu=models.one_gpu,
         device=experiment.device,
     params:
-        arguments=probing_arguments,
+        arguments=models.probing_arguments,
     shell:
         "docmt probe {input.model:q} {params.arguments:q} --output {output:q}"
         " --device {resources.device} --threads {threads} 2> {log:q}"
@@ -54,7 +54,7 @@ rule evaluate:
     """Score the translations."""
     input:
         translations=f"{ROOT}/translations/{RUN}",
-        documents=split_documents,
+        documents=data.split_documents,
         text=DATA.target_text_model("{task}"),
     output:
         directory(f"{ROOT}/scores/{RUN}"),
@@ -67,7 +67,7 @@ rule evaluate:
         mem_mb=4000,
         runtime=60,
     params:
-        arguments=scoring_arguments,
+        arguments=models.scoring_arguments,
     shell:
         "docmt evaluate --translations {input.translations:q} {params.arguments:q}"
         " --text-model {input.text:q} --output {output:q} 2> {log:q}"

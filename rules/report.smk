@@ -18,8 +18,8 @@ rule record:
         mem_mb=500,
         runtime=5,
     params:
-        config=resolved_config,
-        results=results_folder,
+        config=targets.resolved_config,
+        results=targets.results_folder,
     shell:
         "docmt record {params.config:q} --output {params.results} 2> {log:q}"
 
@@ -28,7 +28,7 @@ rule collect:
     """Gather every run's scores, and test the systems against each other."""
     input:
         rules.record.output,
-        collected_folders,
+        targets.collected_folders,
         [DATA.statistics(task) for task in experiment.tasks],
     output:
         TIDY,
@@ -44,8 +44,8 @@ rule collect:
         mem_mb=2000,
         runtime=30,
     params:
-        arguments=collecting_arguments,
-        results=results_folder,
+        arguments=targets.collecting_arguments,
+        results=targets.results_folder,
     shell:
         "docmt collect {params.results} {params.arguments:q} > {log.summary:q} 2> {log.errors:q}"
 
@@ -70,7 +70,7 @@ for table in TABLES:
             runtime=5,
         params:
             table=table,
-            results=results_folder,
+            results=targets.results_folder,
         shell:
             "docmt table {params.results} {params.table} 2> {log:q}"
 
@@ -78,7 +78,7 @@ for table in TABLES:
         name:
             table
         input:
-            files_of(table),
+            targets.files_of(table),
 
 
 rule report:
@@ -97,7 +97,7 @@ rule report:
         mem_mb=2000,
         runtime=10,
     params:
-        results=results_folder,
+        results=targets.results_folder,
     shell:
         "docmt report {params.results} 2> {log:q}"
 
@@ -105,4 +105,4 @@ rule report:
 rule tables:
     """Every table and figure of both papers, and the report."""
     input:
-        files_of("tables"),
+        targets.files_of("tables"),

@@ -7,8 +7,7 @@
 rule sample:
     """Write a readable sample of the pre-training instances, and their measured rates."""
     input:
-        ids=DATA.mono_ids("{language}"),
-        text=DATA.source_text_model("{language}"),
+        unpack(models.pretraining_inputs),
     output:
         f"{ROOT}/samples/{{language}}/{{variant}}.txt",
     log:
@@ -20,7 +19,7 @@ rule sample:
         mem_mb=4000,
         runtime=20,
     params:
-        arguments=pretraining_arguments,
+        arguments=models.sampling_arguments,
     shell:
         "docmt sample {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q} 2> {log:q}"
@@ -29,8 +28,7 @@ rule sample:
 rule pretrain:
     """Pre-train one PGC model, which all tasks from its language share."""
     input:
-        ids=DATA.mono_ids("{language}"),
-        text=DATA.source_text_model("{language}"),
+        unpack(models.pretraining_inputs),
     output:
         directory(f"{ROOT}/pretrained/{{language}}/{{variant}}"),
     log:
@@ -42,14 +40,14 @@ rule pretrain:
     resources:
         mem_mb=16000 * experiment.gpus,
         runtime=1440,
-        gpu=training_gpus,
+        gpu=models.training_gpus,
         device=experiment.device,
         processes=experiment.gpus,
-        passes=passes,
-        save_minutes=save_minutes,
+        passes=models.passes,
+        save_minutes=models.save_minutes,
     params:
-        arguments=pretraining_arguments,
-        state=resume_folder,
+        arguments=models.pretraining_arguments,
+        state=models.resume_folder,
     shell:
         "docmt train {params.arguments:q} --ids {input.ids:q}"
         " --source-text {input.text:q} --output {output:q}"
@@ -61,7 +59,7 @@ rule pretrain:
 rule train:
     """Train one system on one task with one seed."""
     input:
-        unpack(training_inputs),
+        unpack(models.training_inputs),
     output:
         directory(f"{ROOT}/models/{RUN}"),
     log:
@@ -73,14 +71,14 @@ rule train:
     resources:
         mem_mb=16000 * experiment.gpus,
         runtime=1440,
-        gpu=training_gpus,
+        gpu=models.training_gpus,
         device=experiment.device,
         processes=experiment.gpus,
-        passes=passes,
-        save_minutes=save_minutes,
+        passes=models.passes,
+        save_minutes=models.save_minutes,
     params:
-        arguments=training_arguments,
-        state=resume_folder,
+        arguments=models.training_arguments,
+        state=models.resume_folder,
     shell:
         "docmt train {params.arguments:q} --output {output:q}"
         " --state {params.state:q} --device {resources.device}"

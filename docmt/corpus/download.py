@@ -36,11 +36,12 @@ def check_checksum(checksum: str) -> str:
 class Download:
     url: str
     checksum: str | None = None
+    group: str | None = None  # files of one group share a folder
 
     def path(self, cache: Path) -> Path:
         """Where the file is kept. Addresses often end alike (test.tgz), so each has its own folder."""
         name = re.sub(r"[^A-Za-z0-9_.+-]", "_", PurePosixPath(unquote(urlsplit(self.url).path)).name)
-        folder = hashlib.sha256(self.url.encode()).hexdigest()[:12]
+        folder = hashlib.sha256((self.group or self.url).encode()).hexdigest()[:12]
         return cache / folder / (name[-100:].lstrip(".") or "file")
 
 

@@ -1,13 +1,18 @@
 """From a model's scores for a suite's candidates to its accuracy."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
+
+import regex
 
 from docmt.evaluation.suites import Item, Suite
 
 COLUMNS = ("suite", "group", "key", "items", "accuracy", "chance", "ties")
+# Words, but single characters in scripts that put no space between words.
+_UNSPACED = r"\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 TIE_MARGIN = 1e-4  # in nats; batching alone moves an fp32 log-probability by about 1e-5
 
 
@@ -43,3 +48,22 @@ def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any
         shares = [100 * math.fsum(column) / len(verdicts) for column in zip(*verdicts, strict=True)]
         rows.append(dict(zip(COLUMNS, (suite.name, group, key, len(verdicts), *shares), strict=True)))
     return rows
+
+
+def generated_right(item: Item, translation: str) -> bool:
+    """Whether a translation shares more words with the true candidate than with each rival.
+
+    The words that two candidates have in common cancel, so this asks only about those in which they differ.
+    """
+    own, *candidates = (Counter(_WORD.findall(text.casefold())) for text in (translation, *item.candidates))
+    answer = candidates[item.correct]
+    rivals = [(own & words).total() for words in candidates if words != answer]
+    return bool(rivals) and (own & answer).total() > max(rivals)
+
+
+def ceiling(suite: Suite, visible: Callable[[Item], Hashable]) -> float:
+    """The best accuracy, in per cent, of a model that sees only what `visible` returns of each item."""
+    answers: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    for item in suite.items:
+        answers[visible(item), frozenset(item.candidates)][item.candidates[item.correct]] += 1
+    return 100 * sum(max(counts.values()) for counts in answers.values()) / len(suite.items)

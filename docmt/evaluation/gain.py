@@ -1,15 +1,20 @@
 """Context gain: how much likelier the reference is with its true context, in nats a token."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
 
 from docmt.decoding.documents import Ids
-from docmt.decoding.scoring import Question, score_documents, score_questions
-from docmt.models.base import Model
+from docmt.decoding.scoring import Question, score_questions, score_tokens, totals
+from docmt.models.base import Model, Reach
 from docmt.nn.layers import Gate
+from docmt.text.base import Text
+
+SHOWN_TOKENS, FEWEST_OCCURRENCES, SMALLEST_GAIN = 15, 5, 0.001
 
 Documents = Sequence[Sequence[Ids]]
 
@@ -40,16 +45,26 @@ def gate_shares(model: Model) -> Iterator[list[tuple[float, int]]]:
         yield found
 
 
-def context_gains(model: Model, sources: Documents, targets: Documents, sample: int) -> dict[str, tuple[float, int]]:
+def context_gains(
+    model: Model, sources: Documents, targets: Documents, sample: int, by_token: list[tuple[int, float]] | None = None
+) -> dict[str, tuple[float, int]]:
     """Each gain, the share that any gates give the context, and the number of sentences that each was measured on.
 
     Swapping needs a pass over a whole piece for every sentence, so it uses a fixed sample of them.
+    `by_token` receives each reference token, and what it gains over its sentence alone.
     """
+    if model.reach == Reach():  # its gains only check for a leak, which a sample shows as well
+        count = max(2, int(np.searchsorted(np.cumsum([len(source) for source in sources]), sample)) + 1)
+        sources, targets = sources[:count], targets[:count]
     places = [(document, index) for document, source in enumerate(sources) for index in range(len(source))]
     tokens = np.array([len(targets[document][index]) + 1 for document, index in places])
     with gate_shares(model) as shares:
-        true = score_documents(model, sources, targets)
-    alone = score_documents(model, [[sources[d][i]] for d, i in places], [[targets[d][i]] for d, i in places])
+        within = score_tokens(model, sources, targets)
+    without = score_tokens(model, [[sources[d][i]] for d, i in places], [[targets[d][i]] for d, i in places])
+    true, alone = totals(within), totals(without)
+    if by_token is not None:
+        for (d, i), first, second in zip(places, within, without, strict=True):
+            by_token += zip(targets[d][i], (first - second)[-len(targets[d][i]) - 1 : -1].tolist(), strict=True)
     gains = {"gain_alone": (float((true - alone).sum() / tokens.sum()), len(places))}
     if len(sources) > 1:
         chosen = np.sort(np.random.default_rng(0).permutation(len(places))[:sample])
@@ -60,3 +75,14 @@ def context_gains(model: Model, sources: Documents, targets: Documents, sample: 
         total, count = np.sum(shares, axis=0)
         gains["gate_share"] = (float(total / count), len(places))
     return gains
+
+
+def tokens_by_gain(by_token: Sequence[tuple[int, float]], text: Text) -> list[dict[str, Any]]:
+    """Those that gain most in all, with their mean gain. By the mean alone, rare names would fill the list."""
+    gains = defaultdict(list)
+    for token, gain in by_token:
+        gains[token].append(gain)
+    kept = [t for t, each in gains.items() if len(each) >= FEWEST_OCCURRENCES and np.mean(each) >= SMALLEST_GAIN]
+    best = sorted(kept, key=lambda token: -sum(gains[token]))[:SHOWN_TOKENS]
+    named = zip(best, text.pieces(best), strict=True)
+    return [{"token": name, "count": len(gains[t]), "gain": float(np.mean(gains[t]))} for t, name in named]

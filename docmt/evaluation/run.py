@@ -46,6 +46,8 @@ def _read_translation(path: Path, reference_path: Path, model: TextModel, pretok
         for raw, tokenized, *references in zip(
             output["translation"], output["tokenized"], *document.references, strict=True
         ):
+            if tokenized is None:  # a system with a tokeniser of its own is split as the references are
+                tokenized = " ".join(model.words(raw))
             words.append(Segment(tokenized, [" ".join(model.words(one, pretokenized)) for one in references]))
             if pretokenized:  # there is no raw reference, and the output is detokenised
                 references = [model.tokenizer.detokenize(model.tokenizer.tokenize(one, True)) for one in references]

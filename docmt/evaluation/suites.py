@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby, pairwise, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -159,12 +161,21 @@ def contrapro_text_files(path: Path) -> list[Path]:
     return [path.with_suffix(f".{part}.{side}") for part in ("text", "context") for side in ("en", "de")]
 
 
+def _contrapro_sizes(english: list[str], german: list[str]) -> Iterator[int]:
+    """Each item's number of candidates, from the text alone: three, or rarely four. Neighbours may share a source."""
+    for _, run in groupby(zip(english, german, strict=True), itemgetter(0)):
+        candidates = [candidate for _, candidate in run]
+        starts = [place for place, candidate in enumerate(candidates) if candidate == candidates[0]]
+        starts = starts if len(candidates) % 3 else list(range(0, len(candidates), 3))
+        yield from (end - start for start, end in pairwise([*starts, len(candidates)]))
+
+
 def _read_contrapro(path: Path) -> Entries:
-    entries = _read_json(path, list, "ContraPro")
-    with _expecting("ContraPro", str(path)):
-        sizes = [1 + len(entry["errors"]) for entry in entries]
     files = contrapro_text_files(path)
     english, german, english_context, german_context = texts = [list(read_lines(file)) for file in files]
+    entries = _read_json(path, list, "ContraPro") if path.exists() else []
+    with _expecting("ContraPro", str(path if entries else files[1])):
+        sizes = [1 + len(entry["errors"]) for entry in entries] or list(_contrapro_sizes(english, german))
     width = max(1, round(len(english_context) / max(1, sum(sizes))))
     for file, lines, per_candidate in zip(files, texts, (1, 1, width, width), strict=True):
         if len(lines) != per_candidate * sum(sizes):
@@ -173,8 +184,8 @@ def _read_contrapro(path: Path) -> Entries:
                 f"{per_candidate * sum(sizes)}. Write all four files in one run of ContraPro's script."
             )
     start = 0
-    for number, (entry, size) in enumerate(zip(entries, sizes, strict=True), 1):
-        place = f"{path}, item {number}"
+    for number, (entry, size) in enumerate(zip_longest(entries, sizes), 1):
+        place = f"{path}, item {number}" if entries else f"{files[1]}, line {start + 1}"
         window = range(start * width, (start + 1) * width)
         known = [line for line in window if english_context[line] or german_context[line]]
         context = [german_context[line] for line in known]
@@ -183,9 +194,10 @@ def _read_contrapro(path: Path) -> Entries:
                 [*(english_context[line] for line in known), english[start]],
                 [[*context, candidate] for candidate in german[start : start + size]],
                 correct=0,
-                distance=-int(entry["ante distance"]),
-                type=f"{entry['src pronoun']}:{entry['ref pronoun']}".lower(),
             )
+            if entry:
+                fields["distance"] = -int(entry["ante distance"])
+                fields["type"] = f"{entry['src pronoun']}:{entry['ref pronoun']}".lower()
         yield place, fields
         start += size
 

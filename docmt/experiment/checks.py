@@ -27,25 +27,28 @@ def load_config(content: Any, where: str = "config") -> Config:
 
 def check_runs(config: Config, runs: Runs) -> list[str]:
     """Check the systems that only a table asks for, too. Returns warnings."""
-    names = list(dict.fromkeys(run.system for run in runs.translation))
-    for name in names:
-        _check_system(config, name, tasks=[run.task for run in runs.translation if run.system == name])
+    present = list(dict.fromkeys((run.system, run.task) for run in runs.translation))
+    for name, task in present:
+        _check_on_task(config, name, task)
 
-    def updates(name: str) -> int:
-        system = config.system(name)
-        return system.run.schedule.updates + (updates(system.start_from) if system.start_from else 0)
+    def updates(name: str, task: str) -> int:
+        system = config.system(name, task)
+        return system.run.schedule.updates + (updates(system.start_from, task) if system.start_from else 0)
 
-    return [
-        f"{name} gets {updates(name):,} updates in all, but is tested against {baseline}, which gets "
-        f"{updates(baseline):,}. For a fair test, give the baseline the same `start_from` and schedule."
-        for name in names
-        if config.system(name).start_from and (baseline := baseline_of(name)) in names
-        if updates(name) != updates(baseline)
-    ]
+    warnings = (
+        f"{name} gets {updates(name, task):,} updates in all, but is tested against {baseline}, which gets "
+        f"{updates(baseline, task):,}. For a fair test, give the baseline the same `start_from` and schedule."
+        for name, task in present
+        if config.system(name, task).start_from and (baseline := baseline_of(name), task) in present
+        if updates(name, task) != updates(baseline, task)
+    )
+    return list(dict.fromkeys(warnings))
 
 
 def missing_inputs(config: Config) -> list[str]:
     problems = config.missing_files()
+    for key, name in config.backbones().items():
+        problems += [] if key.startswith("tasks.") else config.missing_checkpoint(key, name)
     for task in config.tasks:
         problems += [f"tasks.{task}.suites: {problem}" for problem in _failures([partial(config.suites, task)])]
     home, words = config.scoring.meteor_home, config.scoring.function_words
@@ -121,31 +124,39 @@ def _check_table(config: Config, name: str) -> None:
             config.system(system)
 
 
-def _check_system(config: Config, name: str, tasks: list[str] | None = None, descendants: tuple[str, ...] = ()) -> None:
-    system, key = config.system(name), f"systems.{name}"
-    for task in system.tasks:
-        _check_choice(task, config.tasks, f"{key}.tasks")
-    if system.run.model == "bert":
-        if system.pretraining or system.start_from:
+def _check_system(config: Config, name: str) -> None:
+    for task in config.system(name).tasks:
+        _check_choice(task, config.tasks, f"systems.{name}.tasks")
+        _check_on_task(config, name, task)
+
+
+def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str, ...] = ()) -> None:
+    system, key = config.system(name, task), f"systems.{name}"
+    run = system.run
+    if run.model == "bert":
+        if system.pretraining or system.start_from or system.backbone:
             raise DocmtError(f"{key}: a BERT system has its own encoder, so it cannot load another model's.")
-        for task in tasks or system.tasks:
-            _check_depth(Path(config.bert_location(task)), BertOptions(**system.run.options), key)
+        _check_depth(Path(config.bert_location(task)), BertOptions(**run.options), key)
+    elif not (run.schedule.updates or system.backbone or system.start_from):
+        raise DocmtError(f"{key}: `updates: 0` would score random weights. Give it a `backbone` or `start_from`.")
+    if system.search.context and run.model != "transformer":
+        raise DocmtError(f"{key}: `decoding.context` is for sentence models. Set it on those systems alone.")
     if system.pretraining:
-        origin = config.pretraining_run(system.pretraining)[0].size
-        _check_sizes(system.run.size, origin, "context_layers", key, f"pretraining.{system.pretraining}")
-        if system.run.schedule.load_decoder:
-            _check_sizes(system.run.size, origin, "decoder_layers", key, f"pretraining.{system.pretraining}")
+        origin, place = config.pretraining_run(system.pretraining)[0], f"pretraining.{name.partition('+')[2]}"
+        if not origin.schedule.updates:
+            raise DocmtError(f"{place}: its schedule has no updates.")
+        if system.backbone and run.schedule.load_decoder:
+            raise DocmtError(f"{key}: `load_decoder` would replace the backbone's decoder.")
+        for field in ("context_layers", "context_input", *["decoder_layers"] * run.schedule.load_decoder):
+            _check_sizes(run.size, origin.size, field, key, place)
     if system.start_from:
         if system.start_from in (name, *descendants):
             raise DocmtError(f"{key}.start_from: {system.start_from!r} would in turn start from this system.")
-        _check_system(config, system.start_from, tasks, (name, *descendants))
-        _check_sizes(
-            system.run.size,
-            config.system(system.start_from).run.size,
-            "decoder_layers",
-            key,
-            system.start_from,
-        )
+        _check_on_task(config, system.start_from, task, (name, *descendants))
+        start = config.system(system.start_from, task)
+        if start.backbone != system.backbone:
+            raise DocmtError(f"{key}.backbone: must be that of {system.start_from}, which has {start.backbone}.")
+        _check_sizes(run.size, start.run.size, "decoder_layers", key, system.start_from)
 
 
 def _check_depth(folder: Path, options: BertOptions, key: str) -> None:

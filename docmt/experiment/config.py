@@ -12,12 +12,15 @@ from docmt.errors import DocmtError, suggest
 from docmt.evaluation.settings import Scoring
 from docmt.evaluation.suite_catalogue import SuiteLocation, locate_suite
 from docmt.experiment.data_config import DataConfig
+from docmt.experiment.data_layout import backbone_key
 from docmt.experiment.presets import PRESETS, PRETRAINING, SYSTEMS, Overrides
 from docmt.models import options_class
-from docmt.nn.size import Size
+from docmt.nn.size import OPEN_KEYS, Size
 from docmt.reporting.catalogue import TableSettings
 from docmt.settings import Name, Settings, validate
 from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
+
+ON = "@"  # VARIANT@TASK@KEY names a pre-training on one of a task's backbones
 
 Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
 
@@ -29,7 +32,9 @@ class System(Settings):
     options: Overrides = Field(default_factory=dict)
     size: str | Overrides = Field(default_factory=dict)  # a name under `sizes`, or changes in place
     schedule: str | Overrides = Field(default_factory=dict)
+    backbone: str | None = Field(default=None, min_length=1)  # null undoes the task's
     start_from: str | None = None
+    decoding: Overrides = Field(default_factory=dict)
     seeds: Seeds | None = None
     tasks: list[str] | None = None
 
@@ -55,6 +60,8 @@ class ResolvedSystem:
     start_from: str | None
     seeds: list[int]
     tasks: list[str]
+    backbone: str | None = None
+    search: Search = Search()  # noqa: RUF009
 
 
 class Config(DataConfig):
@@ -70,6 +77,7 @@ class Config(DataConfig):
     decoding: Search = Search()
     scoring: Scoring = Scoring()
     gain_sentences: PositiveInt = 500
+    generated_items: NonNegativeInt = 0
     tables: TableSettings = TableSettings()
     device: Literal["auto", "cpu", "cuda"] = "auto"
     gpus: PositiveInt = 1
@@ -81,16 +89,21 @@ class Config(DataConfig):
             raise DocmtError(f"{key}: {choice!r} is not under `{group}`. {suggest(choice, named)}")
         return named[choice] if isinstance(choice, str) else choice
 
-    def _size(self, layers: Mapping[str, System | Pretraining]) -> Size:
-        values = PRESETS[self.preset]["size"] | self.sizes.get("default", {})
+    def _size(self, layers: Mapping[str, System | Pretraining], on_backbone: bool = False) -> Size:
+        """On a backbone, the training job fills in all but the open keys."""
+        values = PRESETS[self.preset]["backbone size" if on_backbone else "size"] | self.sizes.get("default", {})
+        values = {key: value for key, value in values.items() if key in OPEN_KEYS or not on_backbone}
         size = validate(Size, values, "sizes.default")
         for key, layer in layers.items():
-            values = values | self._changes("sizes", layer.size, f"{key}.size")
+            changes = self._changes("sizes", layer.size, f"{key}.size")
+            if on_backbone and (settled := [k for k in changes if k in Size.model_fields and k not in OPEN_KEYS]):
+                raise DocmtError(f"{key}.size: the backbone sets {settled[0]}. You can set {', '.join(OPEN_KEYS)}.")
+            values = values | changes
             size = validate(Size, values, f"{key}.size")
         return size
 
-    def _schedule(self, base: str, layers: Mapping[str, System | Pretraining]) -> Schedule:
-        values = PRESETS[self.preset][base] | self.schedules.get(base, {})
+    def _schedule(self, base: str, layers: Mapping[str, System | Pretraining], on_backbone: bool = False) -> Schedule:
+        values = PRESETS[self.preset]["backbone" if on_backbone else base] | self.schedules.get(base, {})
         schedule = validate(Schedule, values, f"schedules.{base}")
         for key, layer in layers.items():
             values = values | self._changes("schedules", layer.schedule, f"{key}.schedule")
@@ -103,6 +116,7 @@ class Config(DataConfig):
 
     def pretraining_run(self, variant: str) -> tuple[Run, int]:
         """The run and its seed. Every variant changes `pgc`, and so follows the user's changes to it."""
+        variant, on, _ = variant.partition(ON)
         layers = {
             f"pretraining.{name}": self.pretraining[name] for name in ("pgc", variant) if name in self.pretraining
         }
@@ -110,11 +124,11 @@ class Config(DataConfig):
         merged = Pretraining(**own[0] | PRETRAINING.get(variant, {}) | own[1])
         options_class(merged.model)
         noise = Noise(**{key: getattr(merged, key) for key in Noise.model_fields})
-        size, schedule = self._size(layers), self._schedule("pretraining", layers)
+        size, schedule = self._size(layers, bool(on)), self._schedule("pretraining", layers, bool(on))
         return Run(model=merged.model, size=size, schedule=schedule, noise=noise), merged.seed
 
-    def system(self, name: str) -> ResolvedSystem:
-        """Any configured or built-in system, with or without a `+variant`."""
+    def system(self, name: str, task: str | None = None) -> ResolvedSystem:
+        """Any configured or built-in system, with or without a `+variant`. A task may give it a backbone."""
         base, plus, variant = name.partition("+")
         if plus and variant not in self.variants:
             raise DocmtError(f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}")
@@ -135,20 +149,34 @@ class Config(DataConfig):
             options |= layer.options
             validate(kind, options, f"{key}.options")
 
-        def last(field: str) -> Any:
+        def last(field: str, default: Any = None) -> Any:
             given = [getattr(layer, field) for layer in layers.values() if field in layer.model_fields_set]
-            return given[-1] if given else None
+            return given[-1] if given else default
 
-        schedule = self._schedule("default", layers)
-        if not (plus or last("start_from") or model == "bert"):  # so that changing these does not retrain it
+        backbone = last("backbone", self.tasks[task].backbone if task and model != "bert" else None)
+        search = self.decoding
+        for key, layer in layers.items():
+            search = validate(Search, search.model_dump() | layer.decoding, f"{key}.decoding")
+        schedule = self._schedule("default", layers, bool(backbone))
+        if not (
+            plus or backbone or last("start_from") or model == "bert"
+        ):  # so that changing these does not retrain it
             schedule = Schedule(**schedule.model_dump(exclude=FINE_TUNING))
         options = validate(kind, options, name).model_dump(mode="json", exclude_defaults=True)
-        run = Run(model=model, options=options, size=self._size(layers), schedule=schedule)
+        run = Run(model=model, options=options, size=self._size(layers, bool(backbone)), schedule=schedule)
         seeds = list(dict.fromkeys(last("seeds") or self.seeds))
         origin = last("start_from")
         if plus and origin and "+" not in origin and not (name in self.systems and self.systems[name].start_from):
             origin += f"+{variant}"  # the plain system's encoder would replace the pre-trained one
-        return ResolvedSystem(run, variant or None, origin, seeds, last("tasks") or list(self.tasks))
+        if plus and backbone and task:
+            variant = ON.join([variant, task, backbone_key(backbone)])
+        return ResolvedSystem(run, variant or None, origin, seeds, last("tasks") or list(self.tasks), backbone, search)
+
+    def backbones(self) -> dict[str, str]:
+        """The name of each backbone, by the key that sets it."""
+        groups: dict[str, Mapping[str, Any]] = {"tasks": self.tasks, "models": self.models, "systems": self.systems}
+        owners = {f"{group}.{name}": owner for group, named in groups.items() for name, owner in named.items()}
+        return {f"{key}.backbone": owner.backbone for key, owner in owners.items() if owner.backbone}
 
     def suites(self, task: str) -> list[SuiteLocation]:
         settings, testbed = self.tasks[task], Path(self.data_layout.testbed())
@@ -173,8 +201,9 @@ class Config(DataConfig):
         content["pretraining"] = {
             name: variant.model_dump(mode="json", exclude_unset=True) for name, variant in self.pretraining.items()
         }
-        content["sizes"]["default"] = self._size({}).model_dump(mode="json")
-        for name in ("default", "pretraining"):
-            content["schedules"][name] = self._schedule(name, {}).model_dump(mode="json")
+        if not self.backbones():  # whose systems have other defaults, which these would replace
+            content["sizes"]["default"] = self._size({}).model_dump(mode="json", exclude={"blocks"})
+            for name in ("default", "pretraining"):
+                content["schedules"][name] = self._schedule(name, {}).model_dump(mode="json")
         content["systems"] = {name: s.model_dump(mode="json", exclude_unset=True) for name, s in self.systems.items()}
         return content

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
+from docmt.checkpoints.names import names_a_path
 from docmt.corpus.cleaning import Cleaning
 from docmt.corpus.spec import CorpusSpec, Download
 from docmt.errors import DocmtError, suggest
@@ -44,6 +45,7 @@ class Task(Settings):
     cleaning: Cleaning = Cleaning()
     suites: Names = Field(default_factory=list)
     bert: str | None = Field(default=None, min_length=1)
+    backbone: str | None = Field(default=None, min_length=1)
     paper: str | None = None
 
 
@@ -174,16 +176,24 @@ class DataConfig(Settings):
     def corpus_downloads(self) -> list[Download]:
         return [download for spec in self.used_corpora().values() for download in spec.downloads()]
 
-    def bert_location(self, task: str) -> str:
+    def checkpoint_location(self, name: str) -> str:
         """A folder under `data_root` if there is one; else the setting, a folder or a hub name."""
-        name = self.tasks[task].bert
-        if name is None:
-            raise DocmtError(f"tasks.{task}.bert: a BERT system needs it. Give a hub name or a folder.")
         folder = self.data_root / Path(name).expanduser()
         return str(folder) if folder.is_dir() else name
 
+    def missing_checkpoint(self, key: str, name: str | None) -> list[str]:
+        location = self.checkpoint_location(name) if name else None
+        absent = location and names_a_path(location) and not Path(location).is_dir()
+        return [f"{key}: {name}: no such folder."] if absent else []
+
+    def bert_location(self, task: str) -> str:
+        name = self.tasks[task].bert
+        if name is None:
+            raise DocmtError(f"tasks.{task}.bert: a BERT system needs it. Give a hub name or a folder.")
+        return self.checkpoint_location(name)
+
     def missing_files(self) -> list[str]:
-        """One message for each corpus or BERT folder that the tasks need and cannot use."""
+        """One message for each corpus or checkpoint folder that the tasks need and cannot use."""
         problems = []
         for name, spec in self.used_corpora().items():
             try:
@@ -194,9 +204,8 @@ class DataConfig(Settings):
             if braced := next((file for file in files if "{" in str(file)), None):
                 problems.append(f"corpora.{name}: {braced}: Snakemake reads braces as a wildcard. Rename it.")
         for name, task in self.tasks.items():
-            is_path = task.bert and (task.bert[0] in "./~" or task.bert.count("/") > 1)
-            if is_path and not Path(self.bert_location(name)).is_dir():
-                problems.append(f"tasks.{name}.bert: {task.bert}: no such folder.")
+            for key in ("bert", "backbone"):
+                problems += self.missing_checkpoint(f"tasks.{name}.{key}", getattr(task, key))
         return problems
 
     def check_files(self) -> None:

@@ -1,6 +1,9 @@
 """Where prepared data lies under a results folder. Arguments may be Snakemake wildcards in braces."""
 
+import hashlib
+import re
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from docmt.preparation.settings import TESTBED_CORPORA
 
@@ -11,6 +14,12 @@ MONO = "mono"
 def mono_corpus(language: str) -> str:
     """Shards belong to a task, by its name, or to a language's monolingual data, by this one."""
     return f"{MONO}/{language}"
+
+
+def backbone_key(name: str) -> str:
+    """A folder name for a hub name or a path."""
+    readable = re.sub(r"[^A-Za-z0-9_.-]", "", PurePath(name).name).lstrip("_.-")[:40] or "model"
+    return f"{readable}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,13 @@ class DataLayout:
 
     def bert(self, task: str) -> str:
         return f"{self.root}/bert/{task}"
+
+    def backbone(self, task: str, key: str) -> str:
+        return f"{self.root}/backbones/{task}/{key}"
+
+    def task_ids(self, task: str, key: str | None = None) -> str:
+        """Ids belong to a text model: the task's own, or that of the backbone with this key."""
+        return f"{self.root}/ids/{task}" + (f"/on/{key}" if key else "")
 
     def raw_shards(self, corpus: str) -> str:
         return f"{self.root}/shards/{corpus}/raw"
@@ -47,7 +63,7 @@ class DataLayout:
 
     def ids(self, task: str, split: str, side: str) -> str:
         """`split` is train or dev; `side` is source, target or wordpiece."""
-        return f"{self.root}/ids/{task}/{split}/{side}"
+        return f"{self.task_ids(task)}/{split}/{side}"
 
     def documents(self, task: str, split: str) -> str:
         return f"{self.root}/documents/{task}/{split}.jsonl"

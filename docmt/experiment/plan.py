@@ -12,7 +12,7 @@ def describe_plan(config: Config, targets: list[str]) -> tuple[str, bool]:
     """The text, and whether every input is there."""
     runs, root, missing = runs_for(config, targets), Path(config.data_layout.root), missing_inputs(config)
     jobs: dict[str, Run] = {f"pretrained/{run}": config.pretraining_run(run.variant)[0] for run in runs.pretraining}
-    jobs |= {f"models/{run}": config.system(run.system).run for run in runs.translation}
+    jobs |= {f"models/{run}": config.system(run.system, run.task).run for run in runs.translation}
     tokens = {name: run.schedule.updates * run.schedule.batch_tokens for name, run in jobs.items()}
     waiting = [name for name in jobs if not (root / name).is_dir()]
 

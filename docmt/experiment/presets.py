@@ -21,9 +21,30 @@ _QUICK: Overrides = {
     "save_minutes": 2,
 }
 
+# On a backbone. Rates are relative to each tensor's scale, so that they suit any family.
+_ON_BACKBONE: Overrides = {"dropout": 0.0, "context_layers": 1, "context_merge": "add", "context_input": "encoder"}
+_FINE_TUNING: Overrides = {
+    "updates": 300,
+    "batch_tokens": 512,
+    "learning_rate": 1e-3,
+    "relative_rate": True,
+    "train_embeddings": False,
+    "warmup": 0.1,
+    "decay": "linear",
+    "clip": 1.0,
+    "label_smoothing": 0.0,
+    "validate_every": 1000,
+    "patience": None,
+    "average": 1,
+    "save_minutes": 5,
+    "frozen_share": 0,
+}
+_BACKBONE = {"backbone size": _ON_BACKBONE, "backbone": _FINE_TUNING}
+
 # `paper` is the defaults of Size and Schedule, and the PGC paper's pre-training.
 PRESETS: dict[str, dict[str, Overrides]] = {
     "paper": {
+        **_BACKBONE,
         "size": {},
         "default": {},
         "pretraining": {
@@ -35,6 +56,7 @@ PRESETS: dict[str, dict[str, Overrides]] = {
         },
     },
     "laptop": {
+        **_BACKBONE,
         "size": {
             "width": 128,
             "heads": 4,

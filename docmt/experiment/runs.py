@@ -42,7 +42,7 @@ def _with_origins(config: Config, runs: Iterable[TranslationRun], pretraining: I
     """Each run once, and with it the runs that it starts from."""
     found, pretrained = list(dict.fromkeys(runs)), list(pretraining)
     for run in found:  # grows as it goes
-        system = config.system(run.system)
+        system = config.system(run.system, run.task)
         if system.start_from and run._replace(system=system.start_from) not in found:
             found.append(run._replace(system=system.start_from))
         if system.pretraining:
