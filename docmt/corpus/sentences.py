@@ -1,18 +1,29 @@
-"""Splitting running text into sentences, by the rules and abbreviation lists of Moses."""
+"""Splitting running text into sentences, by the rules and abbreviation lists of Moses, and joining them again."""
 
 import re
 from functools import cache
 
 _CLOSERS = "\"'”’»«“)\\]」』）》"
 _OPENERS = "\"'`“‘„‚«»([¿¡"
-# Full-width stops need no space after them, and neither do ? and ! after a Chinese character.
+_THAI_LAO = "\u0e01-\u0e4e\u0e81-\u0ece"
+# Full-width, Khmer and Burmese stops need no space after them, and neither do ? and ! after Han, kana or Khmer.
+# ។ល។ is "etc.". Thai and Lao have no stop, only a space.
 _STOP = re.compile(
-    rf"(?P<wide>(?:[。！？]|(?<=[\u3400-\u9fff])[!?])[。！？!?]*[”’」』）》)]*)"
+    rf"(?P<wide>(?:[。｡！？៕။]|(?<!។ល)។(?!ល។)|(?<=[\u3041-\u30ff\u3400-\u9fff])．"
+    rf"|(?<=[\u1780-\u17d3\u3041-\u30ff\u3400-\u9fff])[!?])[。！？!?]*[”’」｣』）》)]*)"
+    rf"|(?P<space>(?<=[{_THAI_LAO}])\s+(?=[{_THAI_LAO}]))"
     rf"|(?<![.!?…।؟])(?P<stop>[.!?…।؟]++)(?P<closers>[{_CLOSERS}]*+(?:\s»(?=\s))?)"
     rf"(?=\s+[{_OPENERS}]*\s?(?P<next>\w))"
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]")
 _LAST_WORD = re.compile(r"[\w.-]*$")
+_QUOTED = re.compile(
+    r"(?<=[」｣』）)])(?:と|って|[のをがはに、])|(?<=[!?！？])(?:って|と[言思聞い])"
+)  # 「はい。」と言った
+_THAI_ABBREVIATION = re.compile(r"(?:^|[\s.])[\u0e01-\u0e4e]{1,4}$|[\u0e01-\u0e2e]\.[\u0e01-\u0e2e]$")
+# A space also parts names and items, which are short, and clauses, which open with a linking word.
+_SHORTEST_CLAUSE = 12
+_LINKING = re.compile("[ๆໆฯ]|และ|หรือ|แต่|ซึ่ง|ที่|เพราะ|เพื่อ|โดย|ว่า|จึง|ก็|เช่น|ได้แก่|ແລະ|ຫຼື|ແຕ່|ເຊິ່ງ|ທີ່|ເພາະ|ເພື່ອ|ໂດຍ|ວ່າ|ຈຶ່ງ")
 
 
 @cache
@@ -26,23 +37,41 @@ def _abbreviations(language: str) -> tuple[set[str], set[str]]:
     return {entry for entry in listed if "#" not in entry}, numeric
 
 
+def _space_ends_sentence(text: str, start: int, end: int) -> bool:
+    before, after = text[max(0, start - _SHORTEST_CLAUSE) : start], text[end : end + _SHORTEST_CLAUSE]
+    long_enough = len("".join((before + after).split())) == 2 * _SHORTEST_CLAUSE
+    return long_enough and not before.endswith(("ว่า", "ວ່າ", "เช่น", "ได้แก่", "คือ")) and not _LINKING.match(after)
+
+
 def _ends_sentence(text: str, match: re.Match[str], language: str) -> bool:
     if match["wide"]:
-        return True
+        return not _QUOTED.match(text, match.end())
+    if match["space"]:
+        return _space_ends_sentence(text, *match.span())
     if match["next"].islower():
         return False
     if match["stop"] != "." or match["closers"]:
         return True
-    word = _LAST_WORD.findall(text[max(0, match.start() - 20) : match.start()])[0]
+    before = text[max(0, match.start() - 20) : match.start()]
+    word = _LAST_WORD.findall(before)[0]
     always, before_number = _abbreviations(language)
-    if word in always or _INITIALS.fullmatch(word):
+    if word in always or _INITIALS.fullmatch(word) or _THAI_ABBREVIATION.search(before):
         return False
     return not (word in before_number and match["next"].isdigit())
 
 
+def _code(language: str | None) -> str:
+    return (language or "en").lower().replace("_", "-").partition("-")[0]
+
+
+def sentence_separator(language: str | None) -> str:
+    """Thai, Lao and Khmer have no spaces between words, but they do between sentences."""
+    return "" if _code(language) in ("zh", "ja", "yue") else " "
+
+
 def split_sentences(text: str, language: str | None) -> list[str]:
     """The sentences of a paragraph. Only the white space between them is lost."""
-    code = (language or "en").lower().replace("_", "-").partition("-")[0]
+    code = _code(language)
     ends = [match.end() for match in _STOP.finditer(text) if _ends_sentence(text, match, code)]
     pieces = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if piece]

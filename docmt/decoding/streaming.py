@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from docmt.corpus.sentences import sentence_separator
 from docmt.decoding.documents import Ids, translate_ids, windows
 from docmt.decoding.settings import Search
 from docmt.decoding.translator import encode_document, warn_of_cuts
@@ -130,7 +131,7 @@ class LineStream:
             end = document.given_out + document.lines.popleft()
             rows, document.given_out = document.translations[document.given_out : end], end
             if self._split:
-                lines.append(("" if text.language == "zh" else " ").join(text.decode(row) for row in rows))
+                lines.append(sentence_separator(text.language).join(text.decode(row) for row in rows))
             else:
                 lines.append(text.decode([token for row in rows for token in row]))
         forget = max(0, document.given_out - max(CONTEXT_ROWS, self._trained.model.size.max_sentences))
