@@ -1,0 +1,1 @@
+"""Subtitles, Markdown and wrapped prose in, the same kind of file out. Nothing here knows of models."""
