@@ -9,7 +9,7 @@ _THAI_LAO = "\u0e01-\u0e4e\u0e81-\u0ece"
 # Full-width, Khmer and Burmese stops need no space after them, and neither do ? and ! after Han, kana or Khmer.
 # ។ល។ is "etc.". Thai and Lao have no stop, only a space.
 _STOP = re.compile(
-    rf"(?P<wide>(?:[。｡！？៕။]|(?<!។ល)។(?!ល។)|(?<=[\u3041-\u30ff\u3400-\u9fff])．"
+    rf"(?P<wide>(?:[。｡！？៕။]|(?<!។ល)។(?!ល។)|(?<=[\u3041-\u3096])．"
     rf"|(?<=[\u1780-\u17d3\u3041-\u30ff\u3400-\u9fff])[!?])[。！？!?]*[”’」｣』）》)]*)"
     rf"|(?P<space>(?<=[{_THAI_LAO}])\s+(?=[{_THAI_LAO}]))"
     rf"|(?<![.!?…।؟])(?P<stop>[.!?…।؟]++)(?P<closers>[{_CLOSERS}]*+(?:\s»(?=\s))?)"
@@ -18,7 +18,7 @@ _STOP = re.compile(
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]")
 _LAST_WORD = re.compile(r"[\w.-]*$")
 _QUOTED = re.compile(
-    r"(?<=[」｣』）)])(?:と|って|[のをがはに、])|(?<=[!?！？])(?:って|と[言思聞い])"
+    r"(?<=[」｣』）)])(?:と|って|[のをがはに])|(?<=[!?！？])(?:って|と[言思聞い])"
 )  # 「はい。」と言った
 _THAI_ABBREVIATION = re.compile(r"(?:^|[\s.])[\u0e01-\u0e4e]{1,4}$|[\u0e01-\u0e2e]\.[\u0e01-\u0e2e]$")
 # A space also parts names and items, which are short, and clauses, which open with a linking word.

@@ -25,7 +25,7 @@ class _Block(NamedTuple):
     cells: Cells
     margin: str  # of its second line, such as "> "
     in_table: bool
-    starts_lines: bool
+    underline: str | None
 
 
 def parse(text: str, name: str) -> Document:
@@ -51,13 +51,13 @@ def parse(text: str, name: str) -> Document:
         if has_prose(cells):
             margin = lines[first + 1][: lines[first + 1].rindex(parts[1])] if last > first else ""
             source = "\n".join(lines[first : last + 1])[start : end - len(lines[last]) or None]
-            starts_lines = not in_table and not parent.markup.startswith("#")
-            blocks.append(_Block((first, start, last, end), source, cells, margin, in_table, starts_lines))
+            underline = None if in_table else {"": "", "-": "\n---", "=": "\n==="}.get(parent.markup)
+            blocks.append(_Block((first, start, last, end), source, cells, margin, in_table, underline))
 
     def spell(block: _Block, cells: Cells) -> str:
         if cells == block.cells:
             return block.source
-        spelt = write_inline(cells, block.starts_lines, parser, environment.get("references", {}))
+        spelt = write_inline(cells, block.underline, parser, environment.get("references", {}))
         if spelt is None:
             log.warning("%s, line %d: left untranslated, to keep its markup whole", name, block.place[0] + 1)
             return block.source

@@ -18,6 +18,7 @@ Rule = Callable[[StateInline, bool], bool]
 
 _HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 _SIGNS = regex.compile(r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#])|#$")
+_NOT_A_FORMULA = regex.compile(r"\$(?!`)[^$`]*`")  # the formula would end inside a code span
 _BLOCK_START = regex.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[-+#>=|:]|!!!|\?\?\?))")
 
 
@@ -26,6 +27,8 @@ def _recording(rule: Rule) -> Rule:
 
     def record(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
+        if _NOT_A_FORMULA.match(state.src, start):
+            return False
         matched = rule(state, silent)
         if matched and len(state.tokens) > count:
             token = state.tokens[-1]
@@ -120,11 +123,17 @@ def _spellings(cells: Cells, starts_lines: bool) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def write_inline(cells: Cells, starts_lines: bool, parser: MarkdownIt, references: dict[str, Any]) -> str | None:
-    """The first spelling that the parser reads back as these cells, if there is one."""
-    for text in _spellings(cells, starts_lines):
-        parse = parser.parse if starts_lines else parser.parseInline
-        tokens = [token for token in parse(text, {"references": dict(references)}) if token.type[:10] != "paragraph_"]
-        if [token.type for token in tokens] == ["inline"] and _meaning(read_inline(tokens[0])) == _meaning(cells):
-            return text
+def write_inline(cells: Cells, underline: str | None, parser: MarkdownIt, references: dict[str, Any]) -> str | None:
+    """The first spelling that the parser reads back as these cells, if there is one.
+
+    `underline` follows the text, and is empty for a paragraph. It is None where the text does not start a line.
+    """
+    parse = parser.parseInline if underline is None else parser.parse
+    expected = [token.type for token in parse(f"text{underline or ''}")]
+    for text in _spellings(cells, underline is not None):
+        tokens = parse(text + (underline or ""), {"references": dict(references)})
+        if [token.type for token in tokens] == expected:
+            [inline] = (token for token in tokens if token.type == "inline")
+            if _meaning(read_inline(inline)) == _meaning(cells):
+                return text
     return None

@@ -15,7 +15,7 @@ _ADDRESS = regex.compile(
     r"(?a)\b(?:[a-z]+://|www\.)[!-~]*[\w/=#]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+(?::[\w/.-]*\w)?"
 )
 _WORDS = regex.compile(  # addresses, template fields, and words with signs that vocabularies lack
-    _ADDRESS.pattern + r"|\{[{%].*?[%}]\}|(?<![\w/.])[\w/.]*+(?:[<>{}\\^~`|](?:[\w/.]*[\w/])?)+|\b\w*_\w+"
+    _ADDRESS.pattern + r"|\{[{%].*?[%}]\}|(?<![\w/.])[\w/.]*+(?:[<>{}\\^~`|](?:[\w/.]*[\w/])?)+|\b\w*_\w+(?:\.\w+)*"
 )
 _EMOJI = regex.compile(r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}♩-♬])(?![©®™‼⁉])\X)+")
 _CONTROLS_AND_SPACES = regex.compile(r"[\p{Cc}\u2028\u2029\ufeff ]+")

@@ -71,7 +71,7 @@ def _shown(cells: Cells) -> str:
 
 def _grams(text: str) -> set[str]:
     """A word's start counts and its end does not, since that is where most languages inflect."""
-    text = f" {text.casefold()}"
+    text = " " + " ".join(text.casefold().replace("\ufffc", "").split())
     return {text[index : index + size] for size in (2, 3) for index in range(len(text) - size + 1)} or {""}
 
 

@@ -70,6 +70,9 @@ def test_whatever_becomes_of_the_placeholders(translate, output, expected):
         ("Set {{ a }} in my_file.", {"Set X1 in X2.": "X2: X1"}, "my_file: {{ a }}"),
         ("It is _red_.", {"It is red.": "それは赤です。", "red": "赤"}, "それは<em>赤</em>です。"),
         ("It is\nred.", {"It is red.": "それは赤です。"}, "それは赤です。"),
+        ("Pay $5 or `a$b`.", {"Pay $5 or X1.": "X1 oder 5."}, "`a$b` oder 5."),
+        ("A | b\n---", {"A X1 b": "Ab X1"}, "Ab &#124;\n---"),
+        ("See [my_file.h docs](/d).", {"See X1 docs.": "Sieh X1 Doku.", "docs": "Doku"}, "Sieh [my_file.h Doku](/d)."),
         ("Run `a\n--b` now", {"Run X1 now": "Nun X1"}, "Nun `a --b`"),
     ],
 )
