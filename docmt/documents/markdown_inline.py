@@ -18,7 +18,8 @@ Rule = Callable[[StateInline, bool], bool]
 
 _HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 _SIGNS = regex.compile(r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#])|#$")
-_NOT_A_FORMULA = regex.compile(r"\$(?!`)[^$`]*`")  # the formula would end inside a code span
+# Dollars whose partner is inside a code span. $`x`$ is a formula.
+_NOT_A_FORMULA = regex.compile(r"\$\$(?:(?!\$\$)[^`])*+`|\$(?!`[^`]*`\$)[^$`]*+`")
 _BLOCK_START = regex.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[-+#>=|:]|!!!|\?\?\?))")
 
 
