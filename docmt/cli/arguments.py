@@ -34,8 +34,9 @@ def add_hardware(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=positive, help="CPU threads (default: all)")
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help="a model folder")
+def add_model(parser: argparse.ArgumentParser, published: bool = False) -> None:
+    others = ", a transformers folder or a Hugging Face name" * published
+    parser.add_argument("model", type=str if published else Path, help=f"a model folder{others}")
     parser.add_argument("--model-class", metavar="PACKAGE.CLASS", help="the class of a model of your own")
     add_hardware(parser)
 

@@ -20,7 +20,7 @@ _SUFFIXES = {".srt": "srt", ".vtt": "vtt", ".md": "markdown", ".markdown": "mark
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
+    add_model(parser, published=True)
     add = parser.add_argument
     add(
         "file",
@@ -34,6 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=[*_STREAMED, "srt", "vtt", "markdown", "wrapped"],
         help="wrapped is hard-wrapped prose (default: by the file's suffix, else lines)",
     )
+    add("--source-language", metavar="CODE", help="needed for a published translator")
+    add("--target-language", metavar="CODE", help="needed for a published translator")
+    add("--context", type=natural, default=0, metavar="N", help="earlier sentences that guide a sentence model")
     add("--beam", type=positive, default=5)
     add(
         "--overlap",
@@ -95,11 +98,12 @@ def _writing(path: Path | None) -> Iterator[TextIO]:
 
 
 def _load_model(arguments: argparse.Namespace) -> "TrainedModel":
-    from docmt.models.folder import TrainedModel
+    from docmt.checkpoints.backbones import open_model
     from docmt.nn.device import choose_device, tune_process
 
     tune_process(arguments.threads)
-    return TrainedModel.load(arguments.model, choose_device(arguments.device), arguments.model_class)
+    languages = arguments.source_language, arguments.target_language
+    return open_model(arguments.model, choose_device(arguments.device), *languages, arguments.model_class)
 
 
 def _read_document(file: str, arguments: argparse.Namespace) -> "Document | None":
