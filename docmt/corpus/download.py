@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -44,6 +45,34 @@ class Download:
         return cache / folder / (name[-100:].lstrip(".") or "file")
 
 
+class _Part:
+    """The bytes so far, and the version of the file that they belong to. They outlast the process."""
+
+    def __init__(self, url: str, output: Path) -> None:
+        self.url = url
+        self.file = output.with_name(f".{output.name}.part")
+        self.record = output.with_name(f".{output.name}.part.json")
+
+    def validator(self) -> str | None:
+        try:
+            record = read_record(self.record, "download")
+        except DocmtError:
+            return None
+        return record.get("validator") if record.get("url") == self.url else None
+
+    def resumable_bytes(self) -> int:
+        return self.file.stat().st_size if self.validator() and self.file.exists() else 0
+
+    def restart(self, validator: str | None) -> None:
+        self.discard()
+        if validator:
+            write_record(self.record, "download", {"url": self.url, "validator": validator})
+
+    def discard(self) -> None:
+        self.file.unlink(missing_ok=True)
+        self.record.unlink(missing_ok=True)
+
+
 def fetch(download: Download, output: Path) -> None:
     """Make `output` the checked file. With no checksum given, the first one seen is required from then on."""
     from filelock import FileLock
@@ -62,8 +91,16 @@ def fetch(download: Download, output: Path) -> None:
         algorithm = expected.partition(":")[0] if expected else "sha256"
         if _matches(output, expected):
             return
+        part = _Part(download.url, output)
+        try:
+            _transfer_with_retries(part, output)
+        except BaseException:
+            if not part.validator():
+                part.discard()
+            raise
         with atomic_file(output) as partial:
-            _transfer_with_retries(download.url, partial, output)
+            part.file.replace(partial)
+            part.discard()
             found = _checksum(partial, algorithm)
             if expected and found != expected:
                 origin = "the one given" if download.checksum else f"the first download's, kept in {record}"
@@ -86,44 +123,70 @@ def _checksum(path: Path, algorithm: str) -> str:
     return f"{algorithm}:{digest.hexdigest()}"
 
 
-def _transfer_with_retries(url: str, partial: Path, output: Path) -> None:
+def _transfer_with_retries(part: _Part, output: Path) -> None:
     import requests
     import urllib3
 
-    for attempt in range(1, ATTEMPTS + 1):
+    failures, furthest = 0, part.resumable_bytes()
+    while True:
         try:
-            _transfer(url, partial, output.name)
-            return
+            if _transfer(part, output.name):
+                return
+            cause, passing = "the server did not send the rest of the file", True
         except requests.HTTPError as error:
             assert error.response is not None
             cause = f"the server answered {error.response.status_code} {error.response.reason}"
             passing = error.response.status_code in _PASSING_STATUSES
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             cause, passing = f"the transfer failed ({error})", not isinstance(error, ValueError)
-        if not passing or attempt == ATTEMPTS:
-            raise DocmtError(f"{url}: {cause}. If you can get the file another way, put it at {output}")
-        pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
-        log.warning("%s: %s; trying again in %g s", url, cause, pause)
+        kept = part.resumable_bytes()
+        failures = 1 if kept > furthest else failures + 1  # a poor line that gets further each time may go on
+        furthest = max(furthest, kept)
+        if not passing or failures == ATTEMPTS:
+            resume = f"The first {kept:,} bytes are kept, and the next try goes on from there. " if kept else ""
+            raise DocmtError(f"{part.url}: {cause}. {resume}If you can get the file another way, put it at {output}")
+        pause = FIRST_PAUSE_SECONDS * 2 ** (failures - 1)
+        log.warning("%s: %s; trying again in %g s", part.url, cause, pause)
         time.sleep(pause)
 
 
-def _transfer(url: str, partial: Path, name: str) -> None:
+def _validator(headers: Mapping[str, str]) -> str | None:
+    """What tells this version of the file from the next. If-Range forbids a weak ETag, and a date beside one."""
+    tag = headers.get("ETag")
+    return headers.get("Last-Modified") if not tag else None if tag.startswith("W/") else tag
+
+
+def _transfer(part: _Part, name: str) -> bool:
+    """Fetch what `part` lacks, and say whether it is now whole."""
     import requests
     from tqdm import tqdm
 
     headers = {"User-Agent": f"docmt/{__version__}", "Accept-Encoding": "identity"}
-    with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
-        response.raise_for_status()
-        length = response.headers.get("Content-Length", "")
-        total = int(length) if length.isdecimal() else None
-        bar = tqdm(desc=name, total=total, unit="B", unit_scale=True, mininterval=1)
-        with bar, partial.open("wb") as file:
+    if start := part.resumable_bytes():
+        headers |= {"Range": f"bytes={start}-", "If-Range": str(part.validator())}
+    with requests.get(part.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
+        if response.status_code == 206 or (start and response.status_code == 416):
+            span = re.fullmatch(rf"bytes {start}-\d+/(\d+)", response.headers.get("Content-Range", ""))
+            # Not every server heeds If-Range.
+            if not span or _validator(response.headers) not in (None, part.validator()):
+                part.discard()
+                return False
+            total: int | None = int(span[1])
+        else:  # the whole file: it is new or has changed, or the server knows no ranges
+            response.raise_for_status()
+            part.restart(_validator(response.headers))
+            length = response.headers.get("Content-Length", "")
+            start, total = 0, int(length) if length.isdecimal() else None
+        bar = tqdm(desc=name, initial=start, total=total, unit="B", unit_scale=True, mininterval=1)
+        with bar, part.file.open("ab") as file:
             # Some servers label a .gz as gzip-encoded; published checksums are of the bytes as sent.
             for block in response.raw.stream(1 << 16, decode_content=False):
                 if not file.tell() and re.match(rb"\s*<(!doctype html|html)", block, re.IGNORECASE):
+                    part.discard()
                     raise DocmtError(
-                        f"{url}: the server sent a web page, perhaps to sign in, and not the file. "
+                        f"{part.url}: the server sent a web page, perhaps to sign in, and not the file. "
                         "Download it in a browser, and give its path in place of the address."
                     )
                 file.write(block)
                 bar.update(len(block))
+            return total in (None, file.tell())
