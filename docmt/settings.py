@@ -1,6 +1,7 @@
 """The base of every group of settings, and error messages that name the key and the likely fix."""
 
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,6 +11,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, mod
 from docmt.errors import DocmtError, suggest
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+MAX_YAML_DEPTH = 50
+MAX_YAML_VALUES = 100_000  # with every alias written out
 
 
 def _check_name(name: str) -> str:
@@ -59,8 +62,40 @@ def _explain(problem: Any, where: str) -> str:
     return ": ".join(part for part in (where, key, message) if part)
 
 
+class _LimitError(yaml.MarkedYAMLError):
+    """Valid YAML, but more than any config needs."""
+
+
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, where PyYAML would silently keep the last."""
+    """Refuses a repeated key, where PyYAML would silently keep the last, and a file too big to walk."""
+
+    def __init__(self, stream: str | bytes) -> None:
+        super().__init__(stream)
+        self.depth = 0
+        self.extents: dict[yaml.Node, tuple[int, int]] = {}  # each finished node's values and levels
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        mark, is_alias = self.peek_event().start_mark, self.check_event(yaml.AliasEvent)
+        too_deep = _LimitError(problem=f"nested more than {MAX_YAML_DEPTH} levels deep", problem_mark=mark)
+        if self.depth > MAX_YAML_DEPTH:
+            raise too_deep
+        self.depth += 1
+        node: Any = super().compose_node(parent, index)
+        self.depth -= 1
+        if not is_alias:
+            children = [] if isinstance(node, yaml.ScalarNode) else node.value
+            pairs = isinstance(node, yaml.MappingNode)
+            inner = [self.extents[child] for child in (chain.from_iterable(children) if pairs else children)]
+            self.extents[node] = 1 + sum(values for values, _ in inner), max((n + 1 for _, n in inner), default=0)
+        elif node not in self.extents:
+            raise _LimitError(problem="this alias stands inside its own anchor", problem_mark=mark)
+        values, levels = self.extents[node]
+        if self.depth + levels > MAX_YAML_DEPTH:
+            raise too_deep
+        if values > MAX_YAML_VALUES:
+            problem = f"holds more than {MAX_YAML_VALUES:,} values, once its aliases are written out"
+            raise _LimitError(problem=problem, problem_mark=mark)
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
@@ -80,8 +115,9 @@ def parse_yaml(text: str | bytes, where: str) -> Any:
         raise DocmtError(f"{where}, line {number}: not plain UTF-8 text ({error.reason}). Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise DocmtError(f"{where}{line}: not valid YAML: {error.problem}") from None
-    except yaml.YAMLError as error:
+        kind = "" if isinstance(error, _LimitError) else "not valid YAML: "
+        raise DocmtError(f"{where}{line}: {kind}{error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
         raise DocmtError(f"{where}: not valid YAML: {error}") from None
 
 
