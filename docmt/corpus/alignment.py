@@ -174,6 +174,7 @@ def _checked_rows(sides: list[Side], streams: list[Iterator[Passage]], empty_sen
         if any(loose):
             row = _settle_blanks(row, loose, empty_sentences)
         for partner, target in zip(partners, row[1:], strict=True):
+            check_cues(row[0], target)
             if len(target.lines) != len(row[0].lines):
                 raise _parting(row[0], target, hint=bool(partner.side.text or sides[0].text))
         if drift:
@@ -182,6 +183,16 @@ def _checked_rows(sides: list[Side], streams: list[Iterator[Passage]], empty_sen
     for partner in partners:
         if extra := partner.left_over():
             raise _unpaired(extra, sides[0])
+
+
+def check_cues(first: Passage, second: Passage) -> None:
+    """Two subtitle files pair cue by cue only if the cues are on screen together."""
+    for row, (one, other) in enumerate(zip(first.times, second.times, strict=False)):
+        if one != other and min(one[1], other[1]) <= max(one[0], other[0]):
+            raise DocmtError(
+                f"{second.file}, line {second.lines[row]}: cue {row + 1} starts at {other[0]:g} s, but at {one[0]:g} s "
+                f"in {first.file}, line {first.lines[row]}. The two files must have the same cues."
+            )
 
 
 def _parting(source: Passage, target: Passage, hint: bool) -> DocmtError:

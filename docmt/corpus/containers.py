@@ -24,6 +24,7 @@ from docmt.errors import DocmtError
 
 MEMBER_MARK = "::"
 BLOCK_BYTES = 1 << 18
+HEAD_BYTES = 1 << 16
 MAX_EXPANSION = 500  # text shrinks 3 to 10 times
 FREE_EXPANSION_BYTES = 64 << 20
 
@@ -57,6 +58,31 @@ class File:
                 total += len(block)
                 _check_expansion(self.name, total, stored.tell() if on_disk else self.size)
                 yield block
+
+    def head(self) -> bytes:
+        head = b""
+        for block in self.blocks():
+            head += block
+            if len(head) >= HEAD_BYTES:
+                break
+        return head[:HEAD_BYTES]
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The decompressed content, for formats that are not read from start to end."""
+        with ExitStack() as stack:
+            stream = stack.enter_context(self.open())
+            if not stream.seekable() or any(re.match(magic, stream.peek(10)) for magic in _DECOMPRESSORS):
+                stream = stack.enter_context(tempfile.TemporaryFile())
+                stream.writelines(self.blocks())
+                stream.seek(0)
+            yield stream
+
+    def zipped_names(self) -> list[str]:
+        """The members of a zip, which is what office documents are."""
+        with _naming_damage(self.name), self.seekable() as stream, zipfile.ZipFile(stream) as archive:
+            _check_expansion(self.name, sum(item.file_size for item in archive.infolist()), self.size)
+            return archive.namelist()
 
 
 @dataclass(frozen=True)

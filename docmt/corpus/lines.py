@@ -34,6 +34,23 @@ def file_lines(file: File, encoding: str | None = None) -> Iterator[str]:
     return chain.from_iterable(_line_batches(file, encoding))
 
 
+def file_text(file: File, encoding: str | None = None) -> Iterator[str]:
+    """The text in blocks, for formats in which lines mean nothing and may be of any length."""
+    line = 1
+    try:
+        for text in _decode(file, encoding):
+            line += text.count("\n")
+            yield text.replace("\ufeff", "").removesuffix("\x1a")
+    except _UnreadableError as error:
+        raise DocmtError(f"{file.name}, line {line}: {error}") from None
+
+
+def opening_text(file: File, encoding: str | None = None) -> str:
+    """Enough of the text to tell its format. Bad bytes are for the format's reader to report."""
+    head = file.head()
+    return head.decode(_encoding(head, encoding), "replace").lstrip("\ufeff \t\r\n")
+
+
 def clean_sentence(text: str) -> str:
     """What `read_lines` does, for text that was escaped or encoded inside a line."""
     return _compose(_without_separators(text.replace("\r\n", " ").replace("\n", " "))).strip()
@@ -92,6 +109,10 @@ def _split(text: str, newline: str) -> list[str]:
     return list(map(_compose, _without_separators(text).split("\n")))  # ASCII lines cost nothing
 
 
+def _encoding(head: bytes, given: str | None) -> str:
+    return next((name for mark, name in _MARKS.items() if head.startswith(mark)), given or "utf-8")
+
+
 def _decode(file: File, encoding: str | None) -> Iterator[str]:
     blocks = file.blocks()
     head = next(blocks, b"")
@@ -100,8 +121,7 @@ def _decode(file: File, encoding: str | None) -> Iterator[str]:
             f"{file.name}: an archive (or an office document), not text. "
             f"Name the file inside it: {file.name}{MEMBER_MARK}path/inside"
         )
-    marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
-    name = marked or encoding or "utf-8"
+    name = _encoding(head, encoding)
     try:
         decoder = codecs.getincrementaldecoder(check_encoding(name))()
     except ValueError as error:

@@ -11,10 +11,10 @@ from docmt.corpus.alignment import Row, Side, align
 from docmt.corpus.containers import File, Folder, locate
 from docmt.corpus.documents import Document
 from docmt.corpus.download import Download, fetch, is_url
-from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.base import Passage, Role, Text
 from docmt.corpus.formats.detection import BILINGUAL, READERS, detect_format
 from docmt.corpus.lines import clean_sentence
-from docmt.corpus.spec import CorpusSpec, entries
+from docmt.corpus.spec import MEMORY_FORMATS, TABLE_FORMATS, Columns, CorpusSpec, entries
 from docmt.errors import DocmtError
 
 log = logging.getLogger(__name__)
@@ -50,31 +50,49 @@ class CorpusReader:
 
     def documents(self) -> Iterator[Document]:
         count = longest = 0
+        has_ids = False
         with ExitStack() as scratch:
             groups = self._groups(scratch)
             for sides, index in groups:
                 for row in align(sides, index, self.spec.empty_sentences):
                     if row[0].lines:
                         count += 1
+                        has_ids = has_ids or row[0].id is not None
                         longest = max(longest, len(row[0].lines))
                         yield _document(row, sides, count)
                         if count == self.spec.max_documents:
                             return
         if not count:
             raise DocmtError(f"{groups[0][0][0].name}: holds no sentences.")
-        unmarked = set(self.formats) <= {"blank-line", "tsv"} and not self.spec.documents
-        if unmarked and count == len(groups) and longest > 1:
+        unmarked = (
+            set(self.formats) <= {"blank-line", "tsv", "csv", "excel"}
+            and self.spec.format != "sentences"
+            and not self.spec.documents
+        )
+        if unmarked and not has_ids and count == len(groups) and longest > 1:
             log.warning(
                 "%s: no document breaks, so the whole file is one document. Put a blank line between "
                 "documents, name an index in `documents`, or, if there are none, set `format: sentences`.",
                 groups[0][0][0].name,
             )
+        elif set(self.formats) <= BILINGUAL and longest == 1 < count and "sentences" not in (self.spec.format or ""):
+            log.warning(
+                "%s: every document is a single sentence, so there is no context. Name the documents' ids in "
+                "`columns`, or, if there are none, set `format: sentences`.",
+                groups[0][0][0].name,
+            )
+
+    def sides(self, paths: str | list[str] | None, role: Role, scratch: ExitStack) -> list[Side]:
+        """Each file or folder of a setting, in its format. They can be read as long as `scratch` is open."""
+        return [side for item in self._locate(paths, scratch) for side in self._sides(item, role)]
 
     def _groups(self, scratch: ExitStack) -> list[tuple[list[Side], Text | None]]:
         """Each source file with its translations and its index."""
         spec = self.spec
-        sources = [side for item in self._locate(spec.source, scratch) for side in self._sides(item, False)]
-        targets = [side for item in self._locate(spec.target, scratch) for side in self._sides(item, True)]
+        sources = self.sides(spec.source, "source" if spec.target else "both", scratch)
+        targets = self.sides(spec.target, "reference", scratch)
+        if targets and (memory := next((side for side in sources if side.format in MEMORY_FORMATS), None)):
+            raise DocmtError(f"{memory.name}: a {memory.format} file holds both sides, so give it without a `target`.")
         indexes = [Text(file, spec.encoding) for item in self._locate(spec.documents, scratch) for file in _files(item)]
         self.formats = list(dict.fromkeys(side.format for side in sources + targets))
         for kind, count in (("target", len(targets) if len(sources) > 1 else 0), ("index", len(indexes))):
@@ -94,24 +112,29 @@ class CorpusReader:
                 found += locate(path, member, scratch)
         return found
 
-    def _sides(self, item: File | Folder, is_target: bool) -> list[Side]:
-        spec = self.spec
+    def _sides(self, item: File | Folder, role: Role) -> list[Side]:
+        spec, is_target = self.spec, role in ("reference", "output")
         chosen = (is_target and spec.target_format) or spec.format
         encoding = (is_target and spec.target_encoding) or spec.encoding
-        texts = [Text(file, encoding, self.source_language, self.target_language) for file in _files(item)]
+        languages = self.source_language, self.target_language
+        texts = [Text(file, encoding, *languages, spec.columns or Columns(), role) for file in _files(item)]
         if not texts:
             raise DocmtError(f"{item.name}: the folder is empty.")
         if isinstance(item, Folder) and not spec.documents:
             name = chosen or detect_format(texts[0], alone=not spec.target)
             if chosen == "folder" or (not chosen and name == "blank-line"):
+                if not chosen:
+                    _refuse_mixed_folder(item, texts)
                 return [Side(item.name, "folder", partial(_read_folder, texts, list(item.files)))]
         return [self._side(text, chosen, is_target) for text in texts]
 
     def _side(self, text: Text, chosen: str | None, is_target: bool) -> Side:
         alone = not self.spec.target
         name = chosen or detect_format(text, alone)
-        if name == "sentences" and alone and detect_format(text) == "tsv":
-            name = "tsv-sentences"
+        if name == "sentences" and (found := detect_format(text, alone)) in TABLE_FORMATS | MEMORY_FORMATS:
+            name, text = "tsv-sentences" if found == "tsv" else found, replace(text, ungrouped=True)
+        if self.spec.columns and alone and name not in BILINGUAL:
+            raise DocmtError(f"{text.name}: columns are named, but this is {name}, not a table with such columns.")
         if is_target and name not in BILINGUAL:
             text = replace(text, language=self.target_language)
         is_bare = name in ("blank-line", "sentences")
@@ -120,6 +143,16 @@ class CorpusReader:
 
 def _files(item: File | Folder) -> list[File]:
     return list(item.files.values()) if isinstance(item, Folder) else [item]
+
+
+def _refuse_mixed_folder(folder: Folder, texts: list[Text]) -> None:
+    """One file of each kind is looked at."""
+    for suffix, text in {text.suffix: text for text in texts}.items():
+        if suffix != texts[0].suffix and (name := detect_format(text, alone=False)) in BILINGUAL | {
+            "subtitles",
+            "sgml",
+        }:
+            raise DocmtError(f"{text.name}: {name} among the plain files of {folder.name}. Choose files with a glob.")
 
 
 def _read_folder(texts: list[Text], names: list[str]) -> Iterator[Passage]:

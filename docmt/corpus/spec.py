@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from docmt.corpus.containers import MEMBER_MARK, expand, folder_files
 from docmt.corpus.download import Download, check_checksum, is_url
@@ -11,7 +11,7 @@ from docmt.corpus.lines import check_encoding
 from docmt.errors import DocmtError, suggest
 from docmt.settings import Settings
 
-__all__ = ["FORMATS", "CorpusSpec", "Download"]
+__all__ = ["BILINGUAL_FORMATS", "FORMATS", "Columns", "CorpusSpec", "Download"]
 
 FORMATS = (
     "blank-line",
@@ -28,7 +28,18 @@ FORMATS = (
     "gigaword",
     "news-crawl",
     "folder",
+    "csv",
+    "excel",
+    "parquet",
+    "json",
+    "tmx",
+    "xliff",
+    "po",
+    "subtitles",
 )
+TABLE_FORMATS = frozenset({"tsv", "tsv-sentences", "csv", "excel", "parquet", "json", "jsonl"})
+MEMORY_FORMATS = frozenset({"tmx", "xliff", "po"})
+BILINGUAL_FORMATS = TABLE_FORMATS | MEMORY_FORMATS | {"wmt-xml"}  # one file can hold both sides
 
 
 def _check_format(name: str) -> str:
@@ -44,6 +55,13 @@ def _check_paths(value: object) -> object:
     return [str(item) for item in items] if isinstance(value, list | tuple) else str(value)
 
 
+def _check_column(value: object) -> object:
+    if not (isinstance(value, str) and value) and not (type(value) is int and value > 0):
+        raise ValueError(f"give a column's name, in quotes, or its number from 1 (found {value!r})")
+    return value
+
+
+Column = Annotated[str | int, BeforeValidator(_check_column)]
 Paths = Annotated[str | list[str], BeforeValidator(_check_paths)]
 Format = Annotated[str, AfterValidator(_check_format)]
 Encoding = Annotated[str, AfterValidator(check_encoding)]
@@ -56,6 +74,17 @@ def entries(paths: str | list[str] | None) -> list[tuple[str, str | None]]:
     return [(place, member if mark else None) for place, mark, member in parts]
 
 
+class Columns(Settings):
+    """A table's columns, where their names do not say what they hold."""
+
+    source: Column | None = None
+    target: Annotated[list[Column], BeforeValidator(lambda value: value if isinstance(value, list) else [value])] = []  # noqa: RUF012
+    document: Column | None = None
+
+    def given(self) -> list[str | int]:
+        return [name for name in (self.source, *self.target, self.document) if name]
+
+
 class CorpusSpec(Settings):
     """docs/formats.md describes every key."""
 
@@ -66,6 +95,7 @@ class CorpusSpec(Settings):
     target_format: Format | None = None
     encoding: Encoding | None = None
     target_encoding: Encoding | None = None
+    columns: Columns | None = Field(default=None, exclude_if=lambda value: value is None)
     empty_sentences: bool = False
     tokenized: bool = False
     max_documents: PositiveInt | None = None

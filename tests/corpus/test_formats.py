@@ -60,8 +60,8 @@ def test_tabs_are_text_when_another_file_holds_the_target(text):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('<?xml version="1.0"?>\n<tmx>', "does not read"),
-        ('[\n{"source": []}\n]', "not JSON Lines"),
+        ('<?xml version="1.0"?>\n<TS>', "does not read"),
+        ('[\n{"source": []},\n]', "line [23]: not JSON"),
         ("a\tb\nc\td\ne\n", "line 3: expected source, tab, target"),
         ('// exported\n{"source": ["a"]}', "line 1: not JSON"),
         ("a\tb\tc\n", "line 1: .* 3 column"),

@@ -117,9 +117,9 @@ def test_tsv_pairs_without_documents():
     assert [d.source for d in documents(source="s", format="sentences")] == [["a"], ["b"]]
 
 
-def test_a_table_without_tabs_is_not_taken_for_text():
+def test_a_table_without_a_header_is_not_taken_for_text():
     write({"pairs.csv": "a,A|b,B"})
-    with pytest.raises(DocmtError, match="Save it with tabs"):
+    with pytest.raises(DocmtError, match="The columns are: 'a', 'A'"):
         documents(source="pairs.csv")
 
 

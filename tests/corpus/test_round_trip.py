@@ -211,7 +211,7 @@ def read_back(files, draw, **more):
 @given(corpus=corpora, data=st.data())
 def test_documents_come_back(name, corpus, data):
     source, target = ([[pair[side] for pair in document] for document in corpus] for side in (0, 1))
-    unmarked = name == "eos" and max(map(len, corpus)) == 1  # nothing in the content gives it away
+    unmarked = name == "eos" and sum(len(document) > 1 for document in corpus) < 2  # too little gives it away
     found = read_back(WRITERS[name](source, target), data.draw, format="eos" if unmarked else None)
     assert [document.source for document in found] == source
     assert [document.references for document in found] == [[document] for document in target]

@@ -3,17 +3,23 @@
 import html.entities
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
 
 from docmt.corpus.containers import File
-from docmt.corpus.lines import clean_sentence, file_lines
+from docmt.corpus.lines import check_encoding, clean_sentence, file_lines, file_text, opening_text
+from docmt.corpus.spec import Columns
 from docmt.errors import DocmtError
 
 MAX_DOCUMENT_SENTENCES = 1_000_000
 
 _ENTITY = re.compile(r"&(?:\w{2,32}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+
+
+# What a file is read for: both sides, the source of other files, their translation, or a system's output.
+Role = Literal["both", "source", "reference", "output"]
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,34 @@ class Text:
     encoding: str | None = None
     language: str | None = None
     target_language: str | None = None
+    columns: Columns = field(default_factory=Columns)
+    role: Role = "both"
+    ungrouped: bool = False  # each sentence of a table is a document of its own
+    unit: str = "line"  # what the numbers in messages count
 
     @property
     def name(self) -> str:
         return self.file.name
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
+
+    def opening(self) -> str:
+        return opening_text(self.file, self.encoding)
+
+    def as_declared(self, pattern: str) -> "Text":
+        """With the encoding that the file's own header names, unless the settings name one."""
+        found = None if self.encoding else re.search(pattern, self.opening())
+        if not found or found[1].lower().startswith("utf"):  # only a byte order mark tells these apart
+            return self
+        try:
+            return replace(self, encoding=check_encoding(found[1]))
+        except ValueError:  # such as a template's CHARSET
+            return self
+
+    def blocks(self) -> Iterator[str]:
+        return file_text(self.file, self.encoding)
 
     def raw_lines(self) -> Iterator[str]:
         return file_lines(self.file, self.encoding)
@@ -36,7 +66,7 @@ class Text:
         return map(str.strip, self.raw_lines())
 
     def error(self, line: int, cause: str) -> DocmtError:
-        return DocmtError(f"{self.name}, line {line}: {cause}")
+        return DocmtError(f"{self.name}, {self.unit} {line}: {cause}")
 
 
 class Passage(NamedTuple):
@@ -46,6 +76,7 @@ class Passage(NamedTuple):
     id: str | None
     columns: list[list[str]]
     lines: Sequence[int]
+    times: Sequence[tuple[float, float]] = ()  # of subtitles, in seconds
 
 
 def check_length(text: Text, sentences: int, line: int) -> None:

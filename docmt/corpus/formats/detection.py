@@ -1,12 +1,27 @@
 """The table of formats, and telling them apart by a file's opening."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
-from docmt.corpus.formats import gigaword, plain, records, sgml, wmt_xml
+from docmt.corpus.formats import (
+    binary_tables,
+    delimited,
+    foreign,
+    gigaword,
+    memories,
+    plain,
+    records,
+    sgml,
+    subtitles,
+    wmt_xml,
+)
 from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.spec import BILINGUAL_FORMATS
 from docmt.errors import DocmtError
+
+log = logging.getLogger(__name__)
 
 READERS: dict[str, Callable[[Text], Iterator[Passage]]] = {
     "blank-line": plain.read_blank_line,
@@ -23,11 +38,30 @@ READERS: dict[str, Callable[[Text], Iterator[Passage]]] = {
     "gigaword": gigaword.read_gigaword,
     "news-crawl": records.read_news_crawl,
     "folder": plain.read_whole_file,
+    "csv": delimited.read_csv,
+    "excel": binary_tables.read_excel,
+    "parquet": binary_tables.read_parquet,
+    "json": records.read_json,
+    "tmx": memories.read_tmx,
+    "xliff": memories.read_xliff,
+    "po": memories.read_po,
+    "subtitles": subtitles.read_subtitles,
 }
-BILINGUAL = {"tsv", "tsv-sentences", "jsonl", "wmt-xml"}  # the first column is the source
+BILINGUAL = BILINGUAL_FORMATS  # the first column is the source
 BLANKS_KEPT = {"d-marker", "iwslt-tags", "europarl", "folder"}  # a blank line may be a missing sentence
 
 _JSON_DOCUMENT = re.compile(r'\{.*"source"\s*:')
+_XML_PROLOGUE = r"(?s:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>\s*)*+"
+_COMMENTS = r"(?:#[^\r\n]*\s+)*+"
+# These are told before the file is cut into lines: they may name their own encoding, or be one endless line.
+_OPENINGS = {
+    "tmx": re.compile(_XML_PROLOGUE + r"<(\w+:)?tmx[\s>]"),
+    "xliff": re.compile(_XML_PROLOGUE + r"<(\w+:)?xliff[\s>]"),
+    "po": re.compile(_COMMENTS + r'msg(id|ctxt)\s+"'),
+    "subtitles": re.compile(r"WEBVTT\b|(\d+\s+)?\d+:\d+:\d+([,.:]\d+)?\s*-->"),
+    "json": re.compile(r'\[\s*(\{\s*"|\[\s*["{]|\]\s*$)|\[\s*[\r\n]\s*"|\{\s*[\r\n]\s*"'),
+}
+_SUFFIXES = {".tmx": "tmx", ".xlf": "xliff", ".xliff": "xliff", ".srt": "subtitles", ".vtt": "subtitles"}
 _OPENING_LINES = 5000
 _OPENING_CHARACTERS = 1_000_000
 
@@ -65,39 +99,64 @@ def _markup(text: Text, lines: list[str]) -> str | None:
         return "sgml"
     if first.startswith(("<doc ", "<doc>", "<url>")):
         return "iwslt-tags"
-    if re.match(r"<(\?xml|!doctype|html|tmx)", first, re.IGNORECASE):
-        raise DocmtError(
-            f"{text.name}: XML or HTML of a kind that docmt does not read. "
-            "If it is plain text after all, set `format: blank-line`."
-        )
     return None
+
+
+def _is_eos(text: Text, lines: list[str]) -> bool:
+    """A sentence may mention the marker. A file that uses it has it on many lines, and needs no blank ones."""
+    marked = sum("_eos" in line and bool(records.EOS.search(line)) for line in lines)
+    if not marked:
+        return False
+    unbroken = all(islice(dropwhile(lambda line: not line, text.lines()), len(lines)))
+    if unbroken and (2 * marked >= len(lines) or (marked > 1 and 10 * marked >= len(lines))):
+        return True
+    if marked > 1 and 2 * marked >= len(lines):
+        return True
+    log.warning(
+        "%s: `_eos` is on only %d line(s), so it is read as a word. If not, set `format: eos`.", text.name, marked
+    )
+    return False
+
+
+def _json(text: Text, lines: list[str]) -> str | None:
+    if re.match(r'\{\s*"[^"]*"\s*:', lines[0]):
+        return "jsonl" if lines[0].endswith("}") or text.suffix != ".json" else "json"
+    if any(map(_JSON_DOCUMENT.match, lines[:3])) or text.suffix in (".jsonl", ".ndjson"):
+        return "jsonl"
+    return "json" if text.suffix == ".json" or lines[0] in ("{", "[") else None
 
 
 def detect_format(text: Text, alone: bool = True) -> str:
     """`alone` says that no other file holds the translation, so tabs may separate the two sides."""
+    if name := binary_tables.recognise(text):
+        return name
+    foreign.refuse_binary(text)
+    opening = text.opening()
+    if name := next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), None):
+        return name
+    if text.suffix == ".json" and re.fullmatch(r"\{[^\r\n]*\s*", opening) and _is_one_line(text):
+        return "json"
     lines = _opening(text)
     if not lines:
         return "blank-line"
-    if lines[0].startswith("<") and (name := _markup(text, lines)):
+    if name := (lines[0].startswith("<") and _markup(text, lines)) or _json(text, lines):
         return name
-    if lines[0] in ("{", "[") or re.match(r'\[\s*\{\s*"', lines[0]):
-        raise DocmtError(
-            f"{text.name}: JSON, but not JSON Lines. Put each document's object on a line of its own. "
-            "If it is plain text after all, set `format: blank-line`."
-        )
-    if re.match(r'\{\s*"[^"]*"\s*:', lines[0]) or any(map(_JSON_DOCUMENT.match, lines[:3])):
-        return "jsonl"
     if any(map(_is_news_crawl, lines[:3])):
         return "news-crawl"
     if plain.D_MARKERS[0] in lines:
         return "d-marker"
+    if name := delimited.recognise(text, alone):
+        return name
     if alone and 2 * sum("\t" in line for line in lines) > len(lines):
         return "tsv"
-    if any("_eos" in line and records.EOS.search(line) for line in lines):
+    if name := _SUFFIXES.get(text.suffix):
+        return name  # damaged, and its reader says how
+    foreign.refuse_text(text, lines)
+    if _is_eos(text, lines):
         return "eos"
-    if alone and text.name.lower().endswith((".csv", ".tsv")):
-        raise DocmtError(
-            f"{text.name}: expected source, tab, target on each line. Save it with tabs between two "
-            "columns. If it is plain text after all, set `format: blank-line`."
-        )
-    return "blank-line"
+    return "csv" if alone and text.suffix in (".csv", ".tsv") else "blank-line"
+
+
+def _is_one_line(text: Text) -> bool:
+    filled = (block.strip() for block in text.blocks())
+    return not any("\n" in block or "\r" in block for block in filled)

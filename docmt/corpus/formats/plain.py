@@ -18,6 +18,7 @@ D_MARKERS = ("<d>", "</d>")
 _TALK_TAG = re.compile(
     r"<(/?doc|url|keywords|speaker|talkid|title|description|reviewer|translator)(?=[\s>/])[^>]*>([^<]*)"
 )
+_LAYOUT_TAG = re.compile(r"</?(p|[A-Z][A-Z0-9]*)([\s=][^<>]*)?/?>")
 _TRANSCRIPT_TAG = re.compile(r"</?transcript>")
 
 
@@ -79,9 +80,9 @@ def read_iwslt_tags(text: Text) -> Iterator[Passage]:
 
 
 def read_whole_file(text: Text) -> Iterator[Passage]:
-    """One file of a folder. News Commentary marks paragraphs with <P>."""
+    """One file of a folder. News Commentary has lines such as <P> and <AUTHOR name="...">."""
     document = Collector(text)
     for number, line in enumerate(text.lines(), 1):
-        if line != "<P>":
+        if not _LAYOUT_TAG.fullmatch(line):
             document.add(line, number)
     yield Passage(text.name, None, [document.sentences], document.lines)

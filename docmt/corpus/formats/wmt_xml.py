@@ -6,6 +6,7 @@ from itertools import dropwhile
 from xml.parsers import expat
 
 from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.languages import fits, language_code, other_languages, same_language
 from docmt.corpus.lines import clean_sentence
 
 
@@ -15,15 +16,12 @@ class _Version:
 
     tag: str
     language: str
+    system: str
     sentences: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
 
     def is_in(self, language: str | None) -> bool:
-        return language is not None and _base(self.language) == _base(language)
-
-
-def _base(language: str) -> str:
-    return language.lower().replace("_", "-").partition("-")[0]
+        return same_language(self.language, language)
 
 
 class _Handler:
@@ -39,7 +37,9 @@ class _Handler:
         if tag == "doc":
             self.document, self.versions = attributes, []
         elif tag in ("src", "ref", "hyp", "supplemental"):
-            self.versions.append(_Version(tag, attributes.get("lang", "")))
+            self.versions.append(
+                _Version(tag, attributes.get("lang") or attributes.get("language", ""), attributes.get("system", ""))
+            )
         elif tag == "seg" and self.versions:
             self.characters = []
             self.versions[-1].lines.append(self.line)
@@ -58,6 +58,15 @@ class _Handler:
     def refuse_entity(self, *_: object) -> None:
         raise self.text.error(self.line, "uses an XML entity of its own, and docmt expands none.")
 
+    def _outputs(self) -> list[_Version]:
+        outputs = [version for version in self.versions if version.tag == "hyp"]
+        given = self.text.columns.target
+        chosen = [version for version in outputs if not given or version.system in map(str, given)]
+        if outputs and len(chosen) != 1:
+            systems = ", ".join(repr(version.system) for version in outputs)
+            raise self.text.error(self.line, f"the systems here are {systems}. Name one (--hyp-column NAME).")
+        return chosen
+
     def _passage(self) -> Passage:
         name = self.document.get("id")
         sources = [version for version in self.versions if version.tag == "src"]
@@ -65,13 +74,27 @@ class _Handler:
         if len(sources) != 1:
             raise self.text.error(self.line, f"document {name!r} has {len(sources)} <src> elements.")
         source, wanted = sources[0], self.text.target_language
-        backwards = [version for version in references if version.is_in(self.text.language)]
-        if source.is_in(wanted) and backwards:
+        found = f"{source.language} to {', '.join(dict.fromkeys(one.language for one in references)) or 'none'}"
+        backwards = [version for version in references if fits(version.language, self.text.language)]
+        if self.text.role == "output" and (outputs := self._outputs()):
+            references = outputs
+        elif backwards and (source.is_in(wanted) or not fits(source.language, self.text.language)):
             source, references = backwards[0], sources
-        elif len({_base(version.language) for version in references}) > 1:
+        elif self.text.role in ("reference", "output") and not references:
+            references = sources
+        elif wanted and len({language_code(version.language) for version in references}) > 1:
             references = [version for version in references if version.is_in(wanted)]
             if not references:
+                raise self.text.error(self.line, other_languages(self.text, found))
+        elif len({language_code(version.language) for version in references}) > 1:
+            if not self.text.language:
                 raise self.text.error(self.line, "references in several languages; name the target's.")
+            references = []
+        if self.text.role == "source":
+            references = []
+        source_fits = source in references or fits(source.language, self.text.language)
+        if not source_fits or not all(fits(version.language, wanted) for version in references):
+            raise self.text.error(source.lines[0] if source.lines else self.line, other_languages(self.text, found))
         for reference in references:
             if len(reference.lines) != len(source.lines):
                 raise self.text.error(

@@ -1,0 +1,185 @@
+"""Which of a table's columns hold the source, its translations and the document's id."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from docmt.corpus.formats.base import Text
+from docmt.corpus.formats.languages import language_code, same_language
+
+_ROLES = {
+    **dict.fromkeys(("source", "src", "original"), "source"),
+    **dict.fromkeys(("target", "tgt", "trg", "reference", "references", "ref"), "target"),
+    **dict.fromkeys(("translation", "translations", "translated"), "translation"),
+    **dict.fromkeys(("hypothesis", "hyp", "mt", "output", "prediction"), "output"),
+}
+_FILLERS = {"text", "sentence", "sentences", "sent", "segment", "simplified", "traditional"}
+_LABELS = {
+    "document": re.compile("doc(ument)?(id|no|name|number)?"),
+    "group": re.compile("(conversation|conv|dialog|dialogue|chat|talk|article|episode)id|conversation|file(name|id)?"),
+    "source language": re.compile("(source|src)lang(uage)?"),
+    "target language": re.compile("(target|tgt|trg)lang(uage)?"),
+}
+_COUNTERS = ("id", "no")  # rarely Indonesian and Norwegian
+_HINT = "Name the columns in `columns` (--columns source=NAME target=NAME)"
+
+
+class _Meaning(NamedTuple):
+    role: str | None = None
+    language: str | None = None
+    numbered: bool = False
+
+
+class Layout(NamedTuple):
+    """Columns, by their places."""
+
+    sentences: list[int]  # the source, then its translations
+    document: int | None
+    languages: list[int]  # of each row's source and target, if the table says
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+@lru_cache(maxsize=4096)
+def _meaning(name: str) -> _Meaning:
+    if len(name) > 60:
+        return _Meaning()
+    if label := next((label for label, pattern in _LABELS.items() if pattern.fullmatch(_squashed(name))), None):
+        return _Meaning(label)
+    if name.lower().startswith(("translation.", "translations.")) and (code := language_code(name.partition(".")[2])):
+        return _Meaning(None, code)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    words = re.findall(r"[^\W\d_]+", spaced)
+    if not words or words[-1] in _COUNTERS or name.endswith((".", "!", "?")):
+        return _Meaning()
+    roles = [_ROLES[word] for word in words if word in _ROLES]
+    rest = [word for word in words if word not in _ROLES and word not in _FILLERS]
+    # After a language's name, brackets hold its region.
+    code = language_code(rest[0] if rest and "(" in name else "-".join(rest))
+    if len(roles) > 1 or (rest and not code):
+        return _Meaning()
+    return _Meaning(roles[0] if roles else None if code else "text", code, name[-1].isdecimal())
+
+
+def is_document_label(name: str) -> bool:
+    return _meaning(name).role in ("document", "group")
+
+
+def _wanted(text: Text, code: str | None) -> bool:
+    return same_language(code, text.language) or same_language(code, text.target_language)
+
+
+def known_columns(text: Text, names: Sequence[str]) -> int:
+    """How many different things these cells name, if they are a header."""
+    given = {name.casefold() for name in text.columns.given() if isinstance(name, str)}
+    found = set()
+    for name in filter(None, names):
+        role, code, _ = _meaning(name)
+        if name.casefold() in given or (name.lower() in _COUNTERS and _wanted(text, name)):
+            found.add(name.casefold())
+        elif code and (_wanted(text, code) or (len(code) == 2 and not (len(name) <= 3 and name.istitle()))):
+            found.add(code)  # many a short word, such as "It" or "Es", is some language's code
+        elif role and not code:
+            found.add(role)
+    return len(found)
+
+
+class _Chooser:
+    def __init__(self, text: Text, names: Sequence[str], line: int) -> None:
+        self.text, self.names, self.line = text, names, line
+        self.meanings = list(map(_meaning, names))
+
+    def error(self, cause: str) -> Exception:
+        listing = ", ".join(repr(name[:40]) for name in self.names[:40] if name)
+        hint = _HINT if self.text.role != "output" else "Name the output's column (--hyp-column NAME)"
+        if self.text.role == "both" and not self.text.language:
+            hint += ", or give --source-language and --target-language"
+        return self.text.error(self.line, f"{cause}. The columns are: {listing or 'none'}. {hint}.")
+
+    def one(self, places: list[int], what: str) -> list[int]:
+        if len(places) > 1:
+            raise self.error(f"it is ambiguous whether {what} is {' or '.join(repr(self.names[p]) for p in places)}")
+        return places
+
+    def named(self, *given: str | int | None) -> list[int]:
+        places = []
+        for name in filter(None, given):
+            if isinstance(name, int):
+                found = [name - 1] if name <= len(self.names) else []
+            else:
+                found = [place for place, other in enumerate(self.names) if other.casefold() == name.casefold()]
+            if not found:
+                raise self.error(f"there is no column {name!r}")
+            places += self.one(found, repr(name))
+        return places
+
+    def with_role(self, role: str, language: str | None = None) -> list[int]:
+        return [
+            place
+            for place, meaning in enumerate(self.meanings)
+            if meaning.role == role
+            and (not meaning.language or not language or same_language(meaning.language, language))
+        ]
+
+    def in_language(self, language: str | None) -> list[int]:
+        places = [
+            place
+            for place, meaning in enumerate(self.meanings)
+            if same_language(meaning.language, language) and meaning.role != "output"
+        ]
+        if not places and language in _COUNTERS and not self.with_role("source"):
+            return [place for place, name in enumerate(self.names) if name.lower() == language]
+        exact = [place for place in places if _squashed(self.names[place]).endswith(_squashed(language or ""))]
+        return exact if exact and language != language_code(language) else places
+
+    def source(self) -> list[int]:
+        language = self.text.language
+        places = self.named(self.text.columns.source) or self.in_language(language)
+        return self.one(places or self.with_role("source", language), "the source")
+
+    def targets(self) -> list[int]:
+        text, language = self.text, self.text.target_language
+        if places := self.named(*text.columns.target):
+            return places
+        if text.role == "output" and (places := self.with_role("output") or self.with_role("translation", language)):
+            return self.one(places, "the output")
+        places = self.in_language(language) or self.with_role("target", language)
+        places = places or self.with_role("translation", language)
+        self.one([place for place in places if not self.meanings[place].numbered], "the target")
+        return places
+
+    def document(self) -> int | None:
+        places = self.named(self.text.columns.document) or self.with_role("document") or self.with_role("group")
+        return next(iter(self.one(places, "the document's id")), None)
+
+
+def document_column(text: Text, names: Sequence[str], line: int) -> int | None:
+    return _Chooser(text, names, line).document()
+
+
+def choose_columns(text: Text, names: Sequence[str], line: int, lone_source: bool = False) -> Layout:
+    """With `lone_source`, a file of translations may call them `source`, as `docmt convert` does."""
+    chooser = _Chooser(text, names, line)
+    languages = chooser.with_role("source language")[:1] + chooser.with_role("target language")[:1]
+    if text.role in ("reference", "output"):
+        targets = chooser.targets() or chooser.one(chooser.with_role("text"), "the text")
+        source = [place for place in chooser.with_role("source") if place not in targets][:1]
+        if not targets and lone_source and not any(meaning.language for meaning in chooser.meanings):
+            targets = source
+        if not targets:
+            raise chooser.error(f"no column is known to hold the {text.target_language or 'target'} text")
+        source = source or targets[:1]
+    else:
+        targets = chooser.targets() if text.role == "both" or languages else []  # a row may have to be turned round
+        source = chooser.source() or chooser.one(chooser.with_role("text"), "the source")
+        if not source or source[0] in targets:
+            raise chooser.error(f"no column is known to hold the {text.language or 'source'} text")
+        by_language = chooser.meanings[source[0]].language
+        if text.role == "both" and text.target_language and not targets and (by_language or not lone_source):
+            raise chooser.error(f"no column is known to hold the {text.target_language} text")
+    if len(languages) < 2 or chooser.meanings[source[0]].language:
+        languages = []
+    return Layout(source + targets, chooser.document(), languages)

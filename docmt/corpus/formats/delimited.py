@@ -1,0 +1,128 @@
+"""Tables saved as text: finding the separator, and cutting lines into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, islice
+
+from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.tables import HEADER_ROWS, Row, find_header, read_grid
+from docmt.errors import DocmtError
+
+_SEPARATORS = "\t,;|"
+_SAMPLE_LINES = 200
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def _quoted_rows(text: Text, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    # pandas would pad a short row in silence, and knows no line numbers.
+    ended = (line.rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [cell.replace("\n", " ").strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise text.error(
+            line, f"a quoted cell does not end properly ({error}). Quotes inside a quoted cell must be doubled."
+        ) from None
+
+
+def _unquoted(cell: str, always_quoted: bool) -> str:
+    # Corpora leave quotes raw. Doubled quotes inside a quoted cell are the work of a spreadsheet.
+    quoted = (always_quoted or '""' in cell) and _QUOTED_CELL.fullmatch(cell)
+    return quoted[1].replace('""', '"').strip() if quoted else cell
+
+
+def _tab_rows(text: Text) -> Iterator[Row]:
+    rows = list(islice(filter(None, text.lines()), 50))
+    always_quoted = len(rows) >= 3 and all(row.startswith('"') and row.endswith('"') and '"\t"' in row for row in rows)
+    for number, line in enumerate(text.raw_lines(), 1):
+        yield number, [_unquoted(cell.strip(), always_quoted) for cell in line.split("\t")]
+
+
+def _sample(text: Text, lines: list[str], separator: str) -> list[Row]:
+    """The filled rows of these lines, as far as they parse."""
+    rows = []
+    try:
+        for row in _quoted_rows(text, lines, separator):
+            rows += [row] if any(row[1]) else []
+    except DocmtError:
+        pass
+    return rows
+
+
+def _opening(text: Text) -> list[str]:
+    return list(islice(dropwhile(lambda line: not line.strip(), text.raw_lines()), _SAMPLE_LINES))
+
+
+def split_rows(text: Text, separator: str) -> Iterator[Row]:
+    """Between tabs, quotes follow CSV's rules only if the header has them, or a cell needs them."""
+    if separator == "\t":
+        lines = _opening(text)
+        rows = _sample(text, lines, separator)
+        start = find_header(text, rows)
+        if start is None:
+            return _tab_rows(text)
+        line, header = rows[start]
+        ragged = any(one.strip() and one.count("\t") + 1 != len(header) for one in lines[line:])
+        mended = ragged and len(rows) > start + 1 and all(len(cells) == len(header) for _, cells in rows[start:])
+        if not mended and '"' not in lines[line - 1]:
+            return _tab_rows(text)
+    return _quoted_rows(text, text.raw_lines(), separator)
+
+
+def _regularity(rows: list[Row]) -> float:
+    """The share of rows that have the commonest number of columns, if that is two or more."""
+    width, count = max(Counter(len(cells) for _, cells in rows).items(), key=lambda item: item[::-1], default=(0, 0))
+    return count / len(rows) if width > 1 else 0
+
+
+def _headed(text: Text, lines: list[str]) -> tuple[str, list[Row]] | None:
+    """The separator under which a header appears, and the rows from there on."""
+    for separator in _SEPARATORS:
+        rows = _sample(text, lines, separator) if any(separator in line for line in lines[:HEADER_ROWS]) else []
+        if (start := find_header(text, rows)) is not None:
+            return separator, rows[start:]
+    return None
+
+
+def recognise(text: Text, alone: bool) -> str | None:
+    """A header over regular rows is a table, whatever the file is called."""
+    lines = _opening(text)
+    if headed := _headed(text, lines):
+        separator, rows = headed
+        regular = 2 * sum(len(cells) == len(rows[0][1]) for _, cells in rows[1:]) >= len(rows)
+        if regular or text.suffix in (".csv", ".tsv") or (alone and separator == "\t"):
+            return "tsv" if separator == "\t" else "csv"
+    if alone and text.columns.given():
+        return "csv"
+    if text.suffix != ".csv" or any("\t" in line for line in lines):
+        return None
+    # Beside its translation, a .csv may be no more than a sentence a line.
+    samples = [_sample(text, lines, separator) for separator in ",;"]
+    has_header = find_header(text, samples[0][:1], least=1) is not None
+    is_quoted = any(line.startswith('"') for line in lines)
+    return "csv" if alone or has_header or is_quoted or max(map(_regularity, samples)) == 1 else None
+
+
+def is_bare_tsv(text: Text) -> bool:
+    """Whether the file is source, tab, target, with no header."""
+    return not text.columns.given() and find_header(text, _sample(text, _opening(text), "\t")) is None
+
+
+def read_delimited(text: Text, separator: str) -> Iterator[Passage]:
+    return read_grid(text, split_rows(text, separator))
+
+
+def read_csv(text: Text) -> Iterator[Passage]:
+    lines = _opening(text)
+    if headed := _headed(text, lines):
+        return read_delimited(text, headed[0])
+    if 2 * sum("\t" in line for line in lines) > sum(map(bool, lines)):
+        return read_delimited(text, "\t")
+    return read_delimited(
+        text, max(_SEPARATORS[1:], key=lambda separator: _regularity(_sample(text, lines, separator)))
+    )

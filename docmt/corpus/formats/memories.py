@@ -1,0 +1,213 @@
+"""What translators' tools exchange: TMX, XLIFF and gettext catalogues."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.columns import is_document_label
+from docmt.corpus.formats.languages import direction, language_code, other_languages, same_language
+from docmt.corpus.formats.pairs import Pair, gather, report
+from docmt.corpus.lines import clean_sentence
+from docmt.errors import DocmtError
+
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_CODES = {"bpt", "ept", "it", "ph", "ut"}  # these hold the original file's markup, not text
+_SPACES = re.compile(r"[ \t\r\n]+")
+
+
+class _Entry(NamedTuple):
+    pair: Pair
+    languages: tuple[str | None, str | None] = (None, None)
+    fuzzy: bool = False
+
+
+def _passages(text: Text, entries: Iterable[_Entry]) -> Iterator[Passage]:
+    return gather(text, _translated(text, entries))
+
+
+def _translated(text: Text, entries: Iterable[_Entry]) -> Iterator[Pair]:
+    counts: Counter[str] = Counter()
+    foreign, kept = None, False
+    for pair, languages, fuzzy in entries:
+        way = direction(text, *languages)
+        if not way:
+            counts["entries in other languages were left out"] += 1
+            foreign = foreign or text.error(pair.line, other_languages(text, " to ".join(filter(None, languages))))
+        elif not all(pair.sentences):
+            counts["untranslated entries were left out"] += 1
+        elif fuzzy:
+            counts["fuzzy entries were left out"] += 1
+        else:
+            kept = True
+            yield pair._replace(sentences=pair.sentences[::way])
+    if foreign and not kept:
+        raise foreign
+    report(text, counts)
+
+
+def _name(element: Any) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _elements(text: Text, *names: str) -> Iterator[Any]:
+    """Each of these elements once it is complete. It is then dropped, so memory stays flat."""
+    from lxml import etree
+
+    text = text.as_declared(r"""\A<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""")
+    tags = [f"{{*}}{name}" for name in names]
+    parser = etree.XMLPullParser(
+        tag=tags, encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    started = False
+    try:
+        for block in text.blocks():
+            parser.feed((block if started else block.lstrip()).encode())
+            started = started or bool(block.strip())
+            for _, element in parser.read_events():
+                if next(element.iter(etree.Entity), None) is not None:
+                    raise text.error(element.sourceline, "uses an XML entity of its own, and docmt expands none.")
+                yield element
+                element.clear()
+                for done in (element, *element.iterancestors("{*}group", "{*}file")):
+                    while done.getprevious() is not None:
+                        del done.getparent()[0]
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise text.error(error.lineno or 1, f"not well-formed XML ({error.msg}).") from None
+
+
+def _words(element: Any) -> str:
+    inner = (("" if _name(child) in _CODES else _words(child)) + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(inner)
+
+
+def _sentence(element: Any) -> str:
+    return "" if element is None else clean_sentence(_SPACES.sub(" ", _words(element)))
+
+
+def _variant(text: Text, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
+    """The one of a unit's languages that is meant."""
+    exact = [label for label in labels if label.lower() == str(given or wanted).lower().replace("_", "-")]
+    found = exact or [label for label in labels if not given and (not wanted or same_language(label, wanted))]
+    if len(found) > 1:
+        raise text.error(
+            line,
+            f"it is ambiguous which of {', '.join(found)} is meant. Give the languages "
+            "(--source-language, --target-language), or name the variants in `columns`.",
+        )
+    return found[0] if found else None
+
+
+def _tmx_entries(text: Text) -> Iterator[_Entry]:
+    columns, declared = text.columns, None
+    seen: set[str] = set()
+    paired = False
+    for number, unit in enumerate(_elements(text, "header", "tu"), 1):
+        if _name(unit) == "header":
+            declared = unit.get("srclang") if language_code(unit.get("srclang")) else None
+            continue
+        line = unit.sourceline
+        versions = {(one.get(_XML_LANG) or one.get("lang", "")): one for one in unit.iterchildren("{*}tuv")}
+        seen.update(versions)
+        wanted = text.language or (None if same_language(declared, text.target_language) else declared)
+        others = [label for label in versions if wanted or not same_language(label, text.target_language)]
+        is_for_target = text.role in ("reference", "output") and not text.language
+        source = (
+            others[0]
+            if is_for_target and not wanted and others
+            else _variant(text, line, others, wanted, columns.source)
+        )
+        rest = [label for label in versions if label != source]
+        if text.language and not (text.target_language or columns.target):
+            labels = [source]
+        else:
+            labels = [source, _variant(text, line, rest, text.target_language, next(iter(columns.target), None))]
+        paired = paired or all(labels)
+        sentences = [_sentence(versions[label].find("{*}seg")) if label else "" for label in labels]
+        document = _tmx_document(unit, columns.document)
+        yield _Entry(Pair(line, sentences, document, 0 if document else number))
+    if seen and not paired:
+        raise DocmtError(f"{text.name}: {other_languages(text, ', '.join(sorted(seen)))}")
+
+
+def _tmx_document(unit: Any, given: str | int | None) -> str | None:
+    for prop in unit.iter("{*}prop"):
+        kind = prop.get("type", "")
+        if (
+            kind.lower() == str(given).lower()
+            if given
+            else is_document_label(re.sub("(?i)^(x-|txt::|att::)", "", kind))
+        ):
+            return _sentence(prop) or None
+    return None
+
+
+def read_tmx(text: Text) -> Iterator[Passage]:
+    """The standard has no documents, but many tools name a unit's file in a <prop>."""
+    return _passages(text, _tmx_entries(text))
+
+
+def _xliff_segments(unit: Any) -> Iterator[tuple[Any, Any, str]]:
+    """Each source with its target and state. Version 1 may mark sentences inside a unit; version 2 always does."""
+    for segment in unit.iterchildren("{*}segment"):
+        yield segment.find("{*}source"), segment.find("{*}target"), segment.get("state", "")
+    if _name(unit) == "trans-unit":
+        target = unit.find("{*}target")
+        state = "" if target is None or unit.get("approved") == "yes" else target.get("state", "")
+        marks = {mark.get("mid"): mark for mark in unit.iterfind("{*}target//{*}mrk[@mtype='seg']")}
+        if marks and (sources := unit.findall("{*}seg-source//{*}mrk[@mtype='seg']")):
+            yield from ((source, marks.get(source.get("mid")), state) for source in sources)
+        else:
+            yield unit.find("{*}source"), target, state
+
+
+def _xliff_entries(text: Text) -> Iterator[_Entry]:
+    for unit in _elements(text, "trans-unit", "unit"):
+        outer = list(unit.iterancestors())
+        file = next((one for one in outer if _name(one) == "file"), None)
+        if file is None:
+            raise text.error(unit.sourceline, "this unit is outside any <file>, so it is not XLIFF.")
+        languages = (
+            file.get("source-language") or outer[-1].get("srcLang"),
+            file.get("target-language") or outer[-1].get("trgLang"),
+        )
+        is_text = next(filter(None, (one.get("translate") for one in (unit, *outer))), "yes") != "no"
+        name = file.get("original") or file.get("id")
+        for source, target, state in _xliff_segments(unit):
+            pair = Pair(unit.sourceline, [_sentence(source), _sentence(target) if is_text else ""], name)
+            yield _Entry(pair, languages, state.startswith(("new", "needs-", "initial")))
+
+
+def read_xliff(text: Text) -> Iterator[Passage]:
+    return _passages(text, _xliff_entries(text))
+
+
+def _po_entries(text: Text) -> Iterator[_Entry]:
+    import polib
+
+    lines = list(text.as_declared(r"Content-Type:[^\n]*charset=([\w-]+)").lines())
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("msg", '"')) and (line.count('"') < 2 or not line.endswith('"')):
+            raise text.error(number, "this string is never closed. The file may be cut short.")  # polib lets it pass
+    try:  # polib opens a string that names a file, and the last lines keep this one from doing so
+        catalogue = polib.pofile("\n".join(lines) + "\n\n", encoding="utf-8")
+    except OSError as error:
+        place = re.search(r"line (\d+)\)?:? ?(.*)", str(error))
+        raise text.error(int(place[1]) if place else 1, "not the syntax of a gettext catalogue.") from None
+    target = catalogue.metadata.get("Language")
+    # A catalogue seldom names its source. To read it backwards, that must be gettext's usual one.
+    is_forwards = not target or same_language(target, text.target_language)
+    languages = catalogue.metadata.get("X-Source-Language") or (None if is_forwards else "en"), target
+    document = None
+    for entry in catalogue:
+        if not entry.obsolete and entry.msgid:
+            document = entry.occurrences[0][0] if entry.occurrences else document
+            sentences = [clean_sentence(entry.msgid), clean_sentence(entry.msgstr or entry.msgstr_plural.get(0, ""))]
+            yield _Entry(Pair(entry.linenum or 1, sentences, document), languages, entry.fuzzy)
+
+
+def read_po(text: Text) -> Iterator[Passage]:
+    """A document is a run of entries from one file. Of an entry with plurals, the first form is read."""
+    return _passages(text, _po_entries(text))

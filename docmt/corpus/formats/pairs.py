@@ -1,0 +1,41 @@
+"""Sentence pairs, as tables and translation memories hold them, gathered into documents."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from docmt.corpus.formats.base import Passage, Text, check_length
+
+log = logging.getLogger(__name__)
+
+
+class Pair(NamedTuple):
+    line: int
+    sentences: list[str]  # the source, then its translations
+    document: str | None = None
+    part: int = 0  # a new number starts a new document, whatever its id
+
+
+def gather(text: Text, pairs: Iterable[Pair]) -> Iterator[Passage]:
+    if text.ungrouped:
+        pairs = (Pair(pair.line, pair.sentences, None, number) for number, pair in enumerate(pairs))
+    for (name, _), group in groupby(pairs, lambda pair: (pair.document, pair.part)):
+        rows: list[list[str]] = []
+        lines: list[int] = []
+        for line, sentences, *_ in group:
+            if rows and len(sentences) != len(rows[0]):
+                raise text.error(
+                    line, f"has {len(sentences) - 1} translation(s), and the sentence before has {len(rows[0]) - 1}."
+                )
+            rows.append(sentences)
+            lines.append(line)
+            check_length(text, len(lines), line)
+        yield Passage(text.name, name, [list(column) for column in zip(*rows, strict=True)], lines)
+
+
+def report(text: Text, counts: Counter[str]) -> None:
+    """Say how many entries were left out or changed, and why."""
+    if counts:
+        log.warning("%s: %s.", text.name, "; ".join(f"{count:,} {fate}" for fate, count in counts.items()))

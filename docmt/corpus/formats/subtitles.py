@@ -1,0 +1,46 @@
+"""SRT and WebVTT. A file is a document, and a cue is a sentence."""
+
+import re
+from collections.abc import Iterator
+
+from docmt.corpus.formats.base import Passage, Text, unescape
+
+_STYLING = re.compile(r"</?(?:[ibuscv]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
+_TIMING = re.compile(r"[\d:.,]+\s*-+ ?>\s*\d+:\d")
+
+Cue = tuple[float, float, str]
+
+
+def _srt_cues(text: Text, content: str) -> list[Cue]:
+    import srt
+
+    try:
+        return [(cue.start.total_seconds(), cue.end.total_seconds(), cue.content) for cue in srt.parse(content)]
+    except srt.SRTParseError as error:
+        raise text.error(content.count("\n", 0, error.expected_start) + 1, "not a cue of an SRT file.") from None
+
+
+def _webvtt_cues(text: Text, content: str) -> list[Cue]:
+    import webvtt
+
+    def seconds(time: webvtt.models.Timestamp) -> float:
+        return time.in_seconds() + time.milliseconds / 1000
+
+    try:
+        return [(seconds(cue.start_time), seconds(cue.end_time), cue.raw_text) for cue in webvtt.from_string(content)]
+    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
+        raise text.error(1, f"not WebVTT ({error}).") from None
+
+
+def read_subtitles(text: Text) -> Iterator[Passage]:
+    lines = list(text.lines())
+    content = "\n".join(lines) + "\n"
+    is_webvtt = content.lstrip().startswith("WEBVTT")
+    cues = _webvtt_cues(text, content.lstrip()) if is_webvtt else _srt_cues(text, content)
+    starts = [number for number, line in enumerate(lines, 1) if _TIMING.match(line) or re.match(r"\d+:\S+ -->", line)]
+    if len(starts) != len(cues):  # both libraries pass over a cue whose times are damaged
+        pattern = r"(\d+:)?\d+:\d+[.,]\d+ --> (\d+:)?\d+:\d+[.,]\d+"
+        line = next((number for number in starts if not re.match(pattern, lines[number - 1])), 1)
+        raise text.error(line, f"{len(starts)} lines give times, but {len(cues)} cues can be read. Mend the times.")
+    sentences = [unescape(re.sub(r"[ \n]+", " ", _STYLING.sub("", words))) for _, _, words in cues]
+    yield Passage(text.name, None, [sentences], starts, [(start, end) for start, end, _ in cues])

@@ -1,0 +1,216 @@
+"""The one table reader. A file's format only has to give it rows of cells, or records."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count, islice
+from typing import Any
+
+from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.columns import Layout, choose_columns, document_column, known_columns
+from docmt.corpus.formats.languages import direction, language_code, other_languages
+from docmt.corpus.formats.pairs import Pair, gather, report
+from docmt.corpus.lines import clean_sentence
+
+HEADER_ROWS = 30  # titles and notes may stand above the header
+_RECENT = 1000  # ids and layouts to remember
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Row = tuple[int, list[str]]
+
+
+def find_header(text: Text, rows: Sequence[Row], least: int = 2) -> int | None:
+    """The place of the first row that names at least `least` known columns."""
+    widest = 0
+    for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
+        width = sum(map(bool, cells))
+        if known_columns(text, cells) >= least and (width > min(widest, 2) or not place):  # else it follows a pair
+            return place
+        widest = max(widest, width)
+    return None
+
+
+class Table:
+    """Reads one file, following its direction and its documents from row to row."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.counts: Counter[str] = Counter()
+        self.first_languages: list[str] = []
+        self.parts = count(1)
+        self.layouts: dict[tuple[str, ...], Layout] = {}
+
+    def passages(self, pairs: Iterable[Pair]) -> Iterator[Passage]:
+        found = False
+        for passage in gather(self.text, self._watch_ids(pairs)):
+            found = True
+            yield passage
+        if self.first_languages and not found:
+            raise self.text.error(1, other_languages(self.text, " to ".join(self.first_languages)))
+        report(self.text, self.counts)
+
+    def _watch_ids(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        recent: set[str] = set()
+        previous = None
+        for pair in pairs:
+            if pair.document != previous and pair.document and not pair.part:
+                if pair.document in recent:
+                    self.counts["time(s) an earlier document's id comes back, and starts a new document"] += 1
+                recent = recent if len(recent) < _RECENT else set()
+                recent.add(previous := pair.document)
+            yield pair
+
+    def _oriented(self, pair: Pair, languages: list[str]) -> Iterator[Pair]:
+        """Chats change direction from row to row, and some tables hold several language pairs."""
+        self.first_languages = self.first_languages or languages
+        text = self.text
+        unguided = not (text.language or text.target_language)
+        if unguided and list(map(language_code, languages)) != list(map(language_code, self.first_languages)):
+            raise text.error(pair.line, "the languages change here. Give --source-language and --target-language.")
+        way = direction(text, *languages)
+        if way == 1:
+            yield pair
+        elif way == -1 and len(pair.sentences) > 1:
+            self.counts["row(s) in the other direction were turned round"] += 1
+            yield pair._replace(sentences=[pair.sentences[1], *[pair.sentences[0]] * (len(pair.sentences) - 1)])
+        else:
+            self.counts["row(s) in other languages were left out"] += 1
+
+    def grid_pairs(self, rows: Iterator[Row]) -> Iterator[Pair]:
+        """Rows under a header. Without a column of ids, a blank row parts documents."""
+        text = self.text
+        opening = list(islice(rows, HEADER_ROWS))
+        filled = [place for place, (_, cells) in enumerate(opening) if any(cells)]
+        if not filled:
+            return
+        by_number = any(isinstance(name, int) for name in text.columns.given())
+        start = find_header(text, opening)
+        if start is None and not by_number:
+            start = find_header(text, opening, least=1)
+        # With no header in sight, the message lists the first of the widest rows.
+        widest = max(filled, key=lambda place: sum(map(bool, opening[place][1])))
+        line, header = opening[widest if start is None else start]
+        layout = choose_columns(text, header, line)
+        needed = max(*layout.sentences, *layout.languages, layout.document or 0) + 1
+        document, part = None, next(self.parts) if layout.document is None else 0
+        for line, cells in chain(opening[0 if start is None else start + 1 :], rows):
+            if not any(cells):
+                part = part and next(self.parts)
+                continue
+            if len(cells) < needed or any(cells[len(header) :]):
+                raise text.error(
+                    line,
+                    f"has {len(cells)} column(s), where the table has {len(header)}. "
+                    "A cell that holds the separator or a line break must be in double quotes.",
+                )
+            if start is not None and cells == header and len(cells) > 2:  # files joined end to end
+                continue
+            if layout.document is not None:
+                document = cells[layout.document] or document  # merged cells give the id once
+            pair = Pair(line, [cells[place] for place in layout.sentences], document, part)
+            if layout.languages:
+                yield from self._oriented(pair, [cells[place] for place in layout.languages])
+            elif any(pair.sentences) or text.role != "both":
+                yield pair
+
+    def record_pairs(self, records: Iterable[tuple[int, Any]]) -> Iterator[Pair]:
+        """A record is a sentence, a document as lists of sentences, or a document with turns inside it."""
+        for line, record in records:
+            try:
+                yield from self._record(line, record, None)
+            except ValueError as error:
+                raise self.text.error(line, f"{error}.") from None
+            except RecursionError:
+                raise self.text.error(line, "nested too deeply.") from None
+
+    def _record(self, line: int, record: Any, outer: tuple[str | None, int] | None) -> Iterator[Pair]:
+        if not isinstance(record, dict):
+            raise ValueError('expected an object, with keys such as "source" and "target"')
+        cells = dict(_flatten(record))
+        turns = {key: value for key, value in cells.items() if _is_records(value) and self._has_text(value[0])}
+        if turns and not (isinstance(cells.get("source"), list) or {"source", "target"} <= cells.keys()):
+            yield from self._turns(line, cells, turns)
+            return
+        names, values = tuple(cells), list(cells.values())
+        if names not in self.layouts:
+            self.layouts = self.layouts if len(self.layouts) < _RECENT else {}
+            text = self.text
+            if outer and str(text.columns.document).casefold() not in map(str.casefold, names):
+                text = replace(text, columns=text.columns.model_copy(update={"document": None}))
+            self.layouts[names] = choose_columns(text, names, line, lone_source=True)
+        layout = self.layouts[names]
+        columns = [values[place] for place in layout.sentences]
+        name = _cell(values[layout.document]) if layout.document is not None else ""
+        if any(isinstance(column, list) for column in columns):
+            document = _cell(cells.get("id")) or name or None, next(self.parts)
+            rows = _parallel(columns)
+        else:
+            document = (name, 0) if name else outer or (_cell(cells.get("id")) or None, next(self.parts))
+            rows = [columns]
+        for row in rows:
+            pair = Pair(line, list(map(_cell, row)), *document)
+            if layout.languages:
+                yield from self._oriented(pair, [_cell(values[place]) for place in layout.languages])
+            else:
+                yield pair
+
+    def _has_text(self, record: dict[str, Any]) -> bool:
+        cells = dict(_flatten(record))
+        inner = (value[0] for value in cells.values() if _is_records(value))
+        return bool(known_columns(self.text, list(cells))) or any(map(self._has_text, inner))
+
+    def _turns(self, line: int, cells: dict[str, Any], turns: dict[str, list[Any]]) -> Iterator[Pair]:
+        labels = {key: value for key, value in cells.items() if not isinstance(value, list)}
+        given = self.text.columns.document
+        is_here = given is None or str(given).casefold() in map(str.casefold, labels)
+        place = document_column(self.text, list(labels), line) if is_here else None
+        name = _cell(labels.get("id") if place is None else list(labels.values())[place])
+        if name and len(turns) > 1:
+            raise ValueError(f"it is ambiguous which list holds the sentences: {', '.join(turns)}. Keep one")
+        for key, records in turns.items():
+            outer = key if len(turns) > 1 else name or None, next(self.parts)
+            for record in records:
+                yield from self._record(line, record, outer)
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if key == "references" and (value is None or isinstance(value, list)):
+            value = {str(number): one for number, one in enumerate(value or [], 1)}
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}".strip(), value
+
+
+def _parallel(columns: list[Any]) -> list[Any]:
+    for column in columns:
+        if not isinstance(column, list):
+            raise ValueError("if one side is a list of sentences, the source and every reference must be one")
+        if len(column) != len(columns[0]):
+            raise ValueError(f"the source has {len(columns[0])} sentences and a reference has {len(column)}")
+    return list(zip(*columns, strict=True))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise ValueError("expected text or a list of sentences, but found a deeper structure")
+    sentence = "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
+    if _SURROGATE.search(sentence):
+        raise ValueError("a \\u escape stands for half a character")
+    return clean_sentence(sentence)
+
+
+def read_grid(text: Text, rows: Iterator[Row]) -> Iterator[Passage]:
+    table = Table(text)
+    return table.passages(table.grid_pairs(rows))
+
+
+def read_records(text: Text, records: Iterable[tuple[int, Any]]) -> Iterator[Passage]:
+    table = Table(text)
+    return table.passages(table.record_pairs(records))
