@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import get_args
 
@@ -18,8 +19,15 @@ from docmt.evaluation.settings import Module, Scoring
 from docmt.evaluation.statistics import Statistics, meteor_parameters, meteor_value
 
 FUNCTION_WORD_SHARE = 0.001
+# The search takes time and memory in proportion to the possible matches, times the length of the line.
+MAX_WORDS = 5000
+MAX_MATCHES = 200_000
 
 Words = list[str]
+
+
+class _LimitError(Exception):
+    """One sentence is more than the search can take."""
 
 
 def _lower(sentence: str) -> Words:
@@ -38,6 +46,7 @@ class Meteor:
         files = self._module_files()
         self.modules = self._choose_modules(files)
         texts = [_lower(sentence) for sentence in set(sentences)]
+        texts = [text for text in texts if len(text) <= MAX_WORDS]  # `measure` refuses the others
         words = {word for text in texts for word in text}
         # Two unequal words match under a module if they share one of its keys.
         self.keys: dict[str, dict[str, set[str]]] = {}
@@ -125,7 +134,13 @@ class Meteor:
                         yield Match(position, length, start, width, "paraphrase")
 
     def _row(self, hypothesis: Words, reference: Words, function_words: set[str]) -> list[float]:
-        matches, chunks = align(list(self._candidates(hypothesis, reference)), len(reference))
+        if (longest := max(len(hypothesis), len(reference))) > MAX_WORDS:
+            side = "it" if len(hypothesis) == longest else "its reference"
+            raise _LimitError(f"{side} has {longest:,} words, and Meteor's limit is {MAX_WORDS:,}")
+        candidates = list(islice(self._candidates(hypothesis, reference), MAX_MATCHES + 1))
+        if len(candidates) > MAX_MATCHES:
+            raise _LimitError(f"its words match the reference's in more ways than Meteor's limit of {MAX_MATCHES:,}")
+        matches, chunks = align(candidates, len(reference))
         delta = self.parameters.delta
         hypothesis_weights, reference_weights = (
             [1 - delta if word in function_words else delta for word in words] for words in (hypothesis, reference)
@@ -141,13 +156,19 @@ class Meteor:
             chunks = 0
         return [precision, sum(hypothesis_weights), recall, sum(reference_weights), chunks, matched / 2]
 
-    def measure(self, hypotheses: list[str], references: list[list[str]]) -> Statistics:
+    def measure(self, hypotheses: list[str], references: list[list[str]], name: str = "the translation") -> Statistics:
         """`references` holds each sentence's references; a sentence keeps the row of its best one."""
         lowered = [[_lower(text) for text in texts] for texts in references]
         function_words, list_name = self._function_words(lowered)
         best = []
-        for hypothesis, texts in zip(hypotheses, lowered, strict=True):
-            rows = [self._row(_lower(hypothesis), text, function_words) for text in texts]
+        for number, (hypothesis, texts) in enumerate(zip(hypotheses, lowered, strict=True), 1):
+            try:
+                rows = [self._row(_lower(hypothesis), text, function_words) for text in texts]
+            except _LimitError as error:
+                raise DocmtError(
+                    f"{name}, sentence {number}: {error}. Put a sentence on each line, "
+                    "or leave Meteor out (docmt score --metrics sacrebleu chrf)."
+                ) from None
             best.append(rows[meteor_value(np.array(rows), self.language).argmax() if len(rows) > 1 else 0])
         signature = f"lang:{self.language}|case:lc|modules:{'+'.join(self.modules)}|function:{list_name}|meteor:1.5"
         return Statistics("meteor", self.language, np.array(best), signature)

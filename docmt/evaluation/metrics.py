@@ -1,5 +1,6 @@
 """The five metrics of a translation, each as per-segment statistics with a signature."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -7,12 +8,15 @@ import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 from docmt import __version__
+from docmt.errors import DocmtError
 from docmt.evaluation.meteor import Meteor
 from docmt.evaluation.settings import Scoring
 from docmt.evaluation.statistics import Statistics
 
-# sacreBLEU's own choice for Japanese needs MeCab.
-STANDARD_TOKENIZERS = {"zh": "zh", "ja": "char"}
+METRICS = ("bleu", "sacrebleu", "chrf", "dbleu", "meteor")
+# Scored by character, since we have nothing that finds their words. sacreBLEU's choice for Japanese needs MeCab.
+UNSPACED_LANGUAGES = ("ja", "th", "lo", "km", "my", "bo", "dz", "shn", "ii", "yue", "wuu", "lzh")
+STANDARD_TOKENIZERS = dict.fromkeys(UNSPACED_LANGUAGES, "char") | dict.fromkeys(("zh", "yue", "wuu", "lzh"), "zh")
 
 
 class Segment(NamedTuple):
@@ -29,6 +33,7 @@ class Translation:
     document_lengths: list[int] | None  # None where the breaks are unknown
     text_note: str = ""  # for the signatures: how `text` and `words` were made
     words_note: str = ""
+    name: str = "the translation"  # for messages
 
 
 def words_note(language: str) -> str:
@@ -72,12 +77,20 @@ def _sacrebleu(name: str, metric: BLEU | CHRF, language: str, segments: list[Seg
     return Statistics(name, language, np.array(rows, dtype=float), str(metric.get_signature()))
 
 
-def _meteor(meteor: Meteor, segments: list[Segment]) -> Statistics:
-    references = [_present(segment.references) for segment in segments]
-    statistics = meteor.measure([segment.hypothesis for segment in segments], references)
+def _meteor(meteor: Meteor, translation: Translation) -> Statistics:
+    references = [_present(segment.references) for segment in translation.words]
+    statistics = meteor.measure([segment.hypothesis for segment in translation.words], references, translation.name)
     counts = set(map(len, references))
     count = counts.pop() if len(counts) == 1 else "var"
     return replace(statistics, signature=f"nrefs:{count}|{statistics.signature}|docmt:{__version__}")
+
+
+def _standard_bleu(tokenize: str | None, lowercase: bool) -> BLEU:
+    try:
+        return BLEU(lowercase, force=True, tokenize=tokenize)
+    except (ImportError, RuntimeError, OSError) as error:  # some need a package, or download a model
+        cause = " ".join(str(error).split())
+        raise DocmtError(f"sacreBLEU cannot load its tokeniser {tokenize}: {cause}") from None
 
 
 def measure(
@@ -87,26 +100,28 @@ def measure(
     *,
     lowercase_words: bool = False,
     lowercase_text: bool = False,
+    metrics: Collection[str] = METRICS,
 ) -> list[dict[str, Statistics]]:
-    """Every metric of each translation. They come together so that Meteor's tables are read once."""
+    """The metrics of each translation. They come together so that Meteor's tables are read once."""
     segments = (segment for translation in translations for segment in translation.words)
-    meteor = Meteor(language, settings, [text for one in segments for text in (one.hypothesis, *one.references)])
+    sentences = [text for one in segments for text in (one.hypothesis, *one.references)]
+    meteor = Meteor(language, settings, sentences) if "meteor" in metrics else None
     paper = BLEU(lowercase_words, force=True, tokenize="none", smooth_method="none")
-    standard = BLEU(lowercase_text, force=True, tokenize=STANDARD_TOKENIZERS.get(language))
+    standard = _standard_bleu(settings.tokenize or STANDARD_TOKENIZERS.get(language), lowercase_text)
     results = []
     for translation in translations:
         text, words = translation.text, translation.words
-        scores = [
-            (_sacrebleu("bleu", paper, language, words), translation.words_note),
-            (_sacrebleu("sacrebleu", standard, language, text), translation.text_note),
-            (_sacrebleu("chrf", CHRF(lowercase=lowercase_text), language, text), translation.text_note),
+        last = [(_meteor(meteor, translation), translation.words_note)] if meteor else []  # it may refuse a line
+        jobs: list[tuple[str, BLEU | CHRF, list[Segment], str]] = [
+            ("bleu", paper, words, translation.words_note),
+            ("sacrebleu", standard, text, translation.text_note),
+            ("chrf", CHRF(lowercase=lowercase_text), text, translation.text_note),
         ]
         if translation.document_lengths:
             documents = _join_documents(text, translation.document_lengths)
-            note = f"unit:document|{translation.text_note}"
-            scores.append((_sacrebleu("dbleu", standard, language, documents), note))
-        scores.append((_meteor(meteor, words), translation.words_note))
+            jobs.append(("dbleu", standard, documents, f"unit:document|{translation.text_note}"))
+        scores = [(_sacrebleu(name, one, language, rows), note) for name, one, rows, note in jobs if name in metrics]
         results.append(
-            {one.metric: replace(one, signature=f"{one.signature}|{note}".rstrip("|")) for one, note in scores}
+            {one.metric: replace(one, signature=f"{one.signature}|{note}".rstrip("|")) for one, note in scores + last}
         )
     return results

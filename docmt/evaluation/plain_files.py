@@ -1,43 +1,58 @@
-"""Anyone's output and references, from plain files with a sentence on each line."""
+"""Anyone's output and references, as the plain text that the metrics take."""
 
 import logging
+import re
+from collections.abc import Callable, Mapping
 from functools import cache
-from itertools import groupby
+from typing import Any
 
-from docmt.corpus.lines import read_lines
+from docmt.corpus.formats.base import Role
+from docmt.corpus.spec import CorpusSpec
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics import Segment, Translation, words_note
-from docmt.text.tokenizer import Tokenizer
+from docmt.evaluation.metrics import UNSPACED_LANGUAGES, Segment, Translation, words_note
+from docmt.evaluation.scored_files import Outline, ScoredFile, line_up, read_scored_file
+from docmt.settings import validate
+from docmt.text.tokenizer import Tokenizer, normalise
+
+log = logging.getLogger(__name__)
+
+_HAN = "[\u3040-\u30ff\u4e00-\u9fff]"
+# French puts a space before ? and !, so only full stops and commas count.
+_TOKENIZED = re.compile(rf"\w [.,](?: |$)|\w@@ |\u2581|&apos;|&quot;|{_HAN} {_HAN}{{1,3}} {_HAN}| [。，]")
 
 
-def _document_lengths(lines: list[str]) -> list[int]:
-    return [len(list(run)) for filled, run in groupby(lines, bool) if filled]
+def word_splitter(language: str, tokenized: bool) -> tuple[Callable[[str], str], str]:
+    """What makes the words of `bleu` and `meteor`, and its name in their signatures."""
+    if tokenized:
+        return str, "words:given"
+    if language in UNSPACED_LANGUAGES:
+        return lambda text: " ".join("".join(normalise(text).split())), "words:char"
+    tokenizer = Tokenizer(language)
+    return cache(lambda text: " ".join(tokenizer.tokenize(text))), words_note(language)
 
 
-def _match_lines(path: str, lines: list[str], reference_path: str, reference: list[str]) -> list[str]:
-    """The line for each sentence of the reference, whether or not this file repeats its document breaks."""
-    if _document_lengths(lines) == _document_lengths(reference):
-        return [line for line in lines if line]
-    places = [place for place, line in enumerate(reference) if line]
-    size, end = len(places), places[-1] + 1
-    breaks = [place for place in range(min(end, len(lines))) if not reference[place]]
-    clash = next((place for place in breaks if lines[place]), None)
-    if len(lines) >= end and clash is None and not any(lines[end:]):
-        return [lines[place] for place in places]
-    # A file that has the breaks, and has lost as many lines, must not pass for one without them.
-    has_breaks = bool(breaks) and clash is None
-    if len(lines) >= size and not any(lines[size:]) and not has_breaks:
-        return lines[:size]
-    problem = f"{path} has {len(lines)} lines, but {reference_path} has {end}"
-    if size < end:
-        problem += f" ({size} without its blank lines, which are document breaks)"
-    if clash is not None and len(lines) == end:
-        problem = f"{path}, line {clash + 1}: has text where {reference_path} has a document break"
-    elif clash is not None and not all(lines):
-        problem += f". They part by line {clash + 1}, which is blank in the reference alone"
-    elif size == end and not all(lines):
-        problem += f". Line {lines.index('') + 1} is blank, and the reference has no document breaks"
-    raise DocmtError(f"{problem}. Each sentence of the reference needs exactly one line.")
+def read_output(file: ScoredFile, outline: Outline) -> list[str]:
+    """A system's translation of each sentence of the outline."""
+    translations = line_up(file, outline)
+    if len(translations) > 1:
+        raise DocmtError(f"{file.name}: holds {len(translations)} translations, and an output must be one.")
+    _warn_of_blanks(file.name, translations[0], "scored as empty translations")
+    return translations[0]
+
+
+def _warn_of_blanks(name: str, sentences: list[str], fate: str) -> None:
+    if empty := sentences.count(""):
+        log.warning("%s: %d of %d sentences are blank, and %s.", name, empty, len(sentences), fate)
+
+
+def warn_if_tokenized(name: str, sentences: list[str]) -> None:
+    count = sum(bool(_TOKENIZED.search(sentence)) for sentence in sentences)
+    if 3 * count > len(sentences):
+        log.warning(
+            "%s: %d of %d sentences look tokenised, so the scores may not compare with others. "
+            "Detokenise the text, or pass --tokenized if every file is tokenised alike.",
+            *(name, count, len(sentences)),
+        )
 
 
 def read_translations(
@@ -46,35 +61,39 @@ def read_translations(
     language: str,
     tokenized: bool,
     encoding: str | None = None,
+    options: Mapping[Role, Mapping[str, Any]] | None = None,
 ) -> list[Translation]:
-    """Each hypothesis file, paired with the references. The first reference gives the document breaks."""
+    """Each hypothesis file, paired with the references. The first reference gives the documents.
+
+    `options` holds corpus settings, such as `format`, for the roles "reference" and "output".
+    """
     if [*hypothesis_paths, *reference_paths].count("-") > 1:
         raise DocmtError("Only one file can be standard input (-).")
-    files = {path: list(read_lines(path, encoding)) for path in dict.fromkeys([*reference_paths, *hypothesis_paths])}
-    for path in reference_paths:
-        if not any(files[path]):
-            raise DocmtError(f"{path}: the reference is empty.")
-    first = reference_paths[0]
-    sentences = {path: _match_lines(path, lines, first, files[first]) for path, lines in files.items()}
-    for path, lines in sentences.items():
-        if empty := lines.count(""):
-            fate = "left out of that reference" if path in reference_paths else "scored as empty translations"
-            logging.getLogger(__name__).warning(
-                "%s: %d of %d sentences are blank, and %s.", path, empty, len(lines), fate
-            )
-
-    tokenizer = Tokenizer(language)
 
     @cache
-    def split(text: str) -> str:
-        return text if tokenized else " ".join(tokenizer.tokenize(text))
+    def read(path: str, role: Role) -> ScoredFile:
+        settings = {"source": path, "encoding": encoding, **(options or {}).get(role, {})}
+        return read_scored_file(validate(CorpusSpec, settings, ""), language, role)
 
-    lengths = _document_lengths(files[first])
-    references = list(zip(*(sentences[path] for path in reference_paths), strict=True))
-    notes = ("input:tokenized", "words:given") if tokenized else ("", words_note(language))
+    files = [read(path, "reference") for path in reference_paths]
+    for file in files:
+        if not any(map(any, file.translations(file.passages))):
+            raise DocmtError(f"{file.name}: the reference is empty.")
+    outline = Outline.of(files[0])
+    references = [(file.name, sentences) for file in files for sentences in line_up(file, outline)]
+    for name, sentences in references:
+        _warn_of_blanks(name, sentences, "left out of that reference")
+    outputs = [(path, read_output(read(path, "output"), outline)) for path in hypothesis_paths]
+    if not tokenized:
+        for name, sentences in dict(references + outputs).items():
+            warn_if_tokenized(name, sentences)
+
+    split, note = word_splitter(language, tokenized)
+    lengths = outline.lengths if outline.has_documents else None
     translations = []
-    for path in hypothesis_paths:
-        text = [Segment(line, list(others)) for line, others in zip(sentences[path], references, strict=True)]
+    for name, sentences in outputs:
+        rows = zip(sentences, *(sentences for _, sentences in references), strict=True)
+        text = [Segment(line, others) for line, *others in rows]
         words = [Segment(split(line), [split(other) for other in others]) for line, others in text]
-        translations.append(Translation(text, words, lengths if len(lengths) > 1 else None, *notes))
+        translations.append(Translation(text, words, lengths, "input:tokenized" if tokenized else "", note, name))
     return translations

@@ -1,0 +1,160 @@
+"""Outputs and references in any corpus format, and lining their sentences up."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from docmt.corpus.alignment import check_cues
+from docmt.corpus.formats.base import Passage, Role
+from docmt.corpus.formats.detection import BLANKS_KEPT
+from docmt.corpus.reader import CorpusReader
+from docmt.corpus.spec import BILINGUAL_FORMATS, MEMORY_FORMATS, CorpusSpec
+from docmt.errors import DocmtError
+
+
+@dataclass(frozen=True)
+class ScoredFile:
+    """A plain file keeps its `lines`, since only the reference can tell a break from an empty translation."""
+
+    name: str
+    format: str
+    passages: list[Passage]
+    lines: list[str] | None = None
+
+    def translations(self, passages: list[Passage]) -> list[list[str]]:
+        """The sentences of each translator; blank in a document that one of them left out."""
+        skipped = int(self.format in BILINGUAL_FORMATS)
+        documents = [passage.columns[skipped:] or passage.columns for passage in passages]
+        return [
+            [line for columns in documents for line in (columns[n] if n < len(columns) else [""] * len(columns[0]))]
+            for n in range(max(map(len, documents), default=1))
+        ]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The documents that every scored file must have."""
+
+    name: str
+    lengths: list[int]
+    ids: list[str | None] = field(default_factory=list)
+    reference: ScoredFile | None = None
+
+    @classmethod
+    def of(cls, reference: ScoredFile) -> "Outline":
+        passages = _without_stray_blanks(reference)
+        return cls(reference.name, [len(one.lines) for one in passages], [one.id for one in passages], reference)
+
+    @property
+    def has_documents(self) -> bool:
+        return len(self.lengths) > 1 and (max(self.lengths) > 1 or self._plain_lines() is not None)
+
+    def _plain_lines(self) -> list[str] | None:
+        return self.reference.lines if self.reference else None
+
+    def filled_lines(self) -> list[bool]:
+        """For each line of the reference as a plain file, whether it is a sentence or a break."""
+        if lines := self._plain_lines():
+            return list(map(bool, lines))
+        return [filled for length in self.lengths for filled in (*[True] * length, False)][:-1]
+
+
+def read_scored_file(spec: CorpusSpec, language: str, role: Role, root: Path = Path()) -> ScoredFile:
+    """`spec.source` is the file, and `role` says whether to take its references or a system's output."""
+    with ExitStack() as scratch:
+        sides = CorpusReader(spec, root, Path("downloads"), None, language).sides(spec.source, role, scratch)
+        if len({side.format in BILINGUAL_FORMATS for side in sides}) > 1:
+            raise DocmtError(f"{spec.source}: these files differ in format. Give files of one kind.")
+        lines = list(sides[0].text.lines()) if len(sides) == 1 and sides[0].text else None
+        passages = [passage for side in sides for passage in side.read() if passage.lines]
+    return ScoredFile(str(spec.source), sides[0].format, passages, lines)
+
+
+def line_up(file: ScoredFile, outline: Outline) -> list[list[str]]:
+    """Each translation in the file, with exactly one sentence for each of the outline's."""
+    if file.lines is not None:
+        return [_match_lines(file.name, file.lines, outline.name, outline.filled_lines())]
+    passages, size = file.passages, sum(outline.lengths)
+    if sum(len(passage.lines) for passage in passages) != size:
+        passages = _without_stray_blanks(file)
+    passages = _in_order(file, passages, outline)
+    lengths = [len(passage.lines) for passage in passages]
+    if outline.has_documents and 1 < len(lengths) < sum(lengths):
+        for passage, length in zip(passages, outline.lengths, strict=False):
+            if len(passage.lines) != length:
+                raise DocmtError(
+                    f"{passage.file}, line {passage.lines[0]}: the document that starts here has "
+                    f"{len(passage.lines)} sentence(s), but {length} in {outline.name}."
+                )
+    if sum(lengths) != size:
+        raise DocmtError(f"{file.name} has {sum(lengths)} sentences, but {outline.name} has {size}.")
+    if outline.reference:
+        _check_same_entries(file, passages, outline.reference)
+    return file.translations(passages)
+
+
+def _without_stray_blanks(file: ScoredFile) -> list[Passage]:
+    if file.format not in BLANKS_KEPT:
+        return file.passages
+    rows = (([row for row in zip(one.lines, one.columns[0], strict=True) if row[1]], one) for one in file.passages)
+    return [
+        one._replace(columns=[[sentence for _, sentence in kept]], lines=[line for line, _ in kept])
+        for kept, one in rows
+        if kept
+    ]
+
+
+def _in_order(file: ScoredFile, passages: list[Passage], outline: Outline) -> list[Passage]:
+    """By id, where both sides have the same ones. In one format, they must."""
+    by_id = {passage.id: passage for passage in passages}
+    if None in by_id or None in outline.ids or len(by_id) < len(passages) or len(set(outline.ids)) < len(outline.ids):
+        return passages
+    if by_id.keys() == set(outline.ids):
+        return [by_id[name] for name in outline.ids]
+    lacking = [name for name in outline.ids if name not in by_id]
+    if lacking and outline.reference and outline.reference.format == file.format and len(outline.ids) > 1:
+        raise DocmtError(f"{file.name} lacks document {lacking[0]!r} of {outline.name}.")
+    return passages
+
+
+def _check_same_entries(file: ScoredFile, passages: list[Passage], reference: ScoredFile) -> None:
+    for ours, theirs in zip(passages, reference.passages, strict=False):
+        check_cues(theirs, ours)
+    if {file.format, reference.format} <= MEMORY_FORMATS:  # each may have left out other untranslated entries
+        sources = (source for passage in reference.passages for source in passage.columns[0])
+        for passage in passages:
+            for line, source in zip(passage.lines, passage.columns[0], strict=True):
+                if source != next(sources):
+                    raise DocmtError(f"{passage.file}, line {line}: {reference.name} has another source at this place.")
+
+
+def _document_lengths(lines: Sequence[object]) -> list[int]:
+    return [len(list(run)) for filled, run in groupby(lines, bool) if filled]
+
+
+def _match_lines(path: str, lines: list[str], reference_path: str, reference: list[bool]) -> list[str]:
+    """The line for each sentence of the reference, whether or not this file repeats its document breaks."""
+    if _document_lengths(lines) == _document_lengths(reference):
+        return [line for line in lines if line]
+    places = [place for place, line in enumerate(reference) if line]
+    size, end = len(places), places[-1] + 1
+    breaks = [place for place in range(min(end, len(lines))) if not reference[place]]
+    clash = next((place for place in breaks if lines[place]), None)
+    if len(lines) >= end and clash is None and not any(lines[end:]):
+        return [lines[place] for place in places]
+    # A file that has the breaks, and has lost as many lines, must not pass for one without them.
+    has_breaks = bool(breaks) and clash is None
+    if len(lines) >= size and not any(lines[size:]) and not has_breaks:
+        return lines[:size]
+    problem = f"{path} has {len(lines)} lines, but {reference_path} has {end}"
+    if size < end:
+        problem += f" ({size} without its blank lines, which are document breaks)"
+    if clash is not None and len(lines) == end:
+        problem = f"{path}, line {clash + 1}: has text where {reference_path} has a document break"
+    elif clash is not None and not all(lines):
+        problem += f". They part by line {clash + 1}, which is blank in the reference alone"
+    elif size == end and not all(lines):
+        problem += f". Line {lines.index('') + 1} is blank, and the reference has no document breaks"
+    raise DocmtError(f"{problem}. Each sentence of the reference needs exactly one line.")
