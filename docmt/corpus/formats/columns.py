@@ -59,7 +59,8 @@ def _meaning(name: str) -> _Meaning:
     rest = [word for word in words if word not in _ROLES and word not in _FILLERS]
     # After a language's name, brackets hold its region.
     code = language_code(rest[0] if rest and "(" in name else "-".join(rest))
-    if len(roles) > 1 or (rest and not code):
+    is_phrase = len(rest) > 1 and not re.search("[-_(]", name)  # "It is" is not the Italian of Iceland
+    if len(roles) > 1 or is_phrase or (rest and not code):
         return _Meaning()
     return _Meaning(roles[0] if roles else None if code else "text", code, name[-1].isdecimal())
 

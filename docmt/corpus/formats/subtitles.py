@@ -27,7 +27,10 @@ def _webvtt_cues(text: Text, content: str) -> list[Cue]:
         return time.in_seconds() + time.milliseconds / 1000
 
     try:
-        return [(seconds(cue.start_time), seconds(cue.end_time), cue.raw_text) for cue in webvtt.from_string(content)]
+        return [
+            (seconds(cue.start_time), seconds(cue.end_time), cue.raw_text)
+            for cue in webvtt.from_string(content).captions
+        ]
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise text.error(1, f"not WebVTT ({error}).") from None
 

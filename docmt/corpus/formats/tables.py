@@ -25,8 +25,11 @@ def find_header(text: Text, rows: Sequence[Row], least: int = 2) -> int | None:
     widest = 0
     for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
         width = sum(map(bool, cells))
-        if known_columns(text, cells) >= least and (width > min(widest, 2) or not place):  # else it follows a pair
-            return place
+        if width > min(widest, 2) and known_columns(text, cells) >= least:  # a header does not follow a pair
+            below = rows[place + 1][1] if place + 1 < len(rows) else []
+            repeated = [cell for cell, other in zip(cells, below, strict=False) if cell == other]
+            names_languages = below != cells and known_columns(text, repeated) >= least  # as every row may
+            return None if names_languages else place
         widest = max(widest, width)
     return None
 

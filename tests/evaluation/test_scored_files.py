@@ -1,0 +1,147 @@
+"""`docmt score` on files that are not plain lines, and on text that needs care."""
+
+import json
+from pathlib import Path
+
+import pytest
+import sacrebleu
+
+from docmt.cli.main import main
+from docmt.evaluation.settings import Scoring
+
+REF = {"a": ["The shop is shut on Sundays.", "It opens at nine, they say."], "b": ["We walked home in the rain."]}
+HYP = {"a": ["The shop is shut on Sunday.", "It opens at nine, we hear."], "b": ["We walked home in the dark."]}
+
+
+def plain(documents):
+    return "\n\n".join(map("\n".join, documents.values()))
+
+
+def segments(sentences):
+    return "".join(f'<seg id="1">{sentence}</seg>\n' for sentence in sentences)
+
+
+def sgml(documents):
+    body = "".join(f'<doc sysid="x" docid="{name}">\n{segments(one)}</doc>\n' for name, one in documents.items())
+    return f"<refset>\n{body}</refset>"
+
+
+def memory(sources):
+    return "".join(f'msgid "{source}"\nmsgstr "{source.upper()}"\n\n' for source in sources)
+
+
+TABLE = "doc_id;source;reference;mt\n" + "".join(
+    f"{name};?;{ref};{hyp}\n" for name in REF for ref, hyp in zip(REF[name], HYP[name], strict=True)
+)
+WMT = "<dataset>{}</dataset>".format(
+    "".join(
+        f'<doc id="{name}"><src lang="de">{segments("?" * len(REF[name]))}</src>'
+        f'<ref lang="en">{segments(REF[name])}</ref>'
+        f'<hyp system="x" lang="en">{segments(HYP[name])}</hyp>'
+        f'<hyp system="y" lang="en">{segments(REF[name])}</hyp></doc>'
+        for name in REF
+    )
+)
+DECODED = "\n".join(json.dumps({"id": name, "translation": one, "tokenized": one}) for name, one in HYP.items())
+
+
+@pytest.fixture
+def score(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(hypothesis, reference, *options, language="en"):
+        Path("hyp").write_text(hypothesis, encoding="utf-8")
+        Path("ref").write_text(reference, encoding="utf-8")
+        status = main(["score", "--hyp", "hyp", "--ref", "ref", "--lang", language, "--json", *options])
+        printed = capsys.readouterr()
+        return printed.err if status else json.loads(printed.out)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "reference", "options"),
+    [
+        (sgml(HYP), sgml(REF), []),
+        (sgml(dict(reversed(HYP.items()))), sgml(REF), []),
+        (plain(HYP).replace("\n\n", "\n"), sgml(REF), []),
+        (sgml(HYP), plain(REF), []),
+        ("<d>\n" + plain(HYP).replace("\n\n", "\n\n<d>\n"), plain(REF), []),
+        (TABLE, TABLE, []),
+        (TABLE.replace(";mt", ";ours"), TABLE, ["--hyp-column", "ours"]),
+        (WMT, WMT, ["--hyp-column", "x"]),
+        (DECODED, WMT, []),
+    ],
+    ids=range(9),
+)
+def test_markup_is_never_scored(score, hypothesis, reference, options):
+    expected = score(plain(HYP), plain(REF))
+    assert "dbleu" in expected
+    assert score(hypothesis, reference, *options) == expected
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "reference", "message"),
+    [
+        (sgml({"a": HYP["a"]}), sgml(REF), "hyp lacks document 'b'"),
+        (sgml({"a": HYP["b"], "b": HYP["a"]}), sgml(REF), "hyp, line 3: the document that starts here has 1"),
+        (sgml({"a": HYP["a"]}), plain(REF), "hyp has 2 sentences, but ref has 3"),
+        (sgml(HYP) + sgml(HYP), plain(REF), "holds 2 translations"),
+        (WMT, WMT, "the systems here are 'x', 'y'"),
+        (plain(HYP), WMT.replace('"en"', '"fr"'), "de to fr, but en is wanted"),
+        ("a\nb", "doc_id,source\n1,x\n1,y", "no column is known to hold the en text"),
+        (memory("ab"), memory("ac"), "ref has another source"),
+        ("<html>\n<p>a", "a\nb", "HTML"),
+    ],
+    ids=range(9),
+)
+def test_files_that_do_not_match_are_refused(score, hypothesis, reference, message):
+    assert message in score(hypothesis, reference)
+
+
+def test_the_shared_sgml_case(shared, score):
+    hypothesis, reference = ((shared / f"cases/scoring/{side}.sgm").read_text() for side in ("hyp", "ref"))
+    assert round(score(hypothesis, reference)["sacrebleu"]["value"], 2) == 33.93
+
+
+@pytest.mark.parametrize(
+    ("language", "hypothesis", "reference"),
+    [
+        ("th", "ฉันชอบกินข้าวผัด", "ฉันชอบกินข้าวต้ม"),
+        ("ja", "今日は雨が降る", "明日は雨が降る"),
+        ("lo", "ຂ້ອຍມັກກິນເຂົ້າ", "ຂ້ອຍມັກກິນປາ"),
+    ],
+)
+def test_unspaced_languages_are_scored_by_character(score, language, hypothesis, reference):
+    scores = score(hypothesis, reference, language=language)
+    assert scores["sacrebleu"]["value"] == round(
+        sacrebleu.corpus_bleu([hypothesis], [[reference]], tokenize="char").score, 4
+    )
+    assert "tok:char" in scores["sacrebleu"]["signature"] and "words:char" in scores["bleu"]["signature"]
+    assert min(one["value"] for one in scores.values()) > 40
+
+
+def test_choosing_a_tokeniser(score, monkeypatch):
+    scores = score(plain(HYP), plain(REF), "--tokenize", "char")
+    assert all("tok:char" in scores[metric]["signature"] for metric in ("sacrebleu", "dbleu"))
+    assert "Did you mean 'intl'" in score("a", "a", "--tokenize", "int")
+    assert "tokenize" not in Scoring().model_dump()  # or an upgrade would change stored configs
+    monkeypatch.setitem(sacrebleu.metrics.bleu._TOKENIZERS, "absent", "not_installed.Tokenizer")
+    assert "cannot load its tokeniser absent" in score("a", "a", "--tokenize", "absent")
+
+
+def test_tokenised_text_gets_a_warning(score, caplog):
+    spaced = plain(HYP).replace(".", " .")
+    score(spaced, plain(REF), "--tokenized")
+    score("Quoi ? Non !", "Quoi ? Oui !", language="fr")
+    assert not caplog.text
+    score(spaced, plain(REF))
+    assert [message[:37] for message in caplog.messages] == ["hyp: 3 of 3 sentences look tokenised,"]
+
+
+@pytest.mark.parametrize(("words", "message"), [(5001, "5,001 words"), (448, "limit of 200,000")])
+def test_meteor_refuses_what_it_cannot_search(score, words, message):
+    text = "Fine.\n" + "no " * words
+    refusal = score(text, text, "--tokenized")
+    assert "hyp, sentence 2" in refusal and message in refusal
+    assert list(score(text, text, "--tokenized", "--metrics", "sacrebleu", "chrf")) == ["sacrebleu", "chrf"]
