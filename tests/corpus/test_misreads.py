@@ -50,8 +50,9 @@ def word_document():
         ("f", '<resources>\n<string name="a">A</string>\n</resources>', "root <resources>"),
         ("f", "<!DOCTYPE html>\n<p>Hello", "HTML"),
         ("de.yml", "hello: Hallo", "YAML"),
+        ("notes.md", "| en | de |\n|---|---|\n| a | A |", "Markdown"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_other_formats_are_refused_by_name(read, name, content, kind):
     with pytest.raises(DocmtError, match=f"{kind}.*does not read"):
@@ -60,7 +61,14 @@ def test_other_formats_are_refused_by_name(read, name, content, kind):
 
 @pytest.mark.parametrize(
     "lines",
-    [["<i>Oh.</i>", "<i>No.</i>"], ["English, German", "and so on"], ["[Music]", "1"], ["# One", "msgid"], ["PAR1 is"]],
+    [
+        ["<i>Oh.</i>", "<i>No.</i>"],
+        ["<ph>Save</ph> it.", "Click <ph>OK</ph>"],
+        ["English, German", "and so on"],
+        ["[Music]", "1"],
+        ["# One", "msgid"],
+        ["PAR1 is"],
+    ],
 )
 def test_plain_text_stays_plain(read, lines):
     assert read("train.po", "\n".join(lines)) == [("1", lines)]

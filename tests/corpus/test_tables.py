@@ -40,7 +40,9 @@ def jsonl(records):
 def workbook(**sheets):
     with pd.ExcelWriter(stream := io.BytesIO(), engine="openpyxl") as writer:
         for name, rows in sheets.items():
-            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+            sheet = writer.book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
     return stream.getvalue()
 
 

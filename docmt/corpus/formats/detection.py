@@ -108,9 +108,8 @@ def _is_eos(text: Text, lines: list[str]) -> bool:
     if not marked:
         return False
     unbroken = all(islice(dropwhile(lambda line: not line, text.lines()), len(lines)))
-    if unbroken and (2 * marked >= len(lines) or (marked > 1 and 10 * marked >= len(lines))):
-        return True
-    if marked > 1 and 2 * marked >= len(lines):
+    is_common = marked > 1 and (10 if unbroken else 2) * marked >= len(lines)
+    if is_common or (unbroken and len(lines) <= 2):
         return True
     log.warning(
         "%s: `_eos` is on only %d line(s), so it is read as a word. If not, set `format: eos`.", text.name, marked
@@ -145,13 +144,13 @@ def detect_format(text: Text, alone: bool = True) -> str:
         return "news-crawl"
     if plain.D_MARKERS[0] in lines:
         return "d-marker"
+    if name := _SUFFIXES.get(text.suffix):
+        return name  # damaged, and its reader says how
+    foreign.refuse_text(text, lines)
     if name := delimited.recognise(text, alone):
         return name
     if alone and 2 * sum("\t" in line for line in lines) > len(lines):
         return "tsv"
-    if name := _SUFFIXES.get(text.suffix):
-        return name  # damaged, and its reader says how
-    foreign.refuse_text(text, lines)
     if _is_eos(text, lines):
         return "eos"
     return "csv" if alone and text.suffix in (".csv", ".tsv") else "blank-line"

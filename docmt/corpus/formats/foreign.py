@@ -58,7 +58,7 @@ def refuse_text(text: Text, lines: list[str]) -> None:
     kinds = [kind for pattern, kind in _OPENINGS.items() if re.match(pattern, lines[0])]
     if text.suffix in _SUFFIXES:
         kinds.append(_SUFFIXES[text.suffix])
-    if root := _ELEMENT.match(lines[0]):
+    if (root := _ELEMENT.match(lines[0])) and (root[0] == lines[0] or len(lines) == 1):  # else a tag in a sentence
         is_closed = lines[-1].endswith(f"</{root[1]}>") or 2 * sum("</" in line for line in lines) > len(lines)
         kinds += [f"XML with the root <{root[1]}>"] if is_closed else []
     if kinds:
