@@ -4,6 +4,7 @@ import gzip
 
 import pytest
 
+from docmt.corpus.formats import memories
 from docmt.errors import DocmtError
 
 TMX = """<?xml version="1.0" encoding="{}"?>
@@ -84,6 +85,13 @@ def test_a_memory_follows_the_languages(read, name):
         read("memory", target="memory")
 
 
+def test_a_catalogue_read_in_batches(read, monkeypatch):
+    monkeypatch.setattr(memories, "PO_BATCH_LINES", 1)
+    assert read("m.po", PO.replace("\n", "\n\n"), ("de", "en")) == [(name, de, en) for name, en, de in DOCUMENTS]
+    with pytest.raises(DocmtError, match="line 27: not the syntax"):
+        read("m.po", PO + "stray")
+
+
 def test_two_variants_of_a_language_must_be_told_apart(read):
     variants = "".join(f'<tuv xml:lang="{code}"><seg>{code}</seg></tuv>' for code in ("en", "pt-BR", "pt-PT"))
     with pytest.raises(DocmtError, match="ambiguous which of pt-BR, pt-PT"):
@@ -103,7 +111,7 @@ def test_subtitles_pair_cue_by_cue(read, tmp_path):
     [
         (TMX.format("UTF-8")[:-30], "line 8: not well-formed"),
         ('<!DOCTYPE tmx [<!ENTITY e "x">]>\n<tmx><tu><tuv><seg>&e;</seg></tuv></tu></tmx>', "line 2: .*expands none"),
-        ('msgid "a"\nmsgstr "cut', "line 2: .*never closed"),
+        ('msgid "a"\nmsgstr "cut', "line 2: .*not closed"),
         ('msgid "a"\nmsgstr "A"\nstray', "line 3: not the syntax"),
         (SRT.replace("00:00:04,000", "00:04"), "line 6: not a cue"),
         (VTT.replace("00:04.000", "4"), "line 9: .*Mend the times"),

@@ -12,6 +12,7 @@ from docmt.corpus.formats.pairs import Pair, gather, report
 from docmt.corpus.lines import clean_sentence
 from docmt.errors import DocmtError
 
+PO_BATCH_LINES = 2000
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = {"bpt", "ept", "it", "ph", "ut"}  # these hold the original file's markup, not text
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -184,28 +185,43 @@ def read_xliff(text: Text) -> Iterator[Passage]:
     return _passages(text, _xliff_entries(text))
 
 
+def _po_batches(text: Text) -> Iterator[tuple[int, list[str]]]:
+    """Runs of whole entries, each after the number of lines before it. polib holds all that it is given."""
+    before, after_translation = 0, False
+    batch: list[str] = []
+    for number, line in enumerate(text.as_declared(r"Content-Type:[^\n]*charset=([\w-]+)").lines(), 1):
+        if line.startswith(("msg", '"')) and (line.count('"') < 2 or not line.endswith('"')):
+            raise text.error(number, "this string is not closed at the line's end.")  # polib lets it pass
+        if line.startswith(("#", "msg")):
+            if after_translation and len(batch) >= PO_BATCH_LINES and not line.startswith("msgstr"):
+                yield before, batch
+                before, batch = number - 1, []
+            after_translation = line.startswith("msgstr")
+        batch.append(line)
+    yield before, batch
+
+
 def _po_entries(text: Text) -> Iterator[_Entry]:
     import polib
 
-    lines = list(text.as_declared(r"Content-Type:[^\n]*charset=([\w-]+)").lines())
-    for number, line in enumerate(lines, 1):
-        if line.startswith(("msg", '"')) and (line.count('"') < 2 or not line.endswith('"')):
-            raise text.error(number, "this string is never closed. The file may be cut short.")  # polib lets it pass
-    try:  # polib opens a string that names a file, and the last lines keep this one from doing so
-        catalogue = polib.pofile("\n".join(lines) + "\n\n", encoding="utf-8")
-    except OSError as error:
-        place = re.search(r"line (\d+)\)?:? ?(.*)", str(error))
-        raise text.error(int(place[1]) if place else 1, "not the syntax of a gettext catalogue.") from None
-    target = catalogue.metadata.get("Language")
-    # A catalogue seldom names its source. To read it backwards, that must be gettext's usual one.
-    is_forwards = not target or same_language(target, text.target_language)
-    languages = catalogue.metadata.get("X-Source-Language") or (None if is_forwards else "en"), target
     document = None
-    for entry in catalogue:
-        if not entry.obsolete and entry.msgid:
-            document = entry.occurrences[0][0] if entry.occurrences else document
-            sentences = [clean_sentence(entry.msgid), clean_sentence(entry.msgstr or entry.msgstr_plural.get(0, ""))]
-            yield _Entry(Pair(entry.linenum or 1, sentences, document), languages, entry.fuzzy)
+    header: dict[str, str] = {}
+    for before, lines in _po_batches(text):
+        try:  # polib opens a string that names a file, and the last lines keep this one from doing so
+            catalogue = polib.pofile("\n".join(lines) + "\n\n", encoding="utf-8")
+        except OSError as error:
+            place = re.search(r"line (\d+)", str(error))
+            raise text.error(before + int(place[1] if place else 1), "not the syntax of a gettext catalogue.") from None
+        header = header or catalogue.metadata
+        target = header.get("Language")
+        # A catalogue seldom names its source. To read it backwards, that must be gettext's usual one.
+        is_forwards = not target or same_language(target, text.target_language)
+        languages = header.get("X-Source-Language") or (None if is_forwards else "en"), target
+        for entry in catalogue:
+            if not entry.obsolete and entry.msgid:
+                document = entry.occurrences[0][0] if entry.occurrences else document
+                sentences = list(map(clean_sentence, (entry.msgid, entry.msgstr or entry.msgstr_plural.get(0, ""))))
+                yield _Entry(Pair(before + (entry.linenum or 1), sentences, document), languages, entry.fuzzy)
 
 
 def read_po(text: Text) -> Iterator[Passage]:
