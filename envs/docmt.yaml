@@ -10,13 +10,18 @@ dependencies:
   - jieba=0.42.1
   - jinja2
   - langcodes
+  - language-data
+  - lxml
   - markdown-it-py
   - matplotlib-base
   - mdit-py-plugins
   - numpy
   - pandas
+  - polib
   - protobuf
-  - pydantic>=2
+  - pyarrow
+  - pydantic>=2.12
+  - python-calamine
   - pyyaml
   - regex
   - requests
@@ -26,6 +31,7 @@ dependencies:
   - sentencepiece
   - snowballstemmer
   - srt
+  - tensorboardx
   - tokenizers
   - tqdm
   - transformers>=5
@@ -35,3 +41,4 @@ dependencies:
       - opencc==1.4.2
       - sacremoses==0.2.0
       - subword-nmt==0.3.8
+      - webvtt-py

@@ -38,10 +38,10 @@ def file_text(file: File, encoding: str | None = None) -> Iterator[str]:
     """The text in blocks, for formats in which lines mean nothing and may be of any length."""
     line = 1
     try:
-        for text in _decode(file, encoding):
+        for text in decoded_blocks(file, encoding):
             line += text.count("\n")
             yield text.replace("\ufeff", "").removesuffix("\x1a")
-    except _UnreadableError as error:
+    except UnreadableError as error:
         raise DocmtError(f"{file.name}, line {line}: {error}") from None
 
 
@@ -70,7 +70,7 @@ def _without_separators(text: str) -> str:
     return text.replace("\ufeff", "")
 
 
-class _UnreadableError(Exception):
+class UnreadableError(Exception):
     """Raised once the text before the fault has been given out, so the caller knows the line."""
 
 
@@ -78,7 +78,7 @@ def _line_batches(file: File, encoding: str | None) -> Iterator[list[str]]:
     # Whole blocks are decoded and cleaned at once, which is much faster than line by line.
     count, pending, newline = 0, "", ""
     try:
-        for text in _decode(file, encoding):
+        for text in decoded_blocks(file, encoding):
             pending += text
             if not newline and "\n" in text:
                 newline = "\n"
@@ -95,7 +95,7 @@ def _line_batches(file: File, encoding: str | None) -> Iterator[list[str]]:
                 lines = _split(complete, newline)
                 count += len(lines)
                 yield lines
-    except _UnreadableError as error:
+    except UnreadableError as error:
         line = count + 1 + (0 if newline else pending.count("\r"))
         raise DocmtError(f"{file.name}, line {line}: {error}") from None
     pending = pending.removesuffix("\x1a")  # the end-of-file mark of DOS
@@ -113,7 +113,7 @@ def _encoding(head: bytes, given: str | None) -> str:
     return next((name for mark, name in _MARKS.items() if head.startswith(mark)), given or "utf-8")
 
 
-def _decode(file: File, encoding: str | None) -> Iterator[str]:
+def decoded_blocks(file: File, encoding: str | None) -> Iterator[str]:
     blocks = file.blocks()
     head = next(blocks, b"")
     if head.startswith(b"PK\x03\x04") or head[257:263] in (b"ustar\0", b"ustar "):
@@ -146,4 +146,4 @@ def _decode(file: File, encoding: str | None) -> Iterator[str]:
             )
         yield text
         if fault:
-            raise _UnreadableError(fault)
+            raise UnreadableError(fault)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from docmt.corpus.containers import disk_file
-from docmt.corpus.lines import _decode, _UnreadableError
+from docmt.corpus.lines import decoded_blocks, UnreadableError
 from docmt.documents import markdown, subrip, webvtt, wrapped
 from docmt.documents.cells import Document
 from docmt.documents.passages import Translate, translate_passages
@@ -26,9 +26,9 @@ def read_document(path: Path | str, kind: str, encoding: str | None = None) -> D
     """Unlike `read_lines`, this cleans nothing: spaces and accents matter in code. CRLF is written back as CRLF."""
     file, text = disk_file(path), ""
     try:
-        for block in _decode(file, encoding):
+        for block in decoded_blocks(file, encoding):
             text += block
-    except _UnreadableError as error:
+    except UnreadableError as error:
         line = _with_line_feeds(text).count("\n") + 1
         raise DocmtError(f"{file.name}, line {line}: {error}") from None
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") and "\n" in text else "\n"

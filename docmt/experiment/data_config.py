@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from docmt.checkpoints.names import names_a_path
 from docmt.corpus.cleaning import Cleaning
-from docmt.corpus.spec import CorpusSpec, Download
+from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec, Download
 from docmt.errors import DocmtError, suggest
 from docmt.experiment.data_layout import MONO, DataLayout, mono_corpus
 from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
@@ -217,4 +217,4 @@ def _has_no_target(spec: CorpusSpec) -> bool:
     """Some formats hold both sides in one file, so without a format only reading can tell."""
     if spec.generated:
         return spec.generated == MONO
-    return not spec.target and spec.format not in (None, "tsv", "tsv-sentences", "jsonl", "wmt-xml")
+    return not spec.target and spec.format not in (None, *BILINGUAL_FORMATS)
