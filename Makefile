@@ -7,7 +7,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.tx
 .PHONY: demo setup test lint slurm-test wheel-test peers pins
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores all $(ARGS)
+	@$(BIN)/docmt run $(ARGS)
 
 setup: $(INSTALLED)
 

@@ -3,7 +3,6 @@
 
 include: "rules/common.smk"
 include: "rules/data.smk"
-include: "rules/backbone.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
@@ -13,8 +12,16 @@ rule all:
     """Train and score the configured systems."""
     default_target: True
     input:
-        targets.files_of("all"),
+        jobs.target("all"),
+
+
+onstart:
+    jobs.start()
+
+
+onerror:
+    jobs.stop()
 
 
 onsuccess:
-    targets.print_summary()
+    jobs.finish()

@@ -1,6 +1,7 @@
-# The demo: every model on a generated English-German testbed. It needs no download.
+# The demo: four systems on a generated English-German testbed. It needs no download.
 name: demo
 preset: laptop
+text: exact
 
 corpora:
   testbed-train: {generated: train}
@@ -32,7 +33,9 @@ schedules:
 models:
   bert: {schedule: {updates: 120, loaded_rate: 0.2}}
 
-systems:
-  [transformer, doct, doct+pgc, han, han+pgc, san, san+pgc, mcn, mcn+pgc, pgc4nmt, pgc4nmt+pgc, concat, gtransformer]
+systems: [transformer, han, pgc4nmt, pgc4nmt+pgc]
+
+tables:  # `docmt run tables` adds these, and the rows of both papers
+  systems: [doct, doct+pgc, han+pgc, san, san+pgc, mcn, mcn+pgc, concat, gtransformer]
 
 gain_sentences: 100

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+WARNING, ERROR = "docmt: warning: ", "docmt: error: "  # how such a line starts, on a terminal or in a log
+
 
 class DocmtError(Exception):
     """A problem with the user's input or settings. The message names the place and the cause."""

@@ -1,5 +1,6 @@
 """Writing files so that a killed job leaves nothing that looks finished, and versioning them."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -59,6 +60,15 @@ def check_replaceable(path: Path, marker: str) -> None:
         return
     if not path.is_dir() or any(file.name != ".snakemake_timestamp" for file in path.iterdir()):
         raise DocmtError(f"{path}: exists and is not this command's output. Choose another folder.")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def content_digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -141,3 +141,11 @@ def from_argument(kind: type[SettingsT], argument: str) -> SettingsT:
     if argument.lstrip().startswith("{"):
         return validate(kind, parse_yaml(argument, "settings"), "settings")
     return validate(kind, read_yaml(Path(argument)), argument)
+
+
+def differences(old: Any, new: Any, key: str = "") -> list[str]:
+    """The dotted keys at which two sets of settings differ."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        keys = sorted(old.keys() | new.keys())
+        return [line for k in keys for line in differences(old.get(k), new.get(k), f"{key}.{k}".lstrip("."))]
+    return [] if old == new else [key]

@@ -1,10 +1,10 @@
-# The checked config, and the objects that give the rules their inputs and parameters.
+# The checked config, and the jobs that it implies. Each rule takes its inputs and its command from one of them.
 
 from snakemake.settings.types import DeploymentMethod
 
-from docmt.experiment.data_jobs import DataJobs, any_of
-from docmt.experiment.model_jobs import ModelJobs
-from docmt.experiment.targets import Targets, checked_config
+from docmt.experiment.data_jobs import any_of
+from docmt.experiment.view_jobs import TIDY
+from docmt.experiment.workflow import Workflow, checked_config
 from docmt.experiment.workflow_files import docmt_command, workflow_root
 from docmt.reporting.catalogue import TABLES, table_files
 from docmt.settings import NAME_PATTERN
@@ -16,9 +16,8 @@ if not workflow.overwrite_configfiles:
 
 
 experiment = checked_config(config, workflow.configfiles)
-data = DataJobs(experiment)
-models = ModelJobs(data, lambda: workflow.non_local_exec)
-targets = Targets(experiment, workflow)
+jobs = Workflow(experiment, workflow)
+data, models, views = jobs.data, jobs.models, jobs.views
 
 DATA = experiment.data_layout
 ROOT = DATA.root
@@ -36,4 +35,6 @@ wildcard_constraints:
     backbone=any_of(data.backbones),
     system=NAME_PATTERN,
     variant=f"{NAME_PATTERN}(?:@{NAME_PATTERN})*",
+    side="source|target|wordpiece",
+    shard=r"\d+",
     seed=r"\d+",

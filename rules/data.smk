@@ -1,5 +1,7 @@
 # From corpora to token ids. docs/preparation.md describes each step.
 
+BACKBONE_IDS = DATA.task_ids("{task}", "{backbone}")
+
 
 rule download:
     """Fetch one file into the cache."""
@@ -24,6 +26,8 @@ rule download:
 
 rule testbed:
     """Generate the English-German testbed."""
+    input:
+        jobs.inputs(data.testbed),
     output:
         DATA.testbed_files(),
     log:
@@ -36,15 +40,15 @@ rule testbed:
         mem_mb=1000,
         runtime=10,
     params:
-        arguments=data.testbed_arguments,
+        command=jobs.command(data.testbed),
     shell:
-        "docmt testbed {params.arguments:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule fetch_bert:
     """Copy a BERT checkpoint, so that no later job needs a network."""
     input:
-        data.bert_files,
+        jobs.inputs(data.fetch_bert),
     output:
         directory(DATA.bert("{task}")),
     log:
@@ -57,15 +61,36 @@ rule fetch_bert:
         mem_mb=4000,
         runtime=60,
     params:
-        name=data.bert_location,
+        command=jobs.command(data.fetch_bert),
     shell:
-        "docmt fetch-bert {params.name:q} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
+
+
+rule fetch_backbone:
+    """Make a model folder of a backbone, likewise."""
+    input:
+        jobs.inputs(data.fetch_backbone),
+    output:
+        directory(DATA.backbone("{task}", "{backbone}")),
+    log:
+        DATA.log("fetch_backbone/{task}/{backbone}"),
+    localrule: True
+    conda:
+        "../envs/docmt.yaml"
+    threads: 1
+    resources:
+        mem_mb=8000,
+        runtime=60,
+    params:
+        command=jobs.command(data.fetch_backbone),
+    shell:
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule documents:
     """Read a dev or test set, or hold one out."""
     input:
-        data.selection_files,
+        jobs.inputs(data.documents),
     output:
         DATA.documents("{task}", "{split}"),
     log:
@@ -79,17 +104,15 @@ rule documents:
         mem_mb=2000,
         runtime=120,
     params:
-        settings=data.selection_settings,
-        folders=data.selection_folders,
+        command=jobs.command(data.documents),
     shell:
-        "docmt prepare documents {params.settings:q} {params.folders:q}"
-        " --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule shard:
     """Read training or monolingual corpora and cut them between documents."""
     input:
-        data.selection_files,
+        jobs.inputs(data.shard),
     output:
         directory(DATA.raw_shards("{corpus}")),
     log:
@@ -101,24 +124,19 @@ rule shard:
         mem_mb=2000,
         runtime=720,
     params:
-        settings=data.selection_settings,
-        folders=data.selection_folders,
-        shards=experiment.shards,
+        command=jobs.command(data.shard),
     shell:
-        "docmt prepare shard {params.settings:q} {params.folders:q}"
-        " --shards {params.shards} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule tokenize:
     """Normalise, tokenise, clean and count one shard."""
     input:
-        DATA.raw_shards("{corpus}"),
+        jobs.inputs(data.tokenize),
     output:
         directory(DATA.word_shard("{corpus}", "{shard}")),
     log:
         DATA.log("tokenize/{corpus}/{shard}"),
-    wildcard_constraints:
-        shard=r"\d+",
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -126,16 +144,15 @@ rule tokenize:
         mem_mb=2000,
         runtime=480,
     params:
-        cleaning=data.cleaning_settings,
+        command=jobs.command(data.tokenize),
     shell:
-        "docmt prepare tokenize {input:q} --shard {wildcards.shard}"
-        " --cleaning {params.cleaning:q} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule learn_source_text:
-    """Learn the casing, BPE and vocabulary that all tasks from a language share."""
+    """Learn the text model that all tasks from a language share, or a task's target one."""
     input:
-        data.pretraining_words,
+        jobs.inputs(data.source_text),
     output:
         directory(DATA.source_text_model("{language}")),
     log:
@@ -147,37 +164,26 @@ rule learn_source_text:
         mem_mb=4000,
         runtime=120,
     params:
-        options=data.learning_options,
+        command=jobs.command(data.source_text),
     shell:
-        "docmt prepare learn {input:q} --side source {params.options:q}"
-        " --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
-rule learn_target_text:
-    """Learn a task's target casing, BPE and vocabulary."""
+use rule learn_source_text as learn_target_text with:
     input:
-        data.training_words,
+        jobs.inputs(data.target_text),
     output:
         directory(DATA.target_text_model("{task}")),
     log:
         DATA.log("learn_target_text/{task}"),
-    conda:
-        "../envs/docmt.yaml"
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=120,
     params:
-        options=data.learning_options,
-    shell:
-        "docmt prepare learn {input:q} --side target {params.options:q}"
-        " --output {output:q} 2> {log:q}"
+        command=jobs.command(data.target_text),
 
 
 rule wordpiece_text:
     """Make a text model of BERT's word pieces."""
     input:
-        DATA.bert("{task}"),
+        jobs.inputs(data.wordpiece_text),
     output:
         directory(DATA.wordpiece_text_model("{task}")),
     log:
@@ -190,17 +196,15 @@ rule wordpiece_text:
         mem_mb=1000,
         runtime=10,
     params:
-        language=data.source_language,
+        command=jobs.command(data.wordpiece_text),
     shell:
-        "docmt prepare wordpieces {input:q} --language {params.language}"
-        " --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule encode_mono:
-    """Store the pre-training text as ids."""
+    """Store pre-training text, or one side of the training data, as ids."""
     input:
-        words=data.pretraining_words,
-        model=DATA.source_text_model("{language}"),
+        jobs.inputs(data.encode_mono),
     output:
         directory(DATA.mono_ids("{language}")),
     log:
@@ -210,66 +214,67 @@ rule encode_mono:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=120,
+        runtime=240,
+    params:
+        command=jobs.command(data.encode_mono),
     shell:
-        "docmt prepare encode {input.words:q} --text-model {input.model:q}"
-        " --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
-rule encode_train:
-    """Store one side of the training data as ids."""
+use rule encode_mono as encode_train with:
     input:
-        words=data.training_words,
-        model=data.side_text_model,
+        jobs.inputs(data.encode, split="train"),
     output:
         directory(DATA.ids("{task}", "train", "{side}")),
     log:
         DATA.log("encode_train/{task}/{side}"),
     wildcard_constraints:
         side="source|target",
-    conda:
-        "../envs/docmt.yaml"
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=120,
-    shell:
-        "docmt prepare encode {input.words:q} --text-model {input.model:q}"
-        " --side {wildcards.side} --output {output:q} 2> {log:q}"
+    params:
+        command=jobs.command(data.encode, split="train"),
 
 
-rule encode_train_wordpieces:
-    """Store the training source as BERT's ids."""
+use rule encode_mono as encode_train_wordpieces with:
     input:
-        raw=DATA.raw_shards("{task}"),
-        words=data.training_words,
-        model=DATA.wordpiece_text_model("{task}"),
+        jobs.inputs(data.encode, split="train", side="wordpiece"),
     output:
         directory(DATA.ids("{task}", "train", "wordpiece")),
     log:
         DATA.log("encode_train/{task}/wordpiece"),
-    conda:
-        "../envs/docmt.yaml"
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=240,
-    shell:
-        "docmt prepare encode {input.words:q} --text-model {input.model:q}"
-        " --raw {input.raw:q} --output {output:q} 2> {log:q}"
+    params:
+        command=jobs.command(data.encode, split="train", side="wordpiece"),
+
+
+use rule encode_mono as encode_mono_for_backbone with:
+    input:
+        jobs.inputs(data.encode_mono_on),
+    output:
+        directory(f"{BACKBONE_IDS}/mono"),
+    log:
+        DATA.log("encode_mono/{task}/{backbone}"),
+    params:
+        command=jobs.command(data.encode_mono_on),
+
+
+use rule encode_mono as encode_train_for_backbone with:
+    input:
+        jobs.inputs(data.encode, split="train"),
+    output:
+        directory(f"{BACKBONE_IDS}/train/{{side}}"),
+    log:
+        DATA.log("encode_train/{task}/{backbone}/{side}"),
+    params:
+        command=jobs.command(data.encode, split="train"),
 
 
 rule encode_dev:
     """Store one side of the dev set as ids."""
     input:
-        documents=DATA.documents("{task}", "dev"),
-        model=data.side_text_model,
+        jobs.inputs(data.encode, split="dev"),
     output:
         directory(DATA.ids("{task}", "dev", "{side}")),
     log:
         DATA.log("encode_dev/{task}/{side}"),
-    wildcard_constraints:
-        side="source|target|wordpiece",
     conda:
         "../envs/docmt.yaml"
     threads: 1
@@ -277,18 +282,26 @@ rule encode_dev:
         mem_mb=2000,
         runtime=10,
     params:
-        options=data.dev_options,
+        command=jobs.command(data.encode, split="dev"),
     shell:
-        "docmt prepare encode-documents {input.documents:q} {params.options:q}"
-        " --text-model {input.model:q} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
+
+
+use rule encode_dev as encode_dev_for_backbone with:
+    input:
+        jobs.inputs(data.encode, split="dev"),
+    output:
+        directory(f"{BACKBONE_IDS}/dev/{{side}}"),
+    log:
+        DATA.log("encode_dev/{task}/{backbone}/{side}"),
+    params:
+        command=jobs.command(data.encode, split="dev"),
 
 
 rule statistics:
     """Count sizes, dropped sentences, and dev and test sentences seen in training."""
     input:
-        train=data.training_words,
-        pretraining=data.pretraining_words,
-        documents=data.split_documents,
+        jobs.inputs(data.statistics),
     output:
         DATA.statistics("{task}"),
     log:
@@ -300,7 +313,6 @@ rule statistics:
         mem_mb=2000,
         runtime=60,
     params:
-        options=data.statistics_options,
+        command=jobs.command(data.statistics),
     shell:
-        "docmt prepare statistics {input.train:q} --pretraining {input.pretraining:q}"
-        " {params.options:q} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"

@@ -4,8 +4,7 @@
 rule decode:
     """Translate the dev and test sets."""
     input:
-        model=f"{ROOT}/models/{RUN}",
-        documents=data.split_documents,
+        jobs.inputs(models.decode),
     output:
         directory(f"{ROOT}/translations/{RUN}"),
     log:
@@ -16,21 +15,18 @@ rule decode:
     resources:
         mem_mb=8000,
         runtime=120,
-        gpu=models.one_gpu,
+        gpu=jobs.gpus(1),
         device=experiment.device,
     params:
-        arguments=models.decoding_arguments,
+        command=jobs.command(models.decode),
     shell:
-        "docmt decode {input.model:q} {params.arguments:q} --output {output:q}"
-        " --device {resources.device} --threads {threads} 2> {log:q}"
+        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule probe:
     """Measure context gains and contrastive accuracy."""
     input:
-        model=f"{ROOT}/models/{RUN}",
-        documents=data.split_documents,
-        suites=models.suite_files,
+        jobs.inputs(models.probe),
     output:
         directory(f"{ROOT}/probes/{RUN}"),
     log:
@@ -41,21 +37,18 @@ rule probe:
     resources:
         mem_mb=8000,
         runtime=120,
-        gpu=models.one_gpu,
+        gpu=jobs.gpus(1),
         device=experiment.device,
     params:
-        arguments=models.probing_arguments,
+        command=jobs.command(models.probe),
     shell:
-        "docmt probe {input.model:q} {params.arguments:q} --output {output:q}"
-        " --device {resources.device} --threads {threads} 2> {log:q}"
+        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule evaluate:
     """Score the translations."""
     input:
-        translations=f"{ROOT}/translations/{RUN}",
-        documents=data.split_documents,
-        text=DATA.target_text_model("{task}"),
+        jobs.inputs(models.evaluate),
     output:
         directory(f"{ROOT}/scores/{RUN}"),
     log:
@@ -67,7 +60,6 @@ rule evaluate:
         mem_mb=4000,
         runtime=60,
     params:
-        arguments=models.scoring_arguments,
+        command=jobs.command(models.evaluate),
     shell:
-        "docmt evaluate --translations {input.translations:q} {params.arguments:q}"
-        " --text-model {input.text:q} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"

@@ -1,10 +1,10 @@
 # The tidy files, and the tables and the report that are views of them.
 
-TIDY = [f"{ROOT}/{name}.csv" for name in ("scores", "runs", "comparisons")]
-
 
 rule record:
     """Save the resolved config and the package versions."""
+    input:
+        jobs.inputs(views.record),
     output:
         f"{ROOT}/resolved-config.yaml",
         f"{ROOT}/manifest.json",
@@ -18,20 +18,17 @@ rule record:
         mem_mb=500,
         runtime=5,
     params:
-        config=targets.resolved_config,
-        results=targets.results_folder,
+        command=jobs.command(views.record),
     shell:
-        "docmt record {params.config:q} --output {params.results} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule collect:
     """Gather every run's scores, and test the systems against each other."""
     input:
-        rules.record.output,
-        targets.collected_folders,
-        [DATA.statistics(task) for task in experiment.tasks],
+        jobs.inputs(views.collect),
     output:
-        TIDY,
+        [f"{ROOT}/{file}" for file in TIDY],
         f"{ROOT}/summary.md",
     log:
         errors=DATA.log("collect"),
@@ -44,10 +41,9 @@ rule collect:
         mem_mb=2000,
         runtime=30,
     params:
-        arguments=targets.collecting_arguments,
-        results=targets.results_folder,
+        command=jobs.command(views.collect),
     shell:
-        "docmt collect {params.results} {params.arguments:q} > {log.summary:q} 2> {log.errors:q}"
+        "docmt {params.command:q} > {log.summary:q} 2> {log.errors:q}"
 
 
 for table in TABLES:
@@ -56,7 +52,7 @@ for table in TABLES:
         name:
             f"write_{table}"
         input:
-            TIDY,
+            jobs.inputs(views.table, name=table),
         output:
             [f"{ROOT}/tables/{file}" for file in table_files(table)],
         log:
@@ -69,22 +65,21 @@ for table in TABLES:
             mem_mb=1000,
             runtime=5,
         params:
-            table=table,
-            results=targets.results_folder,
+            command=jobs.command(views.table, name=table),
         shell:
-            "docmt table {params.results} {params.table} 2> {log:q}"
+            "docmt {params.command:q} 2> {log:q}"
 
     rule:
         name:
             table
         input:
-            targets.files_of(table),
+            jobs.target(table),
 
 
 rule report:
     """Write the page that holds everything."""
     input:
-        TIDY,
+        jobs.inputs(views.report),
     output:
         f"{ROOT}/report.html",
     log:
@@ -97,12 +92,12 @@ rule report:
         mem_mb=2000,
         runtime=10,
     params:
-        results=targets.results_folder,
+        command=jobs.command(views.report),
     shell:
-        "docmt report {params.results} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule tables:
     """Every table and figure of both papers, and the report."""
     input:
-        targets.files_of("tables"),
+        jobs.target("tables"),

@@ -1,13 +1,10 @@
-# Pre-training and training.
-
-# Resume state is no output, since Snakemake deletes the outputs of a job that fails.
-# How the work is split up is given as resources, not parameters, so that changing it retrains nothing.
+# Pre-training and training. Resume state is no output, since Snakemake deletes the outputs of a job that fails.
 
 
 rule sample:
     """Write a readable sample of the pre-training instances, and their measured rates."""
     input:
-        unpack(models.pretraining_inputs),
+        jobs.inputs(models.sample),
     output:
         f"{ROOT}/samples/{{language}}/{{variant}}.txt",
     log:
@@ -19,16 +16,15 @@ rule sample:
         mem_mb=4000,
         runtime=20,
     params:
-        arguments=models.sampling_arguments,
+        command=jobs.command(models.sample),
     shell:
-        "docmt sample {params.arguments:q} --ids {input.ids:q}"
-        " --source-text {input.text:q} --output {output:q} 2> {log:q}"
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule pretrain:
     """Pre-train one PGC model, which all tasks from its language share."""
     input:
-        unpack(models.pretraining_inputs),
+        jobs.inputs(models.pretrain),
     output:
         directory(f"{ROOT}/pretrained/{{language}}/{{variant}}"),
     log:
@@ -40,26 +36,18 @@ rule pretrain:
     resources:
         mem_mb=16000 * experiment.gpus,
         runtime=1440,
-        gpu=models.training_gpus,
+        gpu=jobs.gpus(experiment.gpus),
         device=experiment.device,
-        processes=experiment.gpus,
-        passes=models.passes,
-        save_minutes=models.save_minutes,
     params:
-        arguments=models.pretraining_arguments,
-        state=models.resume_folder,
+        command=jobs.command(models.pretrain),
     shell:
-        "docmt train {params.arguments:q} --ids {input.ids:q}"
-        " --source-text {input.text:q} --output {output:q}"
-        " --state {params.state:q} --device {resources.device}"
-        " --accumulate {resources.passes} --save-minutes {resources.save_minutes}"
-        " --gpus {resources.processes} --threads {threads} 2> {log:q}"
+        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule train:
     """Train one system on one task with one seed."""
     input:
-        unpack(models.training_inputs),
+        jobs.inputs(models.train),
     output:
         directory(f"{ROOT}/models/{RUN}"),
     log:
@@ -71,16 +59,9 @@ rule train:
     resources:
         mem_mb=16000 * experiment.gpus,
         runtime=1440,
-        gpu=models.training_gpus,
+        gpu=jobs.gpus(experiment.gpus),
         device=experiment.device,
-        processes=experiment.gpus,
-        passes=models.passes,
-        save_minutes=models.save_minutes,
     params:
-        arguments=models.training_arguments,
-        state=models.resume_folder,
+        command=jobs.command(models.train),
     shell:
-        "docmt train {params.arguments:q} --output {output:q}"
-        " --state {params.state:q} --device {resources.device}"
-        " --accumulate {resources.passes} --save-minutes {resources.save_minutes}"
-        " --gpus {resources.processes} --threads {threads} 2> {log:q}"
+        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"

@@ -9,6 +9,7 @@ from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, write_record
 from docmt.models.folder import MODEL, RUN, SOURCE_TEXT, TARGET_TEXT, TrainedModel, read_description
 from docmt.nn.device import explain_memory
+from docmt.text.base import Text
 from docmt.text.languages import normalise_language
 from docmt.text.model import load_text_model
 
@@ -38,6 +39,13 @@ def open_model(
         trained = import_translator(name, source, target)
         trained.model.to(device)
     return trained
+
+
+def open_text(name: str, side: str, source: str | None, target: str | None) -> Text:
+    if not _is_published(name):
+        return load_text_model(Path(name).expanduser(), side)
+    trained = open_model(name, torch.device("cpu"), source, target)
+    return trained.source_text if side == "source" else trained.target_text
 
 
 def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:

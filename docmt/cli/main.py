@@ -3,13 +3,16 @@
 import argparse
 import importlib
 import io
+import json
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 from docmt import __version__
-from docmt.errors import DocmtError
+from docmt.errors import WARNING, DocmtError
 
 # Each name is a module of this package with `configure(parser)` and `run(arguments)`.
 # Only the chosen one is imported, which keeps start-up quick.
@@ -19,6 +22,7 @@ COMMANDS = {
     "plan": "list missing inputs and the runs that a target needs",
     "translate": "translate documents with a trained or published model",
     "export": "write a fine-tuned model as a transformers folder",
+    "pieces": "show the pieces that a model sees, or undo them",
     "score": "score a translation",
     "compare": "test translations against a baseline",
     "inspect": "show a corpus's format, counts and problems",
@@ -55,15 +59,40 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
+class _Messages(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return WARNING * (record.levelno == logging.WARNING) + record.getMessage()
+
+
+def _join_workflow(option: str) -> Callable[[], object]:
+    """The workflow puts --result=JSON before a command. Returns what leaves that fingerprint with the result."""
+    from docmt.experiment import locks
+    from docmt.experiment.stamps import write_stamp
+
+    result = json.loads(option.partition("=")[2])
+    for name in (locks.ANY_EXPERIMENT, Path(result["root"]).name):
+        locks.join(name)
+    return partial(write_stamp, **result)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Messages())
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("docmt").setLevel(logging.INFO)
-    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    result = words.pop(0) if words and words[0].startswith("--result=") else None
+    arguments = _parse(words)
+    arguments.argv = words
     try:
-        return arguments.handler(arguments) or 0
+        stamp = _join_workflow(result) if result else int
+        status = arguments.handler(arguments) or 0
+        if not status:
+            stamp()
+        return status
     except DocmtError as error:
         print(f"docmt: error: {error}", file=sys.stderr)
     except BrokenPipeError:  # the reader, such as `head`, has all it wants

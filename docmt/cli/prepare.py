@@ -46,6 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     tokenize = step("tokenize", _tokenize)
     tokenize.add_argument("raw", type=Path, help="output of `shard`")
     tokenize.add_argument("--shard", type=int, default=0, metavar="N", help="which one, from 0")
+    tokenize.add_argument("--text", choices=["moses", "exact"], default="moses", help="the kind of text model")
     tokenize.add_argument("--cleaning", default="{}", help="a YAML file, or YAML in braces")
 
     learn, encode, statistics = (
@@ -111,7 +112,7 @@ def _tokenize(arguments: argparse.Namespace) -> None:
     from docmt.preparation.words import tokenize_shard
 
     cleaning = from_argument(Cleaning, arguments.cleaning)
-    tokenize_shard(arguments.raw, arguments.shard, cleaning, arguments.output)
+    tokenize_shard(arguments.raw, arguments.shard, cleaning, arguments.output, arguments.text)
 
 
 def _learn(arguments: argparse.Namespace) -> None:
@@ -122,8 +123,7 @@ def _learn(arguments: argparse.Namespace) -> None:
     shards = list(chain(*open_corpora(arguments.words)))
     model = learn_text_model(shards, arguments.side, arguments.merges, arguments.casing)
     model.save(arguments.output)
-    merges = len(model.subwords.merges)
-    logger.info("Learned %d of %d merges; the vocabulary has %d ids.", merges, arguments.merges, len(model))
+    logger.info("Learned %d of %d merges; the vocabulary has %d ids.", len(model.merges), arguments.merges, len(model))
 
 
 def _encode(arguments: argparse.Namespace) -> None:
@@ -131,10 +131,11 @@ def _encode(arguments: argparse.Namespace) -> None:
     from docmt.preparation.encoding import encode_raw_shards, encode_shards
     from docmt.preparation.store_writer import write_store
     from docmt.preparation.words import open_corpora
+    from docmt.text.exact import ExactText
     from docmt.text.model import TextModel, load_text_model
 
     model, corpora = load_text_model(arguments.text_model, arguments.side), open_corpora(arguments.words)
-    if isinstance(model, TextModel) and not arguments.raw:
+    if isinstance(model, TextModel | ExactText) and not arguments.raw:
         blocks = (block for shards in corpora for block in encode_shards(shards, arguments.side, model))
         lengths = write_store(arguments.output, blocks)
     elif arguments.raw and len(corpora) == 1:

@@ -17,12 +17,14 @@ Run the workflow in this folder, with results under results/. The experiment is 
 --configfile names, else ./config.yaml (see `docmt init`), else the demo.
 
   docmt run --dry-run                            list the jobs
+  docmt run --full-output                        show Snakemake's own messages
   docmt run --configfile recipes/europarl.yaml   your own file, or a recipe that comes with docmt
   docmt run tables --workflow-profile slurm      submit the jobs to SLURM
 
 Targets go first. `snakemake --help` lists every option."""
 
 CONFIG_OPTIONS = ("--configfile", "--configfiles")
+FULL_OUTPUT = "--full-output"
 PROFILE_OPTION = "--workflow-profile"
 
 
@@ -34,16 +36,25 @@ def run(arguments: argparse.Namespace) -> int:
     if {"-h", "--help"} & set(arguments.snakemake):
         print(HELP)
         return 0
-    resolved = snakemake_arguments(arguments.snakemake)
+    resolved = snakemake_arguments([word for word in arguments.snakemake if word != FULL_OUTPUT])
 
+    from snakemake.cli import get_argument_parser
     from snakemake.cli import main as snakemake
 
+    from docmt.cli.progress import Progress
+
+    options, progress, status = get_argument_parser().parse_args(resolved), Progress(), 1
+    if not (FULL_OUTPUT in arguments.snakemake or options.dryrun or options.printshellcmds or options.verbose):
+        logging.getLogger("snakemake.logging").addFilter(progress.attach)
     logging.getLogger("snakemake").propagate = False  # our handler would print each message again
     try:
         snakemake(resolved)
+        status = 0
     except SystemExit as stop:
-        return int(bool(stop.code))
-    return 0
+        status = int(bool(stop.code))
+    finally:
+        progress.close(failed=bool(status))
+    return status
 
 
 def snakemake_arguments(given: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 import argparse
 import os
-import sys
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -26,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--bert", type=Path, help="the folder that fetch-bert wrote")
     add("--output", type=Path, required=True, help="the model folder to write")
     add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")
+    add("--curves", type=Path, metavar="DIR", help="where to write curves for TensorBoard, and the progress")
     add("--seed", type=natural, default=1)
     add("--gpus", type=positive, default=1, help="processes; above 1, they are started through torchrun")
     add("--accumulate", type=positive, help="in place of the schedule's")
@@ -44,13 +44,13 @@ def run(arguments: argparse.Namespace) -> int:
     )
     inputs = Inputs(**{field.name: getattr(arguments, field.name) for field in fields(Inputs)})
     state = arguments.state or Path(f"{arguments.output}.resume")
-    job = partial(train, settings, inputs, arguments.seed, arguments.output, state, arguments.device)
+    job = partial(train, settings, inputs, arguments.seed, arguments.output, state, arguments.device, arguments.curves)
     if "TORCHELASTIC_RUN_ID" in os.environ:  # our launcher holds the GPUs
         tune_process(max(1, (arguments.threads or 1) // arguments.gpus))
         job()
         return 0
     with hardware(arguments, arguments.gpus):
         if arguments.gpus > 1:
-            return torchrun(sys.argv[1:], arguments.gpus)
+            return torchrun(arguments.argv, arguments.gpus)
         job()
     return 0

@@ -123,7 +123,10 @@ def _translate_document(document: "Document", trained: "TrainedModel", search: "
 
     def translate(documents: list[list[str]]) -> list[list[str]]:
         bar.reset(total=sum(map(len, documents)))
-        return LineStream(trained, search, report=bar.update).translate_documents(documents)
+        stream = LineStream(trained, search, report=bar.update)
+        translations = stream.translate_documents(documents)
+        stream.warn_of_lacking("The document")
+        return translations
 
     return [translate_document(document, translate, trained.source_text.language, trained.target_text.language)]
 
@@ -142,7 +145,8 @@ def _translate_lines(
         batches = translate_records(stream, lines, "standard input" if file == "-" else file)
     else:
         batches = stream.translate(lines)
-    return ("".join(f"{line}\n" for line in batch) for batch in batches)
+    yield from ("".join(f"{line}\n" for line in batch) for batch in batches)
+    stream.warn_of_lacking("The input" if file == "-" else file)
 
 
 def run(arguments: argparse.Namespace) -> None:

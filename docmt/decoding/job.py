@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from docmt.corpus.jsonl import read_documents
 from docmt.decoding.settings import Search
-from docmt.decoding.translator import encode_document, translate_encoded
+from docmt.decoding.translator import encode_document, translate_encoded, warn_of_lacking
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.folder import TrainedModel
 from docmt.text.base import Text
@@ -37,6 +37,7 @@ def decode_splits(
         text, sentences, seconds = trained.target_text, 0, 0.0
         for split, path in splits.items():
             names, sources = zip(*((document.id, document.source) for document in read_documents(path)), strict=True)
+            warn_of_lacking(trained, f"The {split} set", sources)
             encoded = [encode_document(trained, source, split in tokenized) for source in sources]
             count, started = sum(map(len, sources)), time.perf_counter()
             with tqdm(total=count, desc=split, unit="sentence", disable=None) as bar:
@@ -45,10 +46,10 @@ def decode_splits(
             records = (
                 {
                     "id": name,
-                    "translation": [text.decode(ids) for ids in document],
+                    "translation": source.written(document, text),
                     "tokenized": [_words(text, ids) for ids in document],
                 }
-                for name, document in zip(names, translations, strict=True)
+                for name, source, document in zip(names, encoded, translations, strict=True)
             )
             write_text(folder / f"{split}.jsonl", "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records))
         speed = {"sentences": sentences, "seconds": seconds, "sentences_per_second": sentences / seconds}

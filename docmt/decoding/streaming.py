@@ -11,8 +11,9 @@ from docmt.corpus.sentences import sentence_separator
 from docmt.decoding.documents import Ids, translate_ids, windows
 from docmt.decoding.guided import with_context
 from docmt.decoding.settings import Search
-from docmt.decoding.translator import encode_document, warn_of_cuts
+from docmt.decoding.translator import CARRIED, Encoded, encode_document, warn_of_cuts
 from docmt.models.folder import TrainedModel
+from docmt.text.carrying import Lacking
 
 T = TypeVar("T")
 
@@ -59,7 +60,7 @@ class _OpenDocument:
     rows: list[Ids] = field(default_factory=list)
     translations: list[Ids] = field(default_factory=list)  # of the first rows
     given_out: int = 0  # rows
-    lines: deque[int] = field(default_factory=deque)  # how many rows each waiting line has
+    lines: deque[Encoded] = field(default_factory=deque)  # that are waiting
     ended: bool = False
 
 
@@ -74,7 +75,7 @@ class LineStream:
         report: Callable[[int], object] = int,
     ) -> None:
         (self._trained, self._search), self._split, self._report = with_context(trained, search), split, report
-        self._documents = [_OpenDocument()]
+        self._documents, self._lacking = [_OpenDocument()], Lacking(trained.source_text)
 
     def translate(self, lines: Iterable[str]) -> Iterator[list[str]]:
         for batch in available_batches(lines):
@@ -86,6 +87,9 @@ class LineStream:
         self._end_document()
         yield self._translate_ready()
 
+    def warn_of_lacking(self, name: str) -> None:
+        self._lacking.warn(name, CARRIED)
+
     def translate_documents(self, documents: list[list[str]]) -> list[list[str]]:
         """Whole documents, in which a blank line is just an empty sentence."""
         for document in documents:
@@ -96,9 +100,11 @@ class LineStream:
         return [[next(lines) for _ in document] for document in documents]
 
     def _add(self, line: str) -> None:
-        rows = encode_document(self._trained, self._split(line) if self._split else [line]).rows
-        self._documents[-1].rows += rows
-        self._documents[-1].lines.append(len(rows))
+        sentences = self._split(line) if self._split else [line]
+        self._lacking.count(sentences)
+        encoded = encode_document(self._trained, sentences)
+        self._documents[-1].rows += encoded.rows
+        self._documents[-1].lines.append(encoded)
 
     def _end_document(self) -> None:
         self._documents[-1].ended = True
@@ -128,13 +134,11 @@ class LineStream:
 
     def _finished_lines(self, document: _OpenDocument) -> list[str]:
         lines, text = [], self._trained.target_text
-        while document.lines and document.given_out + document.lines[0] <= len(document.translations):
-            end = document.given_out + document.lines.popleft()
-            rows, document.given_out = document.translations[document.given_out : end], end
-            if self._split:
-                lines.append(sentence_separator(text.language).join(text.decode(row) for row in rows))
-            else:
-                lines.append(text.decode([token for row in rows for token in row]))
+        while document.lines and document.given_out + len(document.lines[0].rows) <= len(document.translations):
+            line = document.lines.popleft()
+            sentences = line.written(line.join(document.translations[document.given_out :][: len(line.rows)]), text)
+            lines.append(sentence_separator(text.language).join(sentences))
+            document.given_out += len(line.rows)
         forget = max(0, document.given_out - max(CONTEXT_ROWS, self._trained.model.size.max_sentences))
         del document.rows[:forget], document.translations[:forget]
         document.given_out -= forget

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from docmt.checkpoints.backbones import open_model
@@ -16,9 +16,12 @@ from docmt.models.folder import TrainedModel
 from docmt.nn.device import choose_device
 from docmt.nn.rows import ALL
 from docmt.settings import validate
+from docmt.text.base import Text
+from docmt.text.carrying import Carried, Lacking, carry
 
 log = logging.getLogger(__name__)
 
+CARRIED = "They were carried over as they are."
 LONGEST_SENTENCE = 256  # tokens. No model has learnt more, and search time grows with the square
 
 
@@ -28,23 +31,29 @@ class Encoded:
 
     rows: list[Ids]
     counts: list[int]  # rows of each sentence
+    carried: list[Carried] = field(default_factory=list)  # of each sentence
 
     def join(self, translations: Sequence[Ids]) -> list[Ids]:
         """From one translation a row to one a sentence."""
         remaining = iter(translations)
         return [[token for _ in range(count) for token in next(remaining)] for count in self.counts]
 
+    def written(self, translations: Sequence[Ids], text: Text) -> list[str]:
+        """Of one translation a sentence. A model that writes bytes could otherwise break a line."""
+        lines = (" ".join(text.decode(ids).splitlines()) for ids in translations)
+        return [carried.restore(line) for carried, line in zip(self.carried, lines, strict=True)]
+
 
 def encode_document(trained: TrainedModel, sentences: Iterable[str], tokenized: bool = False) -> Encoded:
     limit = trained.model.longest_source
-    rows, counts = [], []
-    for sentence in sentences:
-        ids = trained.source_text.encode(sentence, tokenized)
+    rows, counts, carried = [], [], [carry(sentence, trained.source_text) for sentence in sentences]
+    for sentence in carried:
+        ids = trained.source_text.encode(sentence.shown, tokenized)
         step = LONGEST_SENTENCE if limit == ALL else ALL  # a model with a limit of its own cuts instead
         parts = [ids[start : start + step] for start in range(0, len(ids), step)]
         rows += parts
         counts.append(len(parts))
-    return Encoded(rows, counts)
+    return Encoded(rows, counts, carried)
 
 
 def translate_encoded(
@@ -57,6 +66,12 @@ def translate_encoded(
     trained, search = with_context(trained, search)
     translations = translate_ids(trained.model, [document.rows for document in documents], search, report=report)
     return [document.join(rows) for document, rows in zip(documents, translations, strict=True)]
+
+
+def warn_of_lacking(trained: TrainedModel, subject: str, documents: Iterable[Iterable[str]]) -> None:
+    lacking = Lacking(trained.source_text)
+    lacking.count(sentence for document in documents for sentence in document)
+    lacking.warn(subject, CARRIED)
 
 
 def warn_of_cuts(trained: TrainedModel, rows: Iterable[Ids]) -> None:
@@ -132,9 +147,11 @@ class Translator:
         """
         settings = {"beam": beam, "overlap": overlap, "length_penalty": length_penalty, "precision": precision}
         search = validate(Search, settings | {"batch_sentences": batch_sentences, "context": context}, "translate")
-        encoded = [encode_document(self._trained, document) for document in _as_lists(documents, "documents")]
-        translations = translate_encoded(self._trained, encoded, search)
-        return [[self._trained.target_text.decode(ids) for ids in document] for document in translations]
+        sources = _as_lists(documents, "documents")
+        warn_of_lacking(self._trained, "The input", sources)
+        encoded = [encode_document(self._trained, document) for document in sources]
+        translations = zip(encoded, translate_encoded(self._trained, encoded, search), strict=True)
+        return [document.written(ids, self._trained.target_text) for document, ids in translations]
 
     def score(self, documents: Iterable[Iterable[str]], translations: Iterable[Iterable[str]]) -> list[list[float]]:
         """The log-probability, in nats, of each sentence's translation in its context."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from docmt.corpus.containers import disk_file
-from docmt.corpus.lines import decoded_blocks, UnreadableError
+from docmt.corpus.lines import UnreadableError, decoded_blocks
 from docmt.documents import markdown, subrip, webvtt, wrapped
 from docmt.documents.cells import Document
 from docmt.documents.passages import Translate, translate_passages

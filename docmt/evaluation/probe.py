@@ -1,8 +1,6 @@
 """The probing stage: what a model's probabilities say about its use of context."""
 
-import csv
-import io
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +17,7 @@ from docmt.evaluation.suites import Item, Suite, load_suite
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.base import Reach
 from docmt.models.folder import TrainedModel
+from docmt.spreadsheets import csv_text
 
 MARKER = "probes.json"
 SCORE_COLUMNS = ("split", "metric", "value", "signature")
@@ -75,12 +74,6 @@ def _pools(
     return pools
 
 
-def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([columns, *rows])
-    write_text(path, text.getvalue())
-
-
 def probe(
     trained: TrainedModel | None,
     splits: Mapping[str, Path],
@@ -114,7 +107,7 @@ def probe(
                 value = generated_accuracy(trained, items, suite.tokenized, search)
                 scores.append((name, "generated", value, f"generated|reference-context|items:{len(items)}"))
     with atomic_folder(output, MARKER) as folder:
-        _write_csv(folder / "scores.csv", SCORE_COLUMNS, scores)
-        _write_csv(folder / "suites.csv", SUITE_COLUMNS, details)
+        write_text(folder / "scores.csv", csv_text(SCORE_COLUMNS, scores))
+        write_text(folder / "suites.csv", csv_text(SUITE_COLUMNS, details))
         tokens = tokens_by_gain(by_token, trained.target_text) if trained else []
         write_record(folder / MARKER, "probes", {"status": "finished" if trained else "diverged", "tokens": tokens})

@@ -1,6 +1,7 @@
 """Scoring one trained model: the translations of `docmt decode` against each split's references."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,14 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
 from docmt.corpus.lines import read_lines
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics import Segment, Translation, measure, pool, words_note
+from docmt.evaluation.metrics import UNSPACED_LANGUAGES, Segment, Translation, measure, pool, words_note
+from docmt.evaluation.plain_files import word_splitter
 from docmt.evaluation.settings import Scoring
 from docmt.evaluation.statistics import Statistics
 from docmt.files import read_record
-from docmt.text.model import TextModel
+from docmt.text.base import Text
+from docmt.text.model import TextModel, load_text_model
+from docmt.text.tokenizer import Tokenizer
 
 
 def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]:
@@ -35,7 +39,16 @@ def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]
     return outputs
 
 
-def _read_translation(path: Path, reference_path: Path, model: TextModel, pretokenized: bool) -> Translation:
+def _words(model: Text) -> tuple[Callable[[str], str], str]:
+    """What splits raw text for `bleu` and `meteor`, and its name. A Moses text model also cases the words."""
+    if not isinstance(model, TextModel) or model.language in UNSPACED_LANGUAGES:
+        return word_splitter(model.language, tokenized=False)
+    return lambda raw: " ".join(model.words(raw)), f"{words_note(model.language)}|casing:{model.casing.mode}"
+
+
+def _read_translation(path: Path, reference_path: Path, model: Text, pretokenized: bool) -> Translation:
+    (split, note), moses = _words(model), Tokenizer(model.language)
+    own_words = isinstance(model, TextModel) and model.language not in UNSPACED_LANGUAGES
     documents = list(read_documents(reference_path))
     if not any(document.source for document in documents):
         raise DocmtError(f"{reference_path}: holds no sentences.")
@@ -46,18 +59,22 @@ def _read_translation(path: Path, reference_path: Path, model: TextModel, pretok
         for raw, tokenized, *references in zip(
             output["translation"], output["tokenized"], *document.references, strict=True
         ):
-            if tokenized is None:  # a system with a tokeniser of its own is split as the references are
-                tokenized = " ".join(model.words(raw))
-            words.append(Segment(tokenized, [" ".join(model.words(one, pretokenized)) for one in references]))
+            given = references
             if pretokenized:  # there is no raw reference, and the output is detokenised
-                references = [model.tokenizer.detokenize(model.tokenizer.tokenize(one, True)) for one in references]
+                references = [moses.detokenize(moses.tokenize(one, True)) for one in given]
+            split_references = list(map(split, references))
+            if pretokenized and own_words and isinstance(model, TextModel):
+                split_references = [" ".join(model.words(one, True)) for one in given]
+            # A system with a tokeniser of its own is split as the references are.
+            words.append(Segment(tokenized if own_words and tokenized is not None else split(raw), split_references))
             text.append(Segment(raw, references))
     return Translation(
         text,
         words,
         [len(document.source) for document in documents],
         "reference:detokenized" if pretokenized else "",
-        f"{words_note(model.language)}|casing:{model.casing.mode}",
+        note,
+        str(path),
     )
 
 
@@ -75,12 +92,13 @@ def evaluate_run(
     tests = [split for split in references if split != "dev"]
     if len(tests) > 1 and "test" in tests:
         raise DocmtError("`test` names the pool of several test sets, so none of them can have that name.")
-    model = TextModel.load(text_model)
+    model = load_text_model(text_model, "target")
     splits = {
         split: _read_translation(translations / f"{split}.jsonl", path, model, split in pretokenized)
         for split, path in references.items()
     }
     if len(tests) > 1:
         splits["test"] = pool([splits[split] for split in tests])
-    scores = measure(list(splits.values()), model.language, settings, lowercase_words=model.lowercase)
+    lowercase = isinstance(model, TextModel) and model.lowercase
+    scores = measure(list(splits.values()), model.language, settings, lowercase_words=lowercase)
     return dict(zip(splits, scores, strict=True))

@@ -3,7 +3,6 @@
 Each formula takes any number of sums at once, which is what makes resampling cheap.
 """
 
-import csv
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from docmt.errors import DocmtError
-from docmt.files import atomic_folder, read_record, write_record
+from docmt.files import atomic_folder, read_record, write_record, write_text
+from docmt.spreadsheets import csv_text
 
 RECORD = "evaluation.json"
 ARRAYS = "statistics.npz"
@@ -95,10 +95,8 @@ def save_statistics(output: Path, splits: dict[str, dict[str, Statistics]]) -> N
     """Write scores.csv, and beside it what a significance test needs."""
     scores = [(split, statistics) for split, metrics in splits.items() for statistics in metrics.values()]
     with atomic_folder(output, RECORD) as folder:
-        with (folder / "scores.csv").open("w", encoding="utf-8", newline="") as stream:
-            table = csv.writer(stream, lineterminator="\n")
-            table.writerow(["split", "metric", "value", "signature"])
-            table.writerows([split, one.metric, f"{one.value:.4f}", one.signature] for split, one in scores)
+        rows = ([split, one.metric, f"{one.value:.4f}", one.signature] for split, one in scores)
+        write_text(folder / "scores.csv", csv_text(["split", "metric", "value", "signature"], rows))
         np.savez_compressed(folder / ARRAYS, *(one.rows for _, one in scores))
         arrays = [
             {"split": split, "metric": one.metric, "language": one.language, "signature": one.signature}

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError, suggest
+from docmt.experiment.baselines import baseline_for
 from docmt.experiment.config import Config
 from docmt.experiment.runs import Runs
 from docmt.models import options_class
 from docmt.models.options import BertOptions
 from docmt.nn.size import TRANSFERRED, Size
-from docmt.reporting.catalogue import PAPER_TASKS, TABLES, baseline_of, systems_for, tasks_for
+from docmt.reporting.catalogue import PAPER_TASKS, TABLES, systems_for, tasks_for
 from docmt.settings import validate
 from docmt.training.settings import Schedule
 
@@ -39,7 +40,7 @@ def check_runs(config: Config, runs: Runs) -> list[str]:
         f"{name} gets {updates(name, task):,} updates in all, but is tested against {baseline}, which gets "
         f"{updates(baseline, task):,}. For a fair test, give the baseline the same `start_from` and schedule."
         for name, task in present
-        if config.system(name, task).start_from and (baseline := baseline_of(name), task) in present
+        if config.system(name, task).start_from and (baseline := baseline_for(config, name, task), task) in present
         if updates(name, task) != updates(baseline, task)
     )
     return list(dict.fromkeys(warnings))
@@ -80,12 +81,15 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
         yield partial(config.pretraining_run, name)
     for name in config.systems:
         yield partial(_check_system, config, name)
+    for name in config.tables.systems:
+        yield partial(_check_system, config, name)
     for name in TABLES:
         yield partial(_check_table, config, name)
     for pair in config.tables.pairs:
         yield from (partial(_check_choice, name, config.systems, "tables.pairs") for name in pair)
     for name, task in config.tasks.items():
         yield partial(_check_choice, task.paper, PAPER_TASKS, f"tasks.{name}.paper")
+    yield partial(_check_casing, config)
     for name in config.schedules.keys() - {"default", "pretraining"}:
         yield partial(_check_used, config, "schedule", name)
     for name in config.sizes.keys() - {"default"}:
@@ -95,6 +99,16 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
 def _check_choice(value: str | None, choices: Any, key: str) -> None:
     if value is not None and value not in choices:
         raise DocmtError(f"{key}: unknown name {value!r}. {suggest(value, choices)}")
+
+
+def _check_casing(config: Config) -> None:
+    groups: dict[str, dict[str, Any]] = {"languages": config.languages, "tasks": config.tasks}
+    for group, owners in groups.items():
+        for name, owner in owners.items():
+            if owner.casing == "lowercase" and config.text_kind == "exact":
+                raise DocmtError(
+                    f"{group}.{name}.casing: exact text keeps its case. For `lowercase`, set `text: moses`."
+                )
 
 
 def _check_keys(kind: Any, changes: dict[str, Any], key: str) -> None:
@@ -139,6 +153,8 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
         _check_depth(Path(config.bert_location(task)), BertOptions(**run.options), key)
     elif not (run.schedule.updates or system.backbone or system.start_from):
         raise DocmtError(f"{key}: `updates: 0` would score random weights. Give it a `backbone` or `start_from`.")
+    if system.baseline and system.baseline != name:
+        _check_choice(system.baseline, config.systems, f"{key}.baseline")
     if system.search.context and run.model != "transformer":
         raise DocmtError(f"{key}: `decoding.context` is for sentence models. Set it on those systems alone.")
     if system.pretraining:

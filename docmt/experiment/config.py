@@ -18,6 +18,7 @@ from docmt.models import options_class
 from docmt.nn.size import OPEN_KEYS, Size
 from docmt.reporting.catalogue import TableSettings
 from docmt.settings import Name, Settings, validate
+from docmt.text.base import TextKind
 from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
 
 ON = "@"  # VARIANT@TASK@KEY names a pre-training on one of a task's backbones
@@ -34,6 +35,7 @@ class System(Settings):
     schedule: str | Overrides = Field(default_factory=dict)
     backbone: str | None = Field(default=None, min_length=1)  # null undoes the task's
     start_from: str | None = None
+    baseline: str | None = None
     decoding: Overrides = Field(default_factory=dict)
     seeds: Seeds | None = None
     tasks: list[str] | None = None
@@ -61,11 +63,13 @@ class ResolvedSystem:
     seeds: list[int]
     tasks: list[str]
     backbone: str | None = None
+    baseline: str | None = None  # only if the config names one
     search: Search = Search()  # noqa: RUF009
 
 
 class Config(DataConfig):
-    preset: Literal["paper", "laptop"] = "paper"
+    preset: Literal["paper", "laptop", "cpu", "gpu"] = "paper"
+    text: TextKind | None = None  # None: the preset's
     sizes: dict[Name, Overrides] = Field(default_factory=dict)
     schedules: dict[Name, Overrides] = Field(default_factory=dict)
     pretraining: dict[Name, Pretraining] = Field(default_factory=dict)
@@ -77,11 +81,19 @@ class Config(DataConfig):
     decoding: Search = Search()
     scoring: Scoring = Scoring()
     gain_sentences: PositiveInt = 500
-    generated_items: NonNegativeInt = 0
+    generated_items: NonNegativeInt | None = None  # None: the preset's
     tables: TableSettings = TableSettings()
     device: Literal["auto", "cpu", "cuda"] = "auto"
     gpus: PositiveInt = 1
     threads: PositiveInt = 1
+
+    @property
+    def text_kind(self) -> TextKind:
+        return self.text or PRESETS[self.preset]["top"]["text"]
+
+    @property
+    def items_to_generate(self) -> int:
+        return PRESETS[self.preset]["top"]["generated_items"] if self.generated_items is None else self.generated_items
 
     def _changes(self, group: Literal["sizes", "schedules"], choice: str | Overrides, key: str) -> Overrides:
         named = {"default": {}, **getattr(self, group)}
@@ -170,7 +182,9 @@ class Config(DataConfig):
             origin += f"+{variant}"  # the plain system's encoder would replace the pre-trained one
         if plus and backbone and task:
             variant = ON.join([variant, task, backbone_key(backbone)])
-        return ResolvedSystem(run, variant or None, origin, seeds, last("tasks") or list(self.tasks), backbone, search)
+        baseline = self.systems[name].baseline if plus and name in self.systems else None if plus else last("baseline")
+        tasks = last("tasks") or list(self.tasks)
+        return ResolvedSystem(run, variant or None, origin, seeds, tasks, backbone, baseline, search)
 
     def backbones(self) -> dict[str, str]:
         """The name of each backbone, by the key that sets it."""

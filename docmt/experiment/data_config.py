@@ -197,12 +197,9 @@ class DataConfig(Settings):
         problems = []
         for name, spec in self.used_corpora().items():
             try:
-                files = spec.local_files(self.data_root, self.downloads)
+                spec.local_files(self.data_root, self.downloads)
             except DocmtError as error:
                 problems.append(f"corpora.{name}: {error}")
-                continue
-            if braced := next((file for file in files if "{" in str(file)), None):
-                problems.append(f"corpora.{name}: {braced}: Snakemake reads braces as a wildcard. Rename it.")
         for name, task in self.tasks.items():
             for key in ("bert", "backbone"):
                 problems += self.missing_checkpoint(f"tasks.{name}.{key}", getattr(task, key))

@@ -71,5 +71,9 @@ class DataLayout:
     def statistics(self, task: str) -> str:
         return f"{self.root}/statistics/{task}.json"
 
+    def curves(self, place: str) -> str:
+        """`place` is a model's folder under the results."""
+        return f"{self.root}/curves/{place}"
+
     def log(self, job: str) -> str:
         return f"{self.root}/logs/{job}.log"

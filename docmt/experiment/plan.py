@@ -4,17 +4,38 @@ from pathlib import Path
 
 from docmt.experiment.checks import check_runs, missing_inputs
 from docmt.experiment.config import Config
-from docmt.experiment.runs import runs_for
+from docmt.experiment.data_jobs import DataJobs
+from docmt.experiment.model_jobs import ModelJobs
+from docmt.experiment.runs import runs_for, runs_to_collect
+from docmt.experiment.workflow import open_ledger
 from docmt.training.settings import Run
+
+
+def _states(config: Config, places: list[str]) -> dict[str, str]:
+    models = ModelJobs(DataJobs(config))
+    ledger = open_ledger(models)
+    jobs = {place: models.at(place) for place in places}
+    return {
+        place: "current"
+        if ledger.is_current(job)
+        else f"to train again: {'; '.join(ledger.changes(job)) or 'its inputs changed'}"
+        for place, job in jobs.items()
+        if Path(job.path).is_dir()
+    }
 
 
 def describe_plan(config: Config, targets: list[str]) -> tuple[str, bool]:
     """The text, and whether every input is there."""
-    runs, root, missing = runs_for(config, targets), Path(config.data_layout.root), missing_inputs(config)
+    missing, root = missing_inputs(config), Path(config.data_layout.root)
+    runs = runs_for(config, targets) if missing else runs_to_collect(config, targets)
     jobs: dict[str, Run] = {f"pretrained/{run}": config.pretraining_run(run.variant)[0] for run in runs.pretraining}
     jobs |= {f"models/{run}": config.system(run.system, run.task).run for run in runs.translation}
     tokens = {name: run.schedule.updates * run.schedule.batch_tokens for name, run in jobs.items()}
-    waiting = [name for name in jobs if not (root / name).is_dir()]
+    if missing or not root.is_dir():  # without its corpus, nothing can be said of a model
+        states = {name: "exists" for name in jobs if (root / name).is_dir()}
+    else:
+        states = _states(config, list(jobs))
+    waiting = [name for name in jobs if states.get(name) not in ("current", "exists")]
 
     lines = ["Missing inputs:", *(f"  {problem}" for problem in missing)] if missing else ["No input is missing."]
     lines += [f"Warning: {warning}" for warning in check_runs(config, runs)]
@@ -24,13 +45,9 @@ def describe_plan(config: Config, targets: list[str]) -> tuple[str, bool]:
     width = max(len(name) for name in ["run", *jobs])
     lines += ["", f"{'run':<{width}}  {'updates':>9}  {'target tokens':>15}  state"]
     for name, run in jobs.items():
-        state = "to train" if name in waiting else "exists"
-        lines.append(f"{name:<{width}}  {run.schedule.updates:>9,}  {tokens[name]:>15,}  {state}")
+        lines.append(
+            f"{name:<{width}}  {run.schedule.updates:>9,}  {tokens[name]:>15,}  {states.get(name, 'to train')}"
+        )
     total = sum(tokens[name] for name in waiting)
-    lines += [
-        "",
-        f"{len(waiting)} of {len(jobs)} runs to train, on {total:,} target tokens unless they stop early.",
-    ]
-    if len(waiting) < len(jobs):
-        lines.append("A run that exists is trained again if its settings or data changed: see `docmt run --dry-run`.")
+    lines += ["", f"{len(waiting)} of {len(jobs)} runs to train, on {total:,} target tokens unless they stop early."]
     return "\n".join(lines), not missing

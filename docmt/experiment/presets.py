@@ -21,8 +21,9 @@ _QUICK: Overrides = {
     "save_minutes": 2,
 }
 
+_ADDING: Overrides = {"context_layers": 1, "context_merge": "add", "context_input": "encoder"}
 # On a backbone. Rates are relative to each tensor's scale, so that they suit any family.
-_ON_BACKBONE: Overrides = {"dropout": 0.0, "context_layers": 1, "context_merge": "add", "context_input": "encoder"}
+_ON_BACKBONE: Overrides = {"dropout": 0.0, **_ADDING}
 _FINE_TUNING: Overrides = {
     "updates": 300,
     "batch_tokens": 512,
@@ -39,12 +40,35 @@ _FINE_TUNING: Overrides = {
     "save_minutes": 5,
     "frozen_share": 0,
 }
-_BACKBONE = {"backbone size": _ON_BACKBONE, "backbone": _FINE_TUNING}
+_PAPERS_TEXT: Overrides = {"text": "moses", "generated_items": 0}
+_EXACT_TEXT: Overrides = {"text": "exact", "generated_items": 1000}
+_SMALL: Overrides = {
+    "width": 128,
+    "heads": 4,
+    "ffn": 256,
+    "encoder_layers": 2,
+    "decoder_layers": 2,
+    "context_layers": 1,
+    "norm": "pre",
+    "rotary": True,
+    "dropout": 0.0,
+}
+_LONG: Overrides = _QUICK | {
+    "updates": 50_000,
+    "batch_tokens": 8192,
+    "learning_rate": 2e-3,
+    "muon_rate": 2e-3,
+    "warmup": 0.05,
+    "validate_every": 2000,
+    "average": 5,
+    "save_minutes": 15,
+}
+_UNFROZEN: Overrides = {"frozen_share": 0, "restart": False}
 
 # `paper` is the defaults of Size and Schedule, and the PGC paper's pre-training.
 PRESETS: dict[str, dict[str, Overrides]] = {
     "paper": {
-        **_BACKBONE,
+        "top": _PAPERS_TEXT,
         "size": {},
         "default": {},
         "pretraining": {
@@ -54,22 +78,32 @@ PRESETS: dict[str, dict[str, Overrides]] = {
             "validate_every": 10_000,
             "patience": None,
         },
+        "backbone size": _ON_BACKBONE,
+        "backbone": _FINE_TUNING,
     },
     "laptop": {
-        **_BACKBONE,
-        "size": {
-            "width": 128,
-            "heads": 4,
-            "ffn": 256,
-            "encoder_layers": 2,
-            "decoder_layers": 2,
-            "context_layers": 1,
-            "norm": "pre",
-            "rotary": True,
-            "dropout": 0.0,
-        },
+        "top": _PAPERS_TEXT,
+        "size": _SMALL,
         "default": {**_QUICK, "updates": 3000, "frozen_share": 0.1, "restart": False},
         "pretraining": {**_QUICK, "updates": 3000},
+        "backbone size": _ON_BACKBONE,
+        "backbone": _FINE_TUNING,
+    },
+    "cpu": {
+        "top": _EXACT_TEXT,
+        "size": _SMALL | _ADDING,
+        "default": {**_QUICK, **_UNFROZEN, "updates": 3000},
+        "pretraining": {**_QUICK, "updates": 3000},
+        "backbone size": _ON_BACKBONE,
+        "backbone": _FINE_TUNING,
+    },
+    "gpu": {
+        "top": _EXACT_TEXT,
+        "size": {"norm": "pre", "rotary": True, **_ADDING},
+        "default": _LONG | _UNFROZEN,
+        "pretraining": _LONG,
+        "backbone size": _ON_BACKBONE | {"dropout": 0.1},
+        "backbone": _FINE_TUNING | {"updates": 3000, "batch_tokens": 4096, "validate_every": 500},
     },
 }
 

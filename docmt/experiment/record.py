@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from docmt import __version__
+from docmt.experiment.baselines import all_baselines
 from docmt.experiment.config import Config
 from docmt.files import write_record, write_text
 
@@ -24,6 +25,7 @@ PACKAGES = (
     "snowballstemmer",
     "transformers",
     "tokenizers",
+    "sentencepiece",
     "safetensors",
 )
 
@@ -38,4 +40,4 @@ def write_experiment_record(config: Config, folder: Path) -> None:
         folder / "resolved-config.yaml",
         yaml.safe_dump(config.resolved(), sort_keys=False, allow_unicode=True),
     )
-    write_record(folder / "manifest.json", "manifest", {"versions": versions})
+    write_record(folder / "manifest.json", "manifest", {"versions": versions, "baselines": all_baselines(config)})

@@ -81,12 +81,15 @@ def runs_for(config: Config, targets: Iterable[str]) -> Runs:
     return _with_origins(config, runs, pretraining)
 
 
+def all_runs(config: Config) -> Runs:
+    return runs_for(config, ["all", *(name for name in TABLES if tasks_for(name, config.tables, config.tasks))])
+
+
 def runs_to_collect(config: Config, targets: Iterable[str]) -> Runs:
     """Those that the targets need, and those already scored, which scores.csv must not lose."""
     root = Path(config.data_layout.root)
     needed = runs_for(config, targets)
-    covered = [name for name in TABLES if tasks_for(name, config.tables, config.tasks)]
-    possible = runs_for(config, ["all", *covered])
+    possible = all_runs(config)
     runs = [run for run in possible.translation if run in needed.translation or _is_complete(root, run)]
     pretrained = [
         run for run in possible.pretraining if run in needed.pretraining or (root / f"pretrained/{run}").is_dir()

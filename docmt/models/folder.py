@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from docmt.errors import DocmtError
-from docmt.files import read_record, write_record
+from docmt.files import file_digest, read_record, write_record
 from docmt.models import MODELS, model_class
 from docmt.models.base import Blueprint, Model
 from docmt.nn.device import explain_memory
@@ -62,6 +62,17 @@ def read_description(folder: Path) -> dict[str, Any]:
     return read_record(folder / MODEL, "model")
 
 
+def read_weights(folder: Path) -> Weights:
+    weights, expected = read_tensors(folder / WEIGHTS), read_description(folder).get("weights_digest")
+    if expected:
+        intact = file_digest(folder / WEIGHTS) == expected
+    else:  # The first release stored no checksum. This table ends its files, and starts random in every row.
+        intact = "target_embedding.weight" not in weights or bool(weights["target_embedding.weight"][-1, -2:].any())
+    if not intact:
+        raise DocmtError(f"{folder / WEIGHTS}: damaged, its content is not what was saved.")
+    return weights
+
+
 def read_size(folder: Path) -> Size:
     """Keys that came after the folder was written take their defaults."""
     return validate(Size, read_description(folder).get("size"), str(folder / MODEL))
@@ -93,8 +104,8 @@ class TrainedModel:
             "source_digest": self.source_text.digest,
             "target_digest": self.target_text.digest,
         }
-        write_record(folder / MODEL, "model", description)
         write_tensors(folder / WEIGHTS, weights_of(self.model))
+        write_record(folder / MODEL, "model", description | {"weights_digest": file_digest(folder / WEIGHTS)})
         self.source_text.save(folder / SOURCE_TEXT)
         self.target_text.save(folder / TARGET_TEXT)
         for name, content in self.published.items():
@@ -125,7 +136,7 @@ class TrainedModel:
                 model = kind(blueprint)
         except (KeyError, TypeError, ValueError) as error:
             raise DocmtError(f"{where}: describes no model that can be built ({error!r}).") from None
-        weights = read_tensors(folder / WEIGHTS)
+        weights = read_weights(folder)
         if {n: w.shape for n, w in weights.items()} != {n: p.shape for n, p in model.named_parameters()}:
             raise DocmtError(f"{folder / WEIGHTS}: not the weights of the model that {MODEL} describes.")
         set_weights(model, weights)

@@ -15,7 +15,9 @@ from docmt.preparation.shards import in_turn, read_shard
 from docmt.preparation.store_writer import TokenBlock
 from docmt.preparation.words import SIDES, WordShard
 from docmt.text.base import Text
+from docmt.text.carrying import Lacking
 from docmt.text.casing import CasingMode
+from docmt.text.exact import ExactText, ExactTokenizer
 from docmt.text.model import TextModel
 
 
@@ -25,18 +27,22 @@ def _check_language(shards: Sequence[WordShard], side: str, language: str) -> No
             raise DocmtError(f"{shard.folder}: its {side} side is {shard.language(side)}, not {language}.")
 
 
-def learn_text_model(shards: Sequence[WordShard], side: str, merges: int, casing: CasingMode) -> TextModel:
+def learn_text_model(shards: Sequence[WordShard], side: str, merges: int, casing: CasingMode) -> TextModel | ExactText:
     language = shards[0].language(side)
     _check_language(shards, side, language)
     counts: Counter[str] = Counter()
     for shard in shards:
         counts.update(shard.counts(side))
+    if isinstance(shards[0].tokenizer(side), ExactTokenizer):
+        return ExactText.learn(language, counts, merges)
     return TextModel.learn(language, counts, merges, casing)
 
 
-def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel) -> Iterator[TokenBlock]:
+def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel | ExactText) -> Iterator[TokenBlock]:
     """Encode each distinct word of one corpus once; the text is then a look-up."""
     _check_language(shards, side, model.language)
+    if type(shards[0].tokenizer(side)) is not type(model.tokenizer):
+        raise DocmtError(f"{shards[0].folder}: was tokenised for another kind of text model. Give --raw.")
     rows: dict[str, int] = {}
     shard_rows = [
         np.fromiter((rows.setdefault(word, len(rows)) for word in shard.counts(side)), np.int32) for shard in shards
@@ -69,9 +75,12 @@ def encode_raw_shards(
         columns = shard.column("kept"), shard.column("document_lengths")
         for block, kept, document_lengths in zip(read_shard(raw, index), *columns, strict=True):
             sentences = list(compress(block.sides[SIDES.index(side)], kept))
+            lacking.count(sentences)
             yield TokenBlock.of(model.encode_many(sentences, block.tokenized), document_lengths)
 
-    return in_turn(blocks(index, shard) for index, shard in enumerate(shards))
+    lacking = Lacking(model)
+    yield from in_turn(blocks(index, shard) for index, shard in enumerate(shards))
+    lacking.warn(f"The {side} text", "The model is trained on them as unknown.")
 
 
 def encode_documents(documents: Iterator[Document], side: str, model: Text, tokenized: bool) -> Iterator[TokenBlock]:

@@ -28,7 +28,7 @@ class Block:
     sides: list[list[str]]  # source sentences and, in a parallel corpus, target sentences
 
 
-def _blocks(documents: Iterable[tuple[Document, bool]], sides: int) -> Iterator[Block]:
+def to_blocks(documents: Iterable[tuple[Document, bool]], sides: int) -> Iterator[Block]:
     block = None
     for document, tokenized in documents:
         if block and (block.tokenized != tokenized or len(block.sides[0]) >= BLOCK_SENTENCES):
@@ -47,7 +47,7 @@ def write_shards(
 ) -> None:
     with atomic_folder(folder, MARKER) as partial, ExitStack() as stack:
         files = [stack.enter_context((partial / f"{index}.jsonl").open("wb")) for index in range(count)]
-        for number, block in enumerate(_blocks(documents, len(languages))):
+        for number, block in enumerate(to_blocks(documents, len(languages))):
             files[number % count].write(json.dumps(vars(block), ensure_ascii=False).encode() + b"\n")
         write_record(partial / MARKER, "shards", {"languages": list(languages), "shards": count})
 

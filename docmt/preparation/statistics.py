@@ -9,7 +9,6 @@ import numpy as np
 
 from docmt.corpus.jsonl import read_documents
 from docmt.preparation.words import SIDES, WordShard, add_up, fingerprints
-from docmt.text.tokenizer import Tokenizer
 
 logger = logging.getLogger(__name__)
 
@@ -27,9 +26,9 @@ def _dropped(shards: Sequence[WordShard], what: str) -> dict[str, int]:
     lost = sum(dropped.values())
     total = lost + _sizes(shards)["sentences"]
     reasons = ", ".join(f"{number} {reason}" for reason, number in dropped.items())
-    logger.info("Cleaning dropped %d of %d %s sentences (%s).", lost, total, what, reasons)
-    if lost > WARN_DROPPED * total:
-        logger.warning("That is many. Check the alignment and the languages, or loosen the key `cleaning`.")
+    advice = " That is many. Check the alignment and the languages, or loosen the key `cleaning`."
+    message = "Cleaning dropped %d of %d %s sentences (%s)." + advice * (lost > WARN_DROPPED * total)
+    logger.log(logging.WARNING if lost else logging.INFO, message, lost, total, what, reasons)
     return dropped
 
 
@@ -54,7 +53,7 @@ def task_statistics(
     if pretraining and len(pretraining[0].record["languages"]) == 1:
         record["splits"]["mono"] = _sizes(pretraining)
         record["dropped_monolingual"] = _dropped(pretraining, "monolingual")
-    source, target = (Tokenizer(train[0].language(side)) for side in SIDES)
+    source, target = (train[0].tokenizer(side) for side in SIDES)
     prints = {}
     for split, path in splits.items():
         documents, tokenized = list(read_documents(path)), split in pretokenized
@@ -71,5 +70,7 @@ def task_statistics(
         counts = {name: int(np.isin(sentences, found).sum()) for name, found in seen.items()}
         record["overlap"][split] = {"sentences": len(sentences), **counts}
         message = "%s: of %d sentences, %d also occur in the training and %d in the pre-training data."
-        logger.info(message, split, len(sentences), *counts.values())
+        logger.log(
+            logging.WARNING if any(counts.values()) else logging.INFO, message, split, len(sentences), *counts.values()
+        )
     return record

@@ -18,11 +18,13 @@ from docmt.corpus.cleaning import REASONS, Cleaning
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
 from docmt.preparation.shards import describe_shards, read_shard
-from docmt.text.casing import mark_starts
+from docmt.text.base import TextKind
+from docmt.text.exact import ExactTokenizer
 from docmt.text.tokenizer import Tokenizer
 
 MARKER = "words.json"
 SIDES = ("source", "target")
+TOKENIZERS = {"moses": Tokenizer, "exact": ExactTokenizer}
 
 
 def fingerprints(sentences: Sequence[Sequence[str]]) -> np.ndarray:
@@ -46,13 +48,13 @@ class _Columns(ExitStack):
 
 
 class _Side:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, tokenizer: Tokenizer) -> None:
+        self.name, self.tokenizer = name, tokenizer
         self.numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self.counts = np.zeros(0, np.int64)
 
     def add(self, sentences: Sequence[Sequence[str]], columns: _Columns) -> None:
-        marked = chain.from_iterable(map(mark_starts, sentences))
+        marked = chain.from_iterable(map(self.tokenizer.marked, sentences))
         numbers = np.fromiter(map(self.numbers.__getitem__, marked), np.int32)
         if len(self.counts) < len(self.numbers):
             self.counts = np.concatenate([self.counts, np.zeros(len(self.numbers), np.int64)])
@@ -65,10 +67,10 @@ class _Side:
         (folder / f"{self.name}_counts.json").write_text(json.dumps(counts), encoding="utf-8")
 
 
-def tokenize_shard(raw: Path, index: int, cleaning: Cleaning, output: Path) -> None:
+def tokenize_shard(raw: Path, index: int, cleaning: Cleaning, output: Path, text: TextKind = "moses") -> None:
     record = describe_shards(raw)
-    tokenizers = [Tokenizer(language) for language in record["languages"]]
-    sides = [_Side(name) for name in SIDES[: len(tokenizers)]]
+    tokenizers = [TOKENIZERS[text](language) for language in record["languages"]]
+    sides = [_Side(*side) for side in zip(SIDES, tokenizers, strict=False)]
     totals, dropped = Counter(blocks=0, documents=0, sentences=0), Counter(dict.fromkeys(REASONS, 0))
     with atomic_folder(output, MARKER) as partial, _Columns(partial) as columns:
         for block in read_shard(raw, index):
@@ -76,7 +78,8 @@ def tokenize_shard(raw: Path, index: int, cleaning: Cleaning, output: Path) -> N
                 [tokenizer.tokenize(sentence, block.tokenized) for sentence in sentences]
                 for tokenizer, sentences in zip(tokenizers, block.sides, strict=True)
             ]
-            reasons = [cleaning.reason_to_drop(pair) for pair in zip(*words, strict=True)]
+            counted = (map(side.tokenizer.for_cleaning, each) for side, each in zip(sides, words, strict=True))
+            reasons = [cleaning.reason_to_drop(pair) for pair in zip(*counted, strict=True)]
             kept = [reason is None for reason in reasons]
             words = [list(compress(sentences, kept)) for sentences in words]
             document_of = np.repeat(np.arange(len(block.document_lengths)), block.document_lengths)
@@ -91,7 +94,7 @@ def tokenize_shard(raw: Path, index: int, cleaning: Cleaning, output: Path) -> N
         for side in sides:
             side.save_counts(partial)
             totals[f"{side.name}_words"] = int(side.counts.sum())
-        place = {"languages": record["languages"], "shard": index, "shards": record["shards"]}
+        place = {"languages": record["languages"], "shard": index, "shards": record["shards"], "text": text}
         write_record(partial / MARKER, "words", {**place, "totals": totals, "dropped": dropped})
 
 
@@ -104,8 +107,11 @@ class WordShard:
             raise DocmtError(f"{self.folder}: monolingual text has no {side} side.")
         return self.record["languages"][SIDES.index(side)]
 
+    def tokenizer(self, side: str) -> Tokenizer:
+        return TOKENIZERS[self.record.get("text", "moses")](self.language(side))
+
     def counts(self, side: str) -> dict[str, int]:
-        """Marked words (see `mark_starts`), in the order of their numbers."""
+        """Marked words (see `Tokenizer.marked`), in the order of their numbers."""
         return json.loads((self.folder / f"{side}_counts.json").read_bytes())
 
     def column(self, name: str) -> Iterator[np.ndarray]:

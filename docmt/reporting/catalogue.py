@@ -80,6 +80,7 @@ class TableSettings(Settings):
     include: list[TableName] = Field(default=list(TABLES))  # what the target `tables` builds
     tasks: dict[TableName, list[Name]] = Field(default_factory=dict)  # narrows a table to some tasks
     models: list[Name] = Field(default=list(PGC_MODELS), min_length=1)  # of Tables 1 and 4 and Figure 4
+    systems: list[Name] = Field(default_factory=list)  # shown, and trained for it, wherever the config's own are
     gap_ratio_systems: list[Name] = Field(default=["pgc4nmt", "san"], min_length=1)
     pairs: list[tuple[Name, Name]] = Field(default_factory=list)  # (baseline, system): tested besides the usual
     side_by_side: tuple[Name, Name] | None = None  # default: the baseline, and the best other system on dev
@@ -95,7 +96,7 @@ def is_bert_row(system: str) -> bool:
 
 
 def baseline_of(system: str) -> str:
-    """The system that the tables test this one against."""
+    """For results that were stored without their baselines."""
     if "+" in system:
         return system.rpartition("+")[0]
     return "nobert" if is_bert_row(system) and system != "nobert" else "transformer"
@@ -115,6 +116,7 @@ def systems_for(name: str, settings: TableSettings, configured: list[str]) -> li
 
     if name in BERT_ROWS:
         return list(BERT_ROWS[name])
+    configured = list(dict.fromkeys([*configured, *settings.systems]))
     target_context = [system for system in configured if system.partition("+")[0] in TARGET_CONTEXT_MODELS]
     return {
         "pgc_table1": ["transformer", *variants(settings.models, "", "+pgc")],

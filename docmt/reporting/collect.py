@@ -3,17 +3,17 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from docmt.errors import DocmtError, suggest
 from docmt.evaluation.significance import compare_runs
 from docmt.files import read_record, write_text
 from docmt.reporting.catalogue import baseline_of, is_bert_row
 from docmt.reporting.results import COMPARISONS, RUN_SCORES, RUNS, SCORES, Results, read_csv
+from docmt.spreadsheets import csv_text
 
 TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
 
@@ -24,14 +24,13 @@ def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamp
     run_rows = [_translation_run(folder, run, results.tasks) for run in dict.fromkeys(runs)]
     scores = [score for run in run_rows for score in _scores(folder, run)]
     run_rows += [_pretraining_run(folder, run) for run in dict.fromkeys(pretrained)]
-    comparisons = _comparisons(results, scores, resamples)
+    comparisons = _comparisons(results, scores, resamples, {row["system"] for row in run_rows if _is_bert(row)})
     for name, rows, columns in (
         ("scores.csv", scores, SCORES),
         ("runs.csv", run_rows, RUNS),
         ("comparisons.csv", comparisons, COMPARISONS),
     ):
-        frame = pd.DataFrame(rows, columns=list(columns), dtype=object)  # integers stay so beside blanks
-        write_text(folder / name, frame.to_csv(index=False, lineterminator="\n"))
+        write_text(folder / name, csv_text(list(columns), (map(row.get, columns) for row in rows)))
 
 
 def _read_run(path: Path) -> dict[str, Any]:
@@ -75,32 +74,43 @@ def _scores(folder: Path, run: dict[str, Any]) -> list[dict[str, Any]]:
     return [names | row for path in paths for row in read_csv(path, RUN_SCORES).to_dict("records")]
 
 
-def pairs(systems: Iterable[str], asked: Sequence[tuple[str, str]] = ()) -> list[tuple[str, str]]:
+def pairs(
+    systems: Iterable[str], asked: Sequence[tuple[str, str]] = (), baseline: Callable[[str], str] = baseline_of
+) -> list[tuple[str, str]]:
     """The (baseline, system) pairs worth testing among these systems."""
     present = list(systems)
     found = []
     for system in present:
-        baselines = [baseline_of(system), "nobert" if is_bert_row(system) else "transformer"]
-        if "nobert" not in present:
-            baselines.append("transformer")
+        baselines = [baseline(system)]
+        if "+" in system:  # pre-training must also beat what the model itself has to
+            baselines.append(baseline(baselines[0]))
+        if baselines[-1] not in present:
+            baselines.append(baseline(baselines[-1]))
         if system.endswith("+pgc"):  # the ablations of Table 4 and Figure 4
             baselines += [f"{system}-sentence", f"{system}-dae"]
-        baselines += [baseline for baseline, other in asked if other == system]
+        baselines += [first for first, other in asked if other == system]
         found += [(other, system) for other in dict.fromkeys(baselines) if other in present and other != system]
     return found
 
 
-def _comparisons(results: Results, scores: list[dict[str, Any]], resamples: int) -> list[dict[str, Any]]:
+def _is_bert(run: dict[str, Any]) -> bool:
+    """Li et al. report their ablations on dev."""
+    return run["model"] == "bert" if "model" in run else is_bert_row(run["system"])
+
+
+def _comparisons(
+    results: Results, scores: list[dict[str, Any]], resamples: int, on_dev: set[str]
+) -> list[dict[str, Any]]:
     folders: dict[tuple[str, str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for score in scores:
         task, system, split, metric = (score[key] for key in ("task", "system", "split", "metric"))
-        ablation = (split, metric) == ("dev", "bleu") and is_bert_row(system)  # Li et al. report on dev
+        ablation = (split, metric) == ("dev", "bleu") and system in on_dev
         if ablation or (split == "test" and metric in TESTED_METRICS):
             run = results.folder / "scores" / task / system / f"seed{score['seed']}"
             folders[task, split, metric][system].append(run)
     rows = []
     for (task, split, metric), seeds in folders.items():
-        for baseline, system in pairs(seeds, results.settings.pairs):
+        for baseline, system in pairs(seeds, results.settings.pairs, partial(results.baseline, task)):
             test = compare_runs(seeds[baseline], seeds[system], split, metric, resamples=resamples)
             numbers = (test.baseline, test.system, test.difference, test.low, test.high, test.p_value)
             counts = (len(seeds[baseline]), len(seeds[system]), resamples)

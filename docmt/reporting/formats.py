@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from docmt.reporting.layout import Cell, Table
+from docmt.spreadsheets import csv_text
 
 LATEX_SYMBOLS = {
     **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
@@ -104,7 +103,8 @@ def to_markdown(table: Table) -> str:
 
 
 def to_csv(records: Sequence[Mapping[str, Any]]) -> str:
-    return pd.DataFrame(records, dtype=object).to_csv(index=False, lineterminator="\n")
+    columns = list(dict.fromkeys(column for record in records for column in record))
+    return csv_text(columns, (map(record.get, columns) for record in records))
 
 
 def _latex_character(character: str) -> str:

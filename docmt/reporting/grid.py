@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from docmt.reporting.catalogue import baseline_of
 from docmt.reporting.layout import MISSING, Cell, Table, duration, millions, number
 from docmt.reporting.published import published, published_cell
 from docmt.reporting.results import Measure, Results
@@ -33,8 +32,10 @@ QUANTITIES = {
     "gate_share": Quantity("Gate", is_score=False),
     "dev_loss": Quantity("Loss", partial(number, digits=3), is_score=False),
     "accuracy": Quantity("Accuracy", partial(number, digits=1)),
+    "generated": Quantity("Generated", partial(number, digits=1)),
     "parameters": Quantity("Parameters", millions, is_score=False),
     "updates": Quantity("Updates", partial(number, digits=0), is_score=False),
+    "target_tokens": Quantity("Tokens", millions, is_score=False),
     "epochs": Quantity("Epochs", partial(number, digits=1), is_score=False),
     "seconds": Quantity("Training", duration, is_score=False),
     "sentences_per_second": Quantity("Sentences/s", partial(number, digits=1), is_score=False),
@@ -124,7 +125,7 @@ class Grid:
         self.headings: list[tuple[str, str]] = []
         self.cells: list[list[Cell]] = []  # by column
         self.records: list[dict[str, Any]] = []
-        self.marks: dict[str, dict[str, None]] = {"*": {}, "†": {}}  # sign -> the baselines tested against
+        self.marks: dict[str, dict[str, dict[str, None]]] = {"*": {}, "†": {}}  # sign -> baseline -> its systems
         self._untested: dict[str, None] = {}  # scored systems whose baseline was not run
         self._remarked: set[tuple[str, str]] = set()
 
@@ -160,11 +161,11 @@ class Grid:
             self._remarked.add((task, row.system))
             cell = replace(cell, remark=f"{measure.diverged} of {measure.seeds + measure.diverged} diverged")
         line = record(self.results, task, row.system, column.split, column.metric)
-        baseline = row.baseline or baseline_of(row.system)
+        baseline = row.baseline or self.results.baseline(task, row.system)
         test = self.results.comparison(task, baseline, row.system, column.split, column.metric)
         if test:
-            ablation = "+" in row.system
-            self.marks["*" if ablation else "†"][baseline] = None
+            ablation = "+" in row.system and baseline.partition("+")[0] == row.system.partition("+")[0]
+            self.marks["*" if ablation else "†"].setdefault(baseline, {})[row.system] = None
             cell = replace(cell, mark=_mark(test, ablation))
             line |= {"baseline": baseline, **{k: test[k] for k in ("difference", "low", "high", "p_value")}}
         elif measure.seeds and row.system != baseline and baseline not in self.results.systems(task):
@@ -213,9 +214,9 @@ class Grid:
     def _significance_note(self, ablated: str) -> list[str]:
         parts = []
         if self.marks["†"]:
-            both = len(self.marks["†"]) > 1
-            baseline = "transformer (BERT rows: nobert)" if both else next(iter(self.marks["†"]))
-            parts.append(f"† and ‡ against {baseline}")
+            usual, *others = sorted(self.marks["†"], key=lambda baseline: -len(self.marks["†"][baseline]))
+            exceptions = "; ".join(f"{', '.join(self.marks['†'][other])}: {other}" for other in others)
+            parts.append(f"† and ‡ against {usual}" + f" ({exceptions})" * bool(others))
         if self.marks["*"]:
             parts.append(f"* and ** against {ablated}")
         if not parts:

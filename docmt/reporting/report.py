@@ -7,12 +7,13 @@ from pathlib import Path
 
 import jinja2
 
-from docmt.files import read_record, write_text
+from docmt.files import write_text
 from docmt.reporting.catalogue import TABLES, is_figure
 from docmt.reporting.curves import learning_curves
 from docmt.reporting.differences import differences_table
 from docmt.reporting.distance import by_distance
 from docmt.reporting.figures import CHARTS
+from docmt.reporting.gaining_tokens import gaining_tokens
 from docmt.reporting.grid import Column, Grid, Row
 from docmt.reporting.layout import MISSING, Cell, Table
 from docmt.reporting.plotting import Chart
@@ -82,8 +83,7 @@ def _as_image(chart: Chart) -> str:
 def write_report(results: Results) -> Path:
     tasks = results.tasks_run()
     scored = [task for task in tasks if results.splits(task, "bleu")]
-    details = [view(results, task) for task in scored for view in (_by_test_set, _comparisons)]
-    manifest = results.folder / "manifest.json"
+    details = [view(results, task) for task in scored for view in (_by_test_set, _comparisons, gaining_tokens)]
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -100,7 +100,7 @@ def write_report(results: Results) -> Path:
         corpora=[_corpus(results, task) for task in results.statistics],
         samples=[shown for task in scored if (shown := sample(results, task)).excerpts],
         config=results.config_text,
-        versions=read_record(manifest, "manifest").get("versions", {}) if manifest.is_file() else {},
+        versions=results.manifest.get("versions", {}),
     )
     path = results.folder / "report.html"
     write_text(path, page)

@@ -11,8 +11,9 @@ import pandas as pd
 
 from docmt.errors import DocmtError
 from docmt.files import read_record
-from docmt.reporting.catalogue import TableSettings, systems_for, tasks_for
+from docmt.reporting.catalogue import TableSettings, baseline_of, systems_for, tasks_for
 from docmt.settings import parse_yaml, validate
+from docmt.spreadsheets import unguarded
 
 # Column -> type, for each file.
 RUN_SCORES = {"split": str, "metric": str, "value": float, "signature": str}
@@ -50,7 +51,8 @@ def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
         raise DocmtError(f"{path}: damaged ({error}). Delete it and run the workflow again.") from None
     if missing := [column for column in columns if column not in frame]:
         raise DocmtError(f"{path}: no column {missing[0]!r}. Delete it and run the workflow again.")
-    return frame[list(columns)]
+    texts = {column: frame[column].map(unguarded) for column, kind in columns.items() if kind is str and len(frame)}
+    return frame[list(columns)].assign(**texts)
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,15 @@ class Results:
         self.tasks: dict[str, dict[str, Any]] = config["tasks"]
         self.configured: list[str] = list(config.get("systems") or [])
         self.settings = validate(TableSettings, config.get("tables") or {}, f"{path}: tables")
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        path = self.folder / "manifest.json"
+        return read_record(path, "manifest") if path.is_file() else {}
+
+    def baseline(self, task: str, system: str) -> str:
+        """The system that the tables test this one against."""
+        return self.manifest.get("baselines", {}).get(task, {}).get(system) or baseline_of(system)
 
     def _collected(self, file: str, columns: Mapping[str, type]) -> pd.DataFrame:
         if not (self.folder / file).is_file():

@@ -21,11 +21,13 @@ MODEL_NAMES = {
     "concat": "Concatenation",
     "gtransformer": "G-Transformer",
 }
+NEARLY_ALL = 95  # per cent. Real suites have a few items that contradict each other
 GAINS_NOTE = (
     "Gains: nats per reference token with the true context, less the same with each sentence alone, "
     "or with another document's context swapped in."
 )
 GATE_NOTE = "Gate: the mean weight that a model's gates give the context, from 0 to 1."
+GENERATED_NOTE = "Generated: the share of the suite before it for which the model's own translation is right."
 SWITCHES_NOTE = "Layers are the encoder's. The switches are context mask, segments and reversed positions."
 
 
@@ -58,6 +60,19 @@ def coverage(results: Results, name: str) -> tuple[list[str], list[str]]:
 def not_run_note(results: Results, name: str, shown: list[str]) -> list[str]:
     absent = [system for system in results.systems_of(name) if system not in shown]
     return [f"Not run: {', '.join(absent)}."] if absent else []
+
+
+def ceiling_notes(results: Results, task: str) -> list[str]:
+    """A suite may ask for context that a model cannot read."""
+    notes = []
+    for suite in results.splits(task, "ceiling"):
+        capped: dict[str, list[str]] = {}
+        for system in results.systems(task):
+            if (best := results.measure(task, system, suite, "ceiling")).seeds and best.mean < NEARLY_ALL:
+                capped.setdefault(f"{best.mean:.1f}", []).append(system)
+        if limits := "; ".join(f"{', '.join(systems)} at {best}" for best, systems in capped.items()):
+            notes.append(f"What they can read of {suite} caps {limits}.")
+    return notes
 
 
 def _by_model(rows: list[Row]) -> list[list[Row]]:
@@ -118,6 +133,7 @@ def pgc_table3(results: Results) -> Table:
     else:  # every run diverged, or none was probed, so no suite has a column
         columns = [Column("accuracy", "", task, "Accuracy") for task in tasks]
     notes = ["An item counts only if the true candidate wins outright; a tie is wrong."]
+    notes += [note for task in tasks for note in ceiling_notes(results, task)]
     notes += not_run_note(results, "pgc_table3", systems)
     grid = Grid(results, "pgc_table3", blocks).add(columns)
     return grid.table("Accuracy on the contrastive suites, per cent", ["Model", "Target context"], notes)
@@ -158,7 +174,7 @@ def _configured(results: Results, name: str) -> tuple[Grid, list[str]]:
 def context(results: Results) -> Table:
     grid, not_run = _configured(results, "context")
     grid.add(Column(metric) for metric in ("sacrebleu", "dbleu", "chrf", "gain_alone", "gain_swapped"))
-    grid.add(Column(metric, "") for metric in ("parameters", "seconds", "sentences_per_second"))
+    grid.add(Column(metric, "") for metric in ("parameters", "target_tokens", "seconds", "sentences_per_second"))
     notes = [GAINS_NOTE, "Training time leaves out pre-training. Sentences/s is the speed of decoding."]
     return grid.table("Use of context on the test set, and its cost", ["Task", "System"], notes + not_run)
 
@@ -187,10 +203,14 @@ def summary(results: Results, task: str) -> Table:
     systems = [Row(system, (system,), task) for system in results.systems(task)]
     grid = Grid(results, "summary", [systems, [Row(CHANCE, ("chance",), task)] if suites else []])
     grid.add(Column(metric) for metric in ("bleu", "sacrebleu", *gains))
-    grid.add(Column("accuracy", suite) for suite in suites)
+    generated = results.splits(task, "generated")
+    for suite in suites:
+        grid.add([Column("accuracy", suite), *[Column("generated", suite, heading="generated")] * (suite in generated)])
     notes = ["Paper BLEU is multi-bleu on tokenised text; standard BLEU is sacreBLEU on raw text."]
     notes += [GAINS_NOTE] if gains else []
     notes += ["Contrastive suites: accuracy in per cent."] if suites else []
+    notes += [GENERATED_NOTE] if generated else []
+    notes += ceiling_notes(results, task)
     return grid.table(f"{results.name}, {task}: test scores", ["System"], notes)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from docmt.text.symbols import BOS, EOS
+
+TextKind = Literal["moses", "exact"]  # of the text models that docmt learns
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Text(Protocol):
     def decode_words(self, ids: Iterable[int]) -> list[str] | None:
         """The words as the papers' BLEU counts them, if those are what the ids spell."""
         return None
+
+    def lacks(self, character: str) -> bool:
+        """Whether a translation has to carry this character over, since the model cannot read or write it."""
+        return False
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         """For people to read."""

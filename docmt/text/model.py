@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.text import published, wordpiece
+from docmt.text import exact, published, wordpiece
 from docmt.text.base import Frame, Text
 from docmt.text.bpe import Subwords
 from docmt.text.casing import Casing, CasingMode, mark_starts
@@ -27,7 +27,7 @@ class TextModel(Text):
 
     def __init__(self, language: str, casing: Casing, subwords: Subwords) -> None:
         self.tokenizer, self.casing, self.subwords = Tokenizer(language), casing, subwords
-        self.language = self.tokenizer.language
+        self.language, self.merges = self.tokenizer.language, subwords.merges
         self.lowercase = casing.mode == "lowercase"
         self._encode_cached = lru_cache(CACHED_WORDS)(self.encode_marked)
 
@@ -107,11 +107,14 @@ class TextModel(Text):
         return [self.subwords.name(index) for index in ids]
 
 
+_KINDS: dict[str, Callable[[Path], Text]] = {
+    exact.MARKER: exact.ExactText.load,
+    published.MARKER: published.PublishedText.load,
+    wordpiece.MARKER: wordpiece.WordPieceModel.load,
+}
+
+
 def load_text_model(folder: Path, side: str = "source") -> Text:
     """Whichever kind was saved in `folder`. Of a trained model's folder, that of one side."""
     folder = inner if (inner := Path(folder, f"{side}-text")).is_dir() else Path(folder)
-    if (folder / wordpiece.MARKER).exists():
-        return wordpiece.WordPieceModel.load(folder)
-    if (folder / published.MARKER).exists():
-        return published.PublishedText.load(folder)
-    return TextModel.load(folder)
+    return next((load for marker, load in _KINDS.items() if (folder / marker).exists()), TextModel.load)(folder)

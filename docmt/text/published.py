@@ -78,6 +78,7 @@ class PublishedText(Text):
         self._ids = {piece: id_of[row] for row, piece in enumerate(vocabulary.pieces) if row not in reserved}
         self._spelling = {index: piece for piece, index in self._ids.items()}
         self._reserved = {vocabulary.pieces[row] for row in reserved - {NO_ROW}}
+        self._lacked: dict[str, bool] = {}
         before, after = (tuple(id_of[row] for row in rows) for rows in (vocabulary.before, vocabulary.after))
         self.frame = Frame(before, after, id_of[vocabulary.start])
 
@@ -114,6 +115,11 @@ class PublishedText(Text):
 
     def encode(self, raw: str, tokenized: bool = False) -> list[int]:
         return [self._ids.get(piece, UNK) for piece in self.split(raw, tokenized)]
+
+    def lacks(self, character: str) -> bool:
+        if character not in self._lacked:
+            self._lacked[character] = UNK in self.encode(character)
+        return self._lacked[character]
 
     def decode(self, ids: Iterable[int]) -> str:
         pieces = [self._spelling[index] for index in ids if index in self._spelling]

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from typing import Protocol
 
+from docmt.text.casing import mark_starts
 from docmt.text.chinese import Chinese, simplify
 from docmt.text.languages import normalise_language
 
@@ -64,3 +66,10 @@ class Tokenizer:
 
     def detokenize(self, words: list[str]) -> str:
         return _splitter(self.language).detokenize(words)
+
+    def marked(self, words: Sequence[str]) -> Sequence[str]:
+        """With all that a word's ids depend on."""
+        return mark_starts(words)
+
+    def for_cleaning(self, words: Sequence[str]) -> Sequence[str]:
+        return words

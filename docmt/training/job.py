@@ -13,7 +13,7 @@ import torch
 
 from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
-from docmt.files import atomic_folder, check_replaceable, write_record, write_text
+from docmt.files import atomic_folder, check_replaceable, file_digest, write_record, write_text
 from docmt.models.base import Model
 from docmt.models.batches import Translation, units_of
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
@@ -24,7 +24,7 @@ from docmt.training.loop import Diverged, Trainer, metrics_lines
 from docmt.training.parallel import Team, join_team
 from docmt.training.settings import Noise, Run
 from docmt.training.start import Inputs, backbone_names, build_model, fixed_names, frozen_names, load_weights
-from docmt.training.state import StateFolder, file_digest
+from docmt.training.state import StateFolder
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +103,16 @@ def _summary(run: Run, seed: int, model: Model, trainer: Trainer | None) -> dict
     }
 
 
-def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team: Team, device: torch.device) -> None:
+def _train(
+    run: Run,
+    inputs: Inputs,
+    seed: int,
+    output: Path,
+    state: Path,
+    team: Team,
+    device: torch.device,
+    curves: Path | None,
+) -> None:
     subject = build_model(run, inputs, seed)
     model = subject.model
     if diverged := next(filter(has_diverged, inputs.models), None):
@@ -130,7 +139,7 @@ def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team:
     with saves.held() if team.leads else nullcontext():
         with stop_signals() as asked:
             trainer = Trainer(
-                model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked, fixed, relative
+                model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked, fixed, relative, curves
             )
             try:
                 result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
@@ -153,11 +162,13 @@ def _train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, team:
         saves.remove()
 
 
-def train(run: Run, inputs: Inputs, seed: int, output: Path, state: Path, device: str = "auto") -> None:
+def train(
+    run: Run, inputs: Inputs, seed: int, output: Path, state: Path, device: str = "auto", curves: Path | None = None
+) -> None:
     """A run that diverges is a result like any other: its folder says so, and holds no weights."""
     check_replaceable(output, RUN)
     advice = "Raise the schedule's `accumulate`, or lower its `batch_tokens` or the size's `max_sentences`."
     with join_team(choose_device(device)) as (team, place), explain_memory(advice):
         if not team.leads:
             logging.getLogger("docmt").setLevel(logging.ERROR)
-        _train(run, inputs, seed, output, state, team, place)
+        _train(run, inputs, seed, output, state, team, place, curves)

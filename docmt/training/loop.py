@@ -5,7 +5,9 @@ import logging
 import math
 import time
 from collections.abc import Callable, Collection
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -22,6 +24,7 @@ from docmt.training.parallel import Gradients, Team
 from docmt.training.settings import Schedule
 from docmt.training.state import Progress, StateFolder
 from docmt.training.validation import dev_losses
+from docmt.training.watching import Watch
 
 log = logging.getLogger(__name__)
 
@@ -70,13 +73,15 @@ class Trainer:
     asked_to_stop: Callable[[], bool] = bool
     fixed: Collection[str] = ()  # frozen in every stage
     relative: Collection[str] = ()  # whose rates follow their scale
+    curves: Path | None = None
 
     def __post_init__(self) -> None:
         bf16 = uses_bf16(self.model.device, self.schedule.precision)
         self.optimizer = Optimizer(self.model, self.schedule, self.loaded, bf16, self.relative)
         self.updates = Shuffled(self.train, self.schedule.batch_tokens, self.seed)
         self.stages = plan_stages(self.schedule, self.frozen)
-        self.progress = Progress()
+        self.progress, self._checked_tokens = Progress(), 0
+        self._watch: Watch | None = None
         self._unchecked_loss = torch.zeros((), dtype=torch.float64, device=self.model.device)
         self._clock = self._saved_at = time.perf_counter()
 
@@ -87,7 +92,13 @@ class Trainer:
         self._resume()
         self.model.train()
         hidden = None if self.team.leads else True  # None: shown on a terminal only
-        with tqdm(total=self.schedule.updates, initial=self.progress.update, unit="update", disable=hidden) as bar:
+        self._checked_tokens = self.progress.tokens
+        with ExitStack() as shown:
+            bar = shown.enter_context(
+                tqdm(total=self.schedule.updates, initial=self.progress.update, unit="update", disable=hidden)
+            )
+            if self.curves and self.team.leads:
+                self._watch = shown.enter_context(closing(Watch(self.curves, self.schedule.updates, self.progress)))
             while self.progress.stage < len(self.stages):
                 self._run_stage(self.stages[self.progress.stage], bar)
         return self._choose_weights()
@@ -113,6 +124,8 @@ class Trainer:
                 self._validate(bar)
                 if last or progress.stalled == self.schedule.patience:
                     self._next_stage()
+            if self._watch:
+                self._watch.note(progress)
             if stopping or time.perf_counter() - self._saved_at >= 60 * self.schedule.save_minutes:
                 self._save()
             if stopping:
@@ -162,6 +175,9 @@ class Trainer:
         if not math.isfinite(loss):
             raise Diverged
         self.progress.loss_sum += loss
+        if self._watch:
+            self._watch.add_loss(loss, self.progress.tokens - self._checked_tokens)
+        self._checked_tokens = self.progress.tokens
         return bool(signals)
 
     def _validate(self, bar: tqdm) -> None:

@@ -5,7 +5,6 @@ is a tensor file and then a record with the checksums of all it needs; two saves
 """
 
 import fcntl
-import hashlib
 import json
 import logging
 import shutil
@@ -16,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError
-from docmt.files import atomic_file, read_record, write_record
+from docmt.files import atomic_file, content_digest, file_digest, read_record, write_record
 from docmt.models.folder import Weights, read_tensors, write_tensors
+from docmt.settings import differences
 
 log = logging.getLogger(__name__)
 
@@ -49,26 +49,10 @@ class Progress:
         return {*self.recent, *([] if self.best is None else [self.best])}
 
 
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def differences(old: Any, new: Any, key: str = "") -> list[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        keys = sorted(old.keys() | new.keys())
-        return [line for k in keys for line in differences(old.get(k), new.get(k), f"{key}.{k}".lstrip("."))]
-    return [] if old == new else [key]
-
-
 class StateFolder:
     def __init__(self, root: Path, identity: dict[str, Any]) -> None:
         self.root, self.identity = root, identity
-        self.path = root / _digest(identity)[:16]
+        self.path = root / content_digest(identity)[:16]
         self._digests: dict[str, str] = {}  # so that a save on a signal need not read the snapshots again
 
     @contextmanager
@@ -111,7 +95,7 @@ class StateFolder:
             "progress": asdict(progress),
             "files": {file: self._digests[file] for file in files},
         }
-        write_record(self.path / f"{name}.json", "resume", {"content": content, "digest": _digest(content)})
+        write_record(self.path / f"{name}.json", "resume", {"content": content, "digest": content_digest(content)})
         for old in self._records()[2:]:
             old.unlink()
         self.prune(progress)
@@ -131,7 +115,7 @@ class StateFolder:
             record = json.loads(path.read_bytes())
             content = record["content"]
             files = content["files"].items()
-            if record["digest"] != _digest(content) or any(file_digest(self.path / f) != d for f, d in files):
+            if record["digest"] != content_digest(content) or any(file_digest(self.path / f) != d for f, d in files):
                 return None
         except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError):
             return None

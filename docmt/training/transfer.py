@@ -10,7 +10,7 @@ import torch
 from docmt.checkpoints.bert import read_encoder
 from docmt.errors import DocmtError
 from docmt.models.base import Model
-from docmt.models.folder import WEIGHTS, Weights, read_description, read_size, read_tensors
+from docmt.models.folder import Weights, read_description, read_size, read_weights
 from docmt.nn.size import TRANSFERRED
 from docmt.text.base import Text
 
@@ -53,7 +53,7 @@ def without_overwritten(transfers: list[Transfer]) -> list[Transfer]:
 
 
 def _stored(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
-    return read_tensors(folder / WEIGHTS)
+    return read_weights(folder)
 
 
 def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:

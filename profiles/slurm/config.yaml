@@ -21,4 +21,3 @@ keep-going: true
 latency-wait: 60
 rerun-incomplete: true
 show-failed-logs: true
-max-checksum-file-size: 100GB  # a corpus with a new date but the same bytes reruns nothing

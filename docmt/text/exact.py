@@ -1,0 +1,133 @@
+"""A text model that gives every line back as it was: BPE over the text itself, and bytes for unseen characters.
+
+A word keeps the space before it, so no marker is needed, and none can be mistaken for text.
+"""
+
+import hashlib
+import heapq
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from docmt.errors import DocmtError
+from docmt.files import atomic_folder, read_record, write_record
+from docmt.text.base import Frame, Text
+from docmt.text.bpe import MAX_LEARNING_WORDS
+from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES
+from docmt.text.tokenizer import Tokenizer
+
+MARKER = "exact-text.json"
+CACHED_WORDS = 1 << 17
+LEARNING_TOKENS = 2_000_000  # the library counts the words itself, so larger counts are scaled down to this total
+BYTES = [f"<0x{value:02X}>" for value in range(256)]  # no word mixes letters, digits and signs, so none spells these
+SPACE_SIGN = "▁"
+
+_WORD = regex.compile(r" ?(?:[\p{L}\p{M}]{1,32}+['’]?|\p{N}{1,4}+|[^\s\p{L}\p{M}\p{N}]{1,8}+)|\s")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_ONLY_AS_BYTES = regex.compile(rf"[^\S ]|[\p{{Cc}}{SPACE_SIGN}]")  # so that every piece can be shown on a line
+
+
+class ExactTokenizer(Tokenizer):
+    """Its words, joined, are the line with a space before it."""
+
+    def tokenize(self, raw: str, tokenized: bool = False) -> list[str]:
+        if tokenized:
+            raw = super().detokenize(super().tokenize(raw, tokenized))
+        if not raw.isascii():  # half a surrogate pair is no text
+            raw = unicodedata.normalize("NFC", raw.encode(errors="replace").decode())
+        return _WORD.findall(f" {text}") if (text := raw.strip()) else []
+
+    def detokenize(self, words: list[str]) -> str:
+        return "".join(words).strip()
+
+    def marked(self, words: Sequence[str]) -> Sequence[str]:
+        return words
+
+    def for_cleaning(self, words: Sequence[str]) -> Sequence[str]:
+        """Where a script has no spaces, three characters count as a word."""
+        text = "".join(words)
+        if text.isascii() or not _UNSPACED.search(text):
+            return words
+        steps = ((word, 3 if _UNSPACED.search(word) else len(word)) for word in words)
+        return [word[start : start + step] for word, step in steps for start in range(0, len(word), step)]
+
+
+def _repeated(counts: Mapping[str, int]) -> Iterator[str]:
+    usable = (word for word in counts if not _ONLY_AS_BYTES.search(word))
+    frequent = heapq.nsmallest(MAX_LEARNING_WORDS, usable, key=lambda word: (-counts[word], word))
+    share = min(1.0, LEARNING_TOKENS / sum(counts.values()))
+    return (f"{word}\n" * max(1, round(share * counts[word])) for word in frequent)
+
+
+class ExactText(Text):
+    frame = Frame()
+
+    def __init__(self, language: str, vocabulary: Sequence[str], merges: Sequence[Sequence[str]]) -> None:
+        from tokenizers.models import BPE
+
+        self.tokenizer, self.vocabulary = ExactTokenizer(language), list(vocabulary)
+        self.language, self.merges = self.tokenizer.language, [(left, right) for left, right in merges]
+        self._names = [*SPECIAL_NAMES, *BYTES, *vocabulary]
+        ids = {piece: index for index, piece in enumerate([*BYTES, *vocabulary], SPECIAL_COUNT)}
+        self._bpe = BPE(ids, self.merges, byte_fallback=True, cache_capacity=0)
+        self._bytes = [*[b""] * SPECIAL_COUNT, *(bytes([value]) for value in range(256)), *map(str.encode, vocabulary)]
+        self._encode_cached = lru_cache(CACHED_WORDS)(self.encode_marked)
+
+    @classmethod
+    def learn(cls, language: str, counts: Mapping[str, int], merges: int) -> "ExactText":
+        import tokenizers
+
+        if not counts:
+            raise DocmtError("There are no words to learn a vocabulary from.")
+        alphabet = {character for character in set("".join(counts)) if not _ONLY_AS_BYTES.match(character)}
+        learner = tokenizers.Tokenizer(tokenizers.models.BPE())
+        learner.pre_tokenizer = tokenizers.pre_tokenizers.CharDelimiterSplit("\n")
+        options: dict[str, Any] = {"initial_alphabet": sorted(alphabet), "min_frequency": 2, "show_progress": False}
+        trainer = tokenizers.trainers.BpeTrainer(vocab_size=len(alphabet) + merges, **options)
+        learner.train_from_iterator(_repeated(counts), trainer)
+        model = json.loads(learner.to_str())["model"]
+        return cls(language, sorted(model["vocab"], key=model["vocab"].get), model["merges"])
+
+    @classmethod
+    def load(cls, folder: Path) -> "ExactText":
+        record = read_record(folder / MARKER, "exact-text")
+        content = {key: record.get(key) for key in ("language", "vocabulary", "merges")}
+        if _digest(content) != record.get("digest"):
+            raise DocmtError(f"{folder / MARKER}: damaged, its content is not what was saved.")
+        return cls(record["language"], record["vocabulary"], record["merges"])
+
+    def save(self, folder: Path) -> None:
+        with atomic_folder(folder, MARKER) as partial:
+            write_record(partial / MARKER, "exact-text", {"digest": self.digest, **self._content()})
+
+    def _content(self) -> dict[str, Any]:
+        return {"language": self.language, "vocabulary": self.vocabulary, "merges": self.merges}
+
+    @cached_property
+    def digest(self) -> str:
+        return _digest(self._content())
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def encode_marked(self, word: str) -> list[int]:
+        return [token.id for token in self._bpe.tokenize(word)]
+
+    def encode(self, raw: str, tokenized: bool = False) -> list[int]:
+        return [index for word in self.tokenizer.tokenize(raw, tokenized) for index in self._encode_cached(word)]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """A model may write bytes that are no character. They are left out."""
+        return b"".join(self._bytes[index] for index in ids).decode(errors="ignore").strip()
+
+    def pieces(self, ids: Iterable[int]) -> list[str]:
+        return [self._names[index].replace(" ", SPACE_SIGN) for index in ids]
+
+
+def _digest(content: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
