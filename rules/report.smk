@@ -67,7 +67,7 @@ for table in TABLES:
         params:
             command=jobs.command(views.table, name=table),
         shell:
-            "docmt {params.command:q} 2> {log:q}"
+            "docmt {params.command:q} &> {log:q}"
 
     rule:
         name:
@@ -94,7 +94,7 @@ rule report:
     params:
         command=jobs.command(views.report),
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt {params.command:q} &> {log:q}"
 
 
 rule tables:

@@ -52,7 +52,7 @@ def generated_accuracy(trained: TrainedModel, items: Sequence[Item], tokenized: 
     return 100 * fmean(generated_right(item, trained.target_text.decode(ids[item.index])) for item, ids in outputs)
 
 
-def _visible(reach: Reach, item: Item) -> Hashable:
+def visible_part(reach: Reach, item: Item) -> Hashable:
     before, after = item.source[: item.index], item.source[item.index :]
     return (
         tuple(before[::-1][: reach.before]),
@@ -100,7 +100,7 @@ def probe(
             overall = next(row for row in rows if row["group"] == "all")
             signature = f"contrastive|strict|fp32|items:{overall['items']}"
             scores += [(name, metric, overall[metric], signature) for metric in ("accuracy", "chance", "ties")]
-            if (best := ceiling(suite, partial(_visible, trained.model.reach))) < 100:
+            if (best := ceiling(suite, partial(visible_part, trained.model.reach))) < 100:
                 scores.append((name, "ceiling", best, signature))
             if generated_items:
                 items, search = suite.items[:: -(-len(suite.items) // generated_items)], search or Search()

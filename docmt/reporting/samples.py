@@ -64,8 +64,7 @@ def _chosen_runs(results: Results, task: str) -> list[tuple[str, str]]:
     pair = list(results.settings.side_by_side or ())
     if not pair or not all(system in seeds for system in pair):
         systems = [system for system in results.systems(task) if system in seeds]
-        baselines = [results.baseline(task, system) for system in systems]
-        pair = sorted(systems, key=lambda system: -baselines.count(system))[:1]
+        pair = sorted(systems, key=lambda system: results.baseline(task, system) != system)[:1]
         others = [system for system in systems if system not in pair]
         pair += sorted(others, key=lambda system: -results.measure(task, system, "dev", "bleu").mean)[:1]
     return [(system, seeds[system]) for system in pair]

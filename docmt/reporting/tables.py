@@ -27,7 +27,7 @@ GAINS_NOTE = (
     "or with another document's context swapped in."
 )
 GATE_NOTE = "Gate: the mean weight that a model's gates give the context, from 0 to 1."
-GENERATED_NOTE = "Generated: the share of the suite before it for which the model's own translation is right."
+GENERATED_NOTE = "Generated: the same suite, judged by the model's own translations."
 SWITCHES_NOTE = "Layers are the encoder's. The switches are context mask, segments and reversed positions."
 
 
@@ -71,7 +71,7 @@ def ceiling_notes(results: Results, task: str) -> list[str]:
             if (best := results.measure(task, system, suite, "ceiling")).seeds and best.mean < NEARLY_ALL:
                 capped.setdefault(f"{best.mean:.1f}", []).append(system)
         if limits := "; ".join(f"{', '.join(systems)} at {best}" for best, systems in capped.items()):
-            notes.append(f"What they can read of {suite} caps {limits}.")
+            notes.append(f"Since it asks for context that they cannot read, {suite} caps {limits}.")
     return notes
 
 

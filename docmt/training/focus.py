@@ -41,10 +41,12 @@ class Focused(Translation):
 
 
 def with_focus(examples: Translation, schedule: Schedule) -> Translation:
-    if examples.model.blueprint.encoder and (
-        schedule.word_dropout or schedule.split_sentences or schedule.context_weight
-    ):
-        raise DocmtError("word_dropout, split_sentences and context_weight do not work with a foreign encoder.")
+    wanted = schedule.word_dropout or schedule.split_sentences or schedule.context_weight
+    if wanted and type(examples.model).source_row is not Model.source_row:
+        raise DocmtError(
+            "word_dropout, split_sentences and context_weight do not work with a model that builds its own "
+            "source rows, such as `bert`."
+        )
     if not (schedule.word_dropout or schedule.split_sentences):
         return examples
     return Focused(**vars(examples), word_dropout=schedule.word_dropout, split=schedule.split_sentences)

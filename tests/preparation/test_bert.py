@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import socket
+from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
@@ -120,3 +122,22 @@ def test_without_a_network(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert docmt("fetch-bert", "nobody/no-bert", "--output", tmp_path / "bert") == 1
     assert "Without a network" in capsys.readouterr().err
+
+
+def test_a_cased_vocabulary_is_not_lower_cased(checkpoint, tmp_path):
+    folder = shutil.copytree(checkpoint, tmp_path / "cased")
+    (folder / "vocab.txt").write_text("\n".join(PIECES).replace("house", "Haus"), encoding="utf-8")
+    assert docmt("fetch-bert", folder, "--output", tmp_path / "bert") == 0
+    assert docmt("prepare", "wordpieces", tmp_path / "bert", "--language=de", "--output", tmp_path / "text") == 0
+    text = load_text_model(tmp_path / "text")
+    assert text.pieces(text.encode("the Haus")) == ["the", "Haus"]
+
+
+def test_pickled_weights_are_read_without_asking_the_hub_to_convert_them(checkpoint, tmp_path, monkeypatch):
+    files = [SimpleNamespace(rfilename=path.name) for path in checkpoint.iterdir()]
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda name: SimpleNamespace(siblings=files, card_data=None))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda name, file: checkpoint / file)
+    connections = []
+    monkeypatch.setattr(socket.socket, "connect", lambda _, address: connections.append(address))
+    assert docmt("fetch-bert", "nobody/pickled", "--output", tmp_path / "bert") == 0
+    assert connections == []

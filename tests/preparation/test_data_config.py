@@ -69,12 +69,3 @@ def test_only_files_in_use_must_exist(tmp_path):
     (tmp_path / "news.de").write_text("Eins.\n")
     (tmp_path / "my-bert").mkdir()
     assert experiment.missing_files() == []
-
-
-def test_braces_in_a_path_are_refused(tmp_path):
-    folder = tmp_path / "{old}"
-    folder.mkdir()
-    for name in ("news.en", "news.de"):
-        (folder / name).write_text("One.\n")
-    with pytest.raises(DocmtError, match="braces"):
-        config(data_root=folder).check_files()

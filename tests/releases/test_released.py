@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import yaml
 
-from docmt import Translator
+from docmt import DocmtError, Translator
 from docmt.cli.main import main
 from docmt.models.folder import WEIGHTS, read_tensors
 
@@ -84,13 +85,27 @@ def test_stored_scores_give_the_same_tables_and_a_report(expected):
     assert main(["report", str(RESULTS)]) == 0
 
 
-def test_the_workflow_prepares_and_trains_nothing_again():
+def test_weights_whose_end_is_zeroed_are_refused_even_without_a_checksum():
+    path = RESULTS / "models" / RUN / WEIGHTS
+    path.write_bytes(path.read_bytes()[:-64] + bytes(64))
+    with pytest.raises(DocmtError, match=r"weights\.safetensors: damaged"):
+        Translator.load(path.parent)
+
+
+def would_run():
     command = [sys.executable, "-m", "docmt", "run", "--dry-run"]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == 0, done.stdout
-    assert set(re.findall(r"^(?:local)?rule (\w+):", done.stdout, re.MULTILINE)) <= {
-        "record",
-        "collect",
-        "report",
-        "all",
-    }
+    jobs = re.findall(r"^(?:local)?rule (\w+):\n.*\n +output: (\S+)", done.stdout, re.MULTILINE)
+    return {path for rule, path in jobs if rule not in ("record", "collect", "report")}
+
+
+def test_the_workflow_takes_everything_over_but_not_under_changed_settings():
+    config = yaml.safe_load(Path("config.yaml").read_text())
+    config["systems"]["han"] = {"schedule": {"updates": 21}}
+    then = Path("config.yaml").rename("then.yaml")
+    Path("config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    shutil.rmtree(".snakemake")
+    assert would_run() == {f"{RESULTS}/{kind}/{RUN}" for kind in ("models", "translations", "probes", "scores")}
+    then.replace("config.yaml")
+    assert would_run() == set()

@@ -1,26 +1,168 @@
-"""A corpus is judged by its content, so copying it again retrains nothing."""
+"""Results are never stale and never lost. Each test changes its own copy of one trained model."""
 
-SHARDS = "results/copied/shards/en-de/raw"
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+
+from docmt.cli.main import main
+from docmt.experiment import ledger
+from docmt.experiment.workflow_files import workflow_root
+from docmt.settings import merged
+from tests.tiny_task import toy_documents
+
+RUN = "en-de/transformer/seed1"
+MODEL = f"results/kept/models/{RUN}"
 CONFIG = {
-    "name": "copied",
-    "preset": "laptop",
-    "corpora": {"train": {"source": "train.en", "target": "train.de"}},
-    "tasks": {"en-de": {"source": "en", "target": "de", "train": "train"}},
+    "name": "kept",
+    "preset": "cpu",
+    "data_root": "my <word> {data}",
+    "corpora": {"toy": {"source": "toy.en", "target": "toy.de"}},
+    "tasks": {"en-de": {"source": "en", "target": "de", "train": "toy", "dev": "toy", "test": "toy"}},
+    "sizes": {"default": {"width": 8, "heads": 2, "ffn": 8, "encoder_layers": 1, "decoder_layers": 1}},
+    "schedules": {"default": {"updates": 2, "batch_tokens": 16}},
     "systems": ["transformer"],
 }
 
 
-def test_a_large_corpus_is_read_again_only_if_its_content_changed(new_project):
+def with_schedule(**changes):
+    return merged(CONFIG, {"schedules": {"default": changes}})
+
+
+def trained(written):
+    return {path for path in written if path.startswith("models/")}
+
+
+@pytest.fixture(scope="module")
+def original(new_project):
     project = new_project()
     project.configure(CONFIG)
-    source, target = project.folder / "train.en", project.folder / "train.de"
-    text = ("A line of a document that is long enough.\n" * 10 + "\n") * 3000
-    assert len(text) > 1_000_000  # above which Snakemake by default goes by the date alone
-    source.write_text(text)
-    target.write_text(text)
-    project.run(SHARDS)
+    (project.folder / CONFIG["data_root"]).mkdir()
+    for language, documents in zip(("en", "de"), toy_documents(8, 0), strict=True):
+        (project.folder / CONFIG["data_root"] / f"toy.{language}").write_text("\n\n".join(map("\n".join, documents)))
+    project.run(MODEL)
+    return project
 
-    source.write_text(text)
-    assert project.would_write(SHARDS) == set()
-    source.write_text(text.replace("long", "wide", 1))
-    assert project.would_write(SHARDS) == {"shards/en-de/raw"}
+
+@pytest.fixture
+def project(original, tmp_path, monkeypatch):
+    """As `cp -r` leaves it: with new dates, in no useful order. And without Snakemake's records."""
+    folder = shutil.copytree(original.folder, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    for age, path in enumerate(sorted(folder.rglob("*"))):
+        os.utime(path, (time.time() - age, time.time() - age))
+    monkeypatch.chdir(folder)
+    return replace(original, folder=folder)
+
+
+@pytest.fixture
+def plan(project):
+    """In a process of its own, since a process counts as part of a run until it ends."""
+    command = [sys.executable, "-m", "docmt", "plan"]
+    return lambda: re.search(rf"models/{RUN} +[\d,]+ +[\d,]+ +(.*)", subprocess.check_output(command, text=True))[1]
+
+
+def weights(project):
+    return (project.folder / MODEL / "weights.safetensors").read_bytes()
+
+
+def test_a_copy_with_its_corpus_moved_and_other_hardware_makes_nothing_again(project):
+    (project.folder / CONFIG["data_root"]).rename("elsewhere")
+    project.configure(with_schedule(accumulate=2) | {"data_root": "elsewhere", "threads": 2, "shards": 3})
+    assert project.would_write(MODEL) == set()
+
+
+def test_another_corpus_with_the_same_size_and_date_reruns_what_depends_on_it(project, plan):
+    assert plan() == "current"
+    corpus = project.folder / CONFIG["data_root"] / "toy.de"
+    status = corpus.stat()
+    corpus.write_text(corpus.read_text().replace("nimm", "hebe"))
+    os.utime(corpus, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert re.fullmatch(r"to train again: the content of .*toy\.de changed", plan())
+    assert {f"models/{RUN}", "shards/en-de/raw", "text/target/en-de"} <= project.would_write(MODEL)
+
+
+def test_an_unchanged_corpus_is_not_read_again(project, monkeypatch):
+    corpus, read = project.folder / CONFIG["data_root"] / "toy.de", []
+    first = ledger.FileDigests().of([corpus])
+    monkeypatch.setattr(ledger, "file_digest", read.append)
+    assert ledger.FileDigests().of([corpus]) == first and read == []
+
+
+def test_a_changed_setting_trains_that_run_again_under_plain_snakemake_too(project, plan):
+    project.configure(with_schedule(updates=3))
+    assert plan() == "to train again: schedule.updates changed"
+    command = [sys.executable, "-m", "snakemake", MODEL, "-n", "-s", workflow_root() / "Snakefile"]
+    printed = subprocess.check_output([*command, "--configfile", "config.yaml"], text=True, stderr=subprocess.STDOUT)
+    assert re.findall(r"rule (\w+):", printed) == ["train"]
+
+
+def test_deleted_ids_are_made_again_for_a_new_seed_alone(project):
+    for name in ("ids", "shards"):
+        shutil.rmtree(f"results/kept/{name}")
+    assert project.would_write(MODEL) == set()
+    project.configure(CONFIG | {"seeds": [1, 2]})
+    written = project.would_write()
+    assert trained(written) == {"models/en-de/transformer/seed2"}
+    assert "ids/en-de/train/source" in written and "text/target/en-de" not in written
+
+
+def test_a_failed_training_keeps_the_finished_model_and_shows_its_own_error(project, plan):
+    before = weights(project)
+    project.configure(with_schedule(updates=3))
+    shutil.rmtree("results/kept/resume")
+    (project.folder / "results/kept/resume").write_text("")  # nothing can be written there, as on a full disk
+    failed = project.start(MODEL)
+    assert failed.returncode == 1 and "Traceback" not in failed.stdout and len(failed.stdout) < 1000
+    assert re.search(r"The job train failed.*\ndocmt: error: results/kept/resume", failed.stdout)
+    assert weights(project) == before
+    project.configure(CONFIG)
+    assert plan() == "current"
+
+
+def test_a_diverged_training_does_not_cost_the_finished_model(project, plan):
+    before = weights(project)
+    project.configure(with_schedule(learning_rate=1e30, muon_rate=1e30, updates=4))
+    assert "Diverged" in project.run(MODEL)
+    project.configure(CONFIG)
+    assert plan() == "current" and weights(project) == before
+
+
+def test_a_killed_run_goes_on_once_none_of_its_jobs_is_alive(project, plan):
+    before = weights(project)
+    project.configure(with_schedule(updates=10**7))
+    command = [sys.executable, "-m", "docmt", "run", MODEL]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as run:
+        try:
+            while not (project.folder / f"results/kept/curves/models/{RUN}/progress.json").exists():
+                assert run.poll() is None
+                time.sleep(0.1)
+            run.kill()
+            refused = project.start(MODEL)
+        finally:
+            os.killpg(run.pid, signal.SIGKILL)
+    assert refused.returncode == 1 and "lock" in refused.stdout
+    project.configure(CONFIG)
+    assert plan() == "current" and weights(project) == before
+    project.configure(with_schedule(updates=3))
+    project.run(MODEL)
+    assert plan() == "current" and weights(project) != before
+    assert not (project.folder / "results/kept/previous").exists()
+
+
+def test_touch_takes_the_users_word_that_a_result_is_current(project, plan):
+    before = weights(project)
+    project.configure(with_schedule(updates=3))
+    project.run(MODEL, "--touch")
+    assert plan() == "current" and weights(project) == before
+
+
+def test_weights_whose_end_is_zeroed_are_refused(project, capsys):
+    (project.folder / MODEL / "weights.safetensors").write_bytes(weights(project)[:-4] + bytes(4))
+    assert main(["translate", MODEL, os.devnull]) == 1
+    assert f"{MODEL}/weights.safetensors: damaged" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """What the workflow promises, on one run of tests/tiny.yaml with a system added that cannot converge."""
 
 import csv
+import json
 import re
 
 import pytest
@@ -10,7 +11,7 @@ from docmt.cli.main import main
 
 FINISHING = ("transformer", "pgc4nmt+pgc")
 UNSTABLE = {"model": "transformer", "schedule": {"learning_rate": 1e30, "muon_rate": 1e30}}
-COLLECTED = {"scores.csv", "runs.csv", "comparisons.csv", "summary.md"}
+COLLECTED = {"scores.csv", "runs.csv", "comparisons.csv", "summary.md", "report.html"}
 RECORDED = {"resolved-config.yaml", "manifest.json"}
 
 
@@ -58,6 +59,7 @@ def test_scores_have_the_promised_columns_and_metrics(results):
     measures = [(split, metric) for split in ("dev", "test") for metric in metrics]
     measures += [("pronoun", metric) for metric in ("accuracy", "chance", "ties")]
     expected = [("en-de", system, "1", *measure) for system in FINISHING for measure in measures]
+    expected += [("en-de", "transformer", "1", "pronoun", "ceiling")]
     expected += [("en-de", "pgc4nmt+pgc", "1", split, "gate_share") for split in ("dev", "test")]
     assert sorted(tuple(row.values())[:5] for row in rows) == sorted(expected)
     assert all(row["signature"] for row in rows if row["metric"] in ("bleu", "sacrebleu"))
@@ -72,6 +74,30 @@ def test_only_a_context_model_gains_from_context(results):
 def test_the_run_ends_by_printing_the_table(project):
     table = project.printed.partition("tiny, en-de: test scores")[2]
     assert all(system in table for system in FINISHING)
+
+
+def test_the_run_says_little_but_warns_and_says_where_things_are(project):
+    lines = project.printed.splitlines()
+    assert len(lines) < 40 and "jobid" not in project.printed
+    assert any(re.match(r"docmt: warning: .*test: of \d+ sentences, \d+ also occur", line) for line in lines)
+    assert any("Diverged" in line for line in lines)
+    assert [line.split()[1] for line in lines[-3:]] == [
+        f"results/tiny/{p}" for p in ("summary.md", "report.html", "models")
+    ]
+    assert "Building DAG" in project.run("--full-output")
+
+
+def test_tensorboard_reads_the_curves(results):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    events = EventAccumulator(str(results / "curves/models/en-de/transformer/seed1")).Reload()
+    lines = (results / "models/en-de/transformer/seed1/metrics.jsonl").read_text().splitlines()
+    expected = [(line["update"], pytest.approx(line["dev_loss"])) for line in map(json.loads, lines)]
+    assert [(point.step, point.value) for point in events.Scalars("dev_loss")] == expected
+
+
+def test_the_report_shows_what_caps_a_model(results):
+    assert "pronoun caps transformer at 33.3" in (results / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_diverged_system_is_shown_as_such_while_the_others_finish(results):
@@ -102,7 +128,7 @@ def test_changing_one_system_reruns_that_system_only(project, config):
 
 def test_a_table_collects_its_runs_even_if_the_config_does_not_list_them(project):
     printed = project.run("pgc_table4", "--dry-run", "--printshellcmds")
-    [command] = re.findall(r"docmt collect .*", printed)
+    [command] = re.findall(r"docmt .* collect .*", printed)
     assert {"en-de/san+pgc-sentence/seed1", "en-de/transformer/seed1"} <= set(command.split())
 
 
