@@ -46,7 +46,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--length-penalty", type=float, default=0.6, help="α in log p / ((5 + length) / 6)^α")
     add("--batch-sentences", type=positive, default=96, help="searched at once; fewer need less memory")
-    add("--precision", choices=["fp32", "bf16", "auto"], default="fp32", help="in bf16, output depends on batching")
+    add(
+        "--precision",
+        choices=["fp32", "bf16", "int8", "auto"],
+        default="fp32",
+        help="int8 is the quickest on a CPU; only in fp32 is the output the same for any batching",
+    )
     add("--split-sentences", action="store_true", help="each line is running prose, such as a paragraph")
     add("--jsonl", action="store_true", help='a document a line, {"source": [...]}; "translation" is added')
     add("--encoding", help="of the input (default: UTF-8, or what its byte-order mark says)")

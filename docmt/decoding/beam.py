@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model
+from docmt.nn.packing import Packed
 from docmt.nn.rows import to_device
 from docmt.nn.stepping import History
 from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT
@@ -47,16 +47,12 @@ def best_continuations(scores: Tensor, log_p: Tensor, count: int) -> tuple[Tenso
 class OutputLayer:
     """Log-probabilities, padded to whole blocks, with every special symbol but EOS ruled out."""
 
-    def __init__(self, model: Model) -> None:
-        table, self.bias = model.output_layer.table, model.output_layer.bias
-        self.padding = -len(table) % BLOCK
-        self.table = F.pad(table, (0, 0, 0, self.padding)).T.contiguous().T  # the quicker layout to multiply by
+    def __init__(self, model: Model, packed: Packed | None = None) -> None:
+        layer = model.output_layer
+        self.table, self.logits = layer.table, (packed or Packed("fp32")).output(layer.table, layer.bias, BLOCK)
 
     def __call__(self, states: Tensor) -> Tensor:
-        logits = F.linear(states, self.table).to(self.table.dtype)
-        if self.bias is not None:
-            logits[:, : len(self.bias)] += self.bias
-        logits[:, len(self.table) - self.padding :] = -math.inf
+        logits = self.logits(states).to(self.table.dtype)
         log_p = torch.log_softmax(logits, -1, out=logits)
         log_p[:, :EOS] = log_p[:, EOS + 1 : SPECIAL_COUNT] = -math.inf
         return log_p

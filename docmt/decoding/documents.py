@@ -12,7 +12,8 @@ from docmt.decoding.settings import Search
 from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Model
 from docmt.models.batches import cut, token_counts
-from docmt.nn.device import autocast, explain_memory
+from docmt.nn.device import explain_memory
+from docmt.nn.packing import inference
 from docmt.nn.rows import Rows
 from docmt.nn.stepping import History
 
@@ -69,10 +70,10 @@ def search_units(
     wanted = np.array([row not in forced for row in range(len(source))])
     history, found = History(source), {}
     with (
-        autocast(model.device, search.precision),
+        inference(model, search.precision) as packed,
         explain_memory("Lower the search's `batch_sentences` or `beam`."),
     ):
-        memories, output = model.encode(source), OutputLayer(model)
+        memories, output = model.encode(source), OutputLayer(model, packed)
         for rows in _rounds(model, source, wanted, lengths, search.batch_sentences):
             best = beam_search(model, memories, history, rows, limits, search, forced, output)
             found.update({int(sentences[row]): best[row] for row in best if wanted[row]})

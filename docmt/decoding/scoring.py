@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -11,27 +12,46 @@ from docmt.decoding.documents import Ids
 from docmt.models.base import Model
 from docmt.models.batches import Translation, cut, token_counts, units_of
 from docmt.nn.device import explain_memory
+from docmt.nn.loss import CHUNK
+from docmt.nn.packing import inference
 from docmt.nn.rows import Batch, to_device
+from docmt.nn.twins import first_copies
 
 BATCH_TOKENS = 4096
 
 
-@torch.inference_mode()
-def _row_scores(model: Model, batch: Batch, rows: np.ndarray) -> list[np.ndarray]:
+def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray) -> list[np.ndarray]:
     spans = batch.target.spans[rows]
-    index = to_device(spans.indices(), model.device)
-    scores = model.output_layer.log_probabilities(model(batch)[index], batch.labels[index])
-    return np.split(scores.double().cpu().numpy(), np.cumsum(spans.length)[:-1])
+    labels = batch.labels[to_device(spans.indices(), model.device)]
+    # Where a row begins as its twin does, one row of logits serves both.
+    first = first_copies(batch.target.select(rows), np.searchsorted(rows, twins[rows]))
+    distinct, place = np.unique(first, return_inverse=True)
+    order, scores = np.argsort(place, kind="stable"), np.empty(len(place))
+    with inference(model, "fp32") as packed:
+        states = model.states_at(batch, rows, twins)[to_device(distinct, model.device)]
+        output, size = packed.output(model.output_layer.table, model.output_layer.bias), CHUNK[model.device.type]
+        for number, part in enumerate(states.split(size)):
+            logits, asked = output(part), order[place[order] // size == number]
+            log_p = torch.log_softmax(logits, -1, out=logits)
+            found = log_p[to_device(place[asked] % size, model.device), labels[to_device(asked, model.device)]]
+            scores[asked] = found.cpu().numpy()
+    return np.split(scores, np.cumsum(spans.length)[:-1])
 
 
-def _score(examples: Translation, wanted: np.ndarray) -> list[np.ndarray]:
-    """The scores of each label of the sentences whose entry in the mask `wanted` is true."""
+def _score(examples: Translation, wanted: np.ndarray, repeats: np.ndarray | None = None) -> list[np.ndarray]:
+    """The scores of each label of the sentences whose entry in the mask `wanted` is true.
+
+    A unit that `repeats` the one before it differs from it in its wanted target sentence alone.
+    """
     sizes = token_counts(examples.source, examples.units) + examples.sizes
+    repeats = np.zeros(len(sizes), bool) if repeats is None else repeats
     scores = []
     for chosen in cut(np.arange(len(sizes)), sizes, BATCH_TOKENS) if len(sizes) else []:
         rows = np.flatnonzero(np.concatenate([wanted[first:end] for first, end in examples.units[chosen]]))
+        counts = np.diff(examples.units[chosen])[:, 0]
+        twins = np.arange(counts.sum()) - np.repeat(counts * np.r_[False, repeats[chosen[1:]]], counts)
         with explain_memory("Score shorter sentences, or use a device with more memory."):
-            scores += _row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows)
+            scores += _row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows, twins)
     return scores
 
 
@@ -61,7 +81,7 @@ class Question:
 def score_questions(model: Model, questions: Sequence[Question]) -> np.ndarray:
     """The model is given the context that it can read, and no more is computed."""
     reach, size = model.reach, model.size.max_sentences
-    sources, targets, places = [], [], []
+    cases = []
     for question in questions:
         index = len(question.targets) - 1
         first = max(0, index - max(reach.before, reach.targets))
@@ -70,12 +90,17 @@ def score_questions(model: Model, questions: Sequence[Question]) -> np.ndarray:
             first = max(first, min(index - size // 2, end - size))
             end = first + size
         row = [question.targets[k] if k == index or (k < index and reach.targets) else [] for k in range(first, end)]
-        sources.append(question.source[first:end])
-        targets.append(row)
-        places.append(index - first)
+        cases.append(([list(ids) for ids in question.source[first:end]], index - first, [list(ids) for ids in row]))
+    if not cases:
+        return np.zeros(0)
+    # Sorting puts the candidates for one sentence side by side, with those that begin alike the nearest.
+    order = sorted(range(len(cases)), key=cases.__getitem__)
+    sources, places, targets = zip(*(cases[number] for number in order), strict=True)
+    given = [(source, target[:place]) for source, place, target in zip(sources, places, targets, strict=True)]
+    repeats = np.array([False, *(earlier == later for earlier, later in pairwise(given))])
     source, target = TokenStore.of(sources), TokenStore.of(targets)
     scored = source.document_offsets[:-1] + np.array(places, np.int64)
     wanted = np.zeros(len(source), bool)
     wanted[scored] = True
     units = np.stack([scored, scored + 1], 1) if model.rows_stand_alone else source.pieces(size)
-    return totals(_score(Translation(model, source, target, units), wanted))
+    return totals(_score(Translation(model, source, target, units), wanted, repeats))[np.argsort(order)]

@@ -13,4 +13,4 @@ class Search(Settings):
     overlap: NonNegativeInt = 0  # sentences before a cut that the next piece is given as context
     context: NonNegativeInt = 0  # earlier sentences that guide a sentence model
     batch_sentences: PositiveInt = 96  # searched at once
-    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    precision: Literal["auto", "bf16", "fp32", "int8"] = "auto"

@@ -13,10 +13,11 @@ from docmt.models.options import NoOptions
 from docmt.nn.keys import Scope, TeacherForcing
 from docmt.nn.layers import Embedding
 from docmt.nn.loss import Output
-from docmt.nn.rows import ALL, Batch, Memory, Rows
+from docmt.nn.rows import ALL, Batch, Memory, Rows, to_device
 from docmt.nn.size import Size
 from docmt.nn.stack import Stack
 from docmt.nn.stepping import History, Stepping
+from docmt.nn.twins import decode_twins
 from docmt.settings import Settings
 from docmt.text.base import Frame
 
@@ -115,6 +116,16 @@ class Model(nn.Module):
         """[T, d] teacher-forced states, one for each label."""
         source = self.regroup(batch.source)
         return self.decode(TeacherForcing(batch.target.regroup(source.document_offsets)), self.encode(source))
+
+    def states_at(self, batch: Batch, rows: np.ndarray, twins: np.ndarray) -> Tensor:
+        """What `forward` gives for the labels of `rows`, with the work that `twins` share done once."""
+        index = to_device(batch.target.spans[rows].indices(), self.device)
+        if type(self).forward is not Model.forward:
+            return self(batch)[index]
+        source = self.regroup(batch.source)
+        return decode_twins(
+            self.encode, self.decode, source, batch.target.regroup(source.document_offsets), twins, index
+        )
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         """Summed over the batch."""

@@ -19,6 +19,7 @@ from docmt.models.transformer import Transformer
 from docmt.nn.keys import TeacherForcing
 from docmt.nn.rows import Batch, Rows, Spans, to_device
 from docmt.nn.stepping import History, Prefix, Stepping
+from docmt.nn.twins import decode_twins
 from docmt.text.symbols import BOS
 
 
@@ -89,6 +90,17 @@ class Concat(Transformer):
     def forward(self, batch: Batch) -> Tensor:
         states, _, current = self._window_states(batch)
         return states.index_select(0, current)
+
+    def states_at(self, batch: Batch, rows: np.ndarray, twins: np.ndarray) -> Tensor:
+        """A window holds all its context, so the other rows' windows are left out."""
+        if type(self).encode is not Concat.encode or type(self).forward is not Concat.forward:
+            return super().states_at(batch, rows, twins)
+        windows, _, current = self.windows.of_target(batch)
+        source, target = self.windows.of_source(batch.source).select(rows), windows.select(rows)
+        own = batch.target.spans[rows]
+        moved = np.repeat(windows.spans.start[rows] - target.spans.start, own.length)
+        index = current[to_device(own.indices(), self.device)] - to_device(moved, self.device)
+        return decode_twins(super().encode, self.decode, source, target, np.searchsorted(rows, twins[rows]), index)
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         if not self.options.context_loss:

@@ -7,12 +7,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from docmt.nn.layout import HIDDEN as HIDDEN
 from docmt.nn.layout import View
-from docmt.nn.linear import Linear
+from docmt.nn.linear import Linear, project
 from docmt.nn.positions import DistanceBias
 from docmt.nn.size import Size
-
-HIDDEN = -1e4  # a score that no normaliser gives weight to, and that half precision can hold
 
 
 def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
@@ -41,10 +40,9 @@ def plain_attention(
     normalise: Callable[[Tensor], Tensor] = softmax,
 ) -> Tensor:
     """Attention written out, for what fused kernels cannot do. All are [B, h, L, *]."""
-    scores = (q * scale) @ k.transpose(-1, -2)
-    if bias is not None:
-        scores = scores + bias
-    return normalise(scores.add_(torch.where(view.visible, 0.0, HIDDEN).to(scores.dtype))).to(v.dtype) @ v
+    scores = q @ k.transpose(-1, -2)
+    hidden = view.penalties(scores.dtype)
+    return normalise(torch.add(hidden if bias is None else hidden + bias, scores, alpha=scale)).to(v.dtype) @ v
 
 
 class Keys(Protocol):
@@ -69,18 +67,26 @@ class Attention(nn.Module):
     def queries(self, x: Tensor) -> Tensor:
         return self.split_heads(self.query(unit(x) if self.rescale else x))
 
+    def stacked(self, x: Tensor, with_queries: bool = False) -> Tensor:
+        """[T, 2, h, head width] keys and values, or [T, 3, h, head width] with the queries before them."""
+        layers = (self.query, self.key, self.value)[not with_queries :]
+        y = project(unit(x) if self.rescale else x, *layers)
+        return y.unflatten(-1, (len(layers), self.heads, y.shape[-1] // len(layers) // self.heads))
+
     def keys_and_values(self, memory: Tensor) -> tuple[Tensor, Tensor]:
-        memory = unit(memory) if self.rescale else memory
-        return self.split_heads(self.key(memory)), self.split_heads(self.value(memory))
+        keys, values = self.stacked(memory).unbind(-3)
+        return keys, values
 
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         """Weigh the values of one padded block. All are [B, h, L, *]."""
-        if self.distance_scores is not None:
-            return plain_attention(q, k, v, view, self.scale, self.distance_scores(view.distance, view.causal))
+        if (scores := self.distance_scores) is not None:
+            if scores not in view.shared:
+                view.shared[scores] = scores(view.distance, view.causal).contiguous()
+            return plain_attention(q, k, v, view, self.scale, view.shared[scores])
         # The fused CPU kernel is slow for the search's few queries, whose keys are stored by channel.
         if q.device.type == "cpu" and k.stride(-1) != 1:
             return plain_attention(q, k, v, view, self.scale)
-        mask = None if view.triangular else view.visible
+        mask = None if view.triangular else view.penalties(q.dtype)
         return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=self.scale)
 
     def forward(self, x: Tensor, keys: Keys) -> Tensor:

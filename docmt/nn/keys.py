@@ -23,13 +23,13 @@ class PackedKeys:
     record: Projections | None = None
 
     def attend(self, attention: Attention, x: Tensor) -> Tensor:
-        q = attention.queries(x)
-        k, v = attention.keys_and_values(x if self.memory is None else self.memory)
-        if self.rotation:
-            q, k = self.rotation(q), self.rotation(k)
+        if self.memory is not None:
+            return self.layout.attend_stacked(attention.queries(x), attention.stacked(self.memory), attention.mix)
+        stacked = attention.stacked(x, with_queries=True)
+        stacked = self.rotation.of_stacked(stacked) if self.rotation else stacked
         if self.record is not None:
-            self.record[attention] = k, v
-        return self.layout.attend(q, k, v, attention.mix)
+            self.record[attention] = stacked[:, 1], stacked[:, 2]
+        return self.layout.attend_stacked(None, stacked, attention.mix)
 
 
 def own_row(rows: Rows, rotary: bool) -> PackedKeys:
@@ -133,8 +133,8 @@ class _DetachedHistory:
         self._layout = Layout(rows.spans, Spans.packed(window.length), rows.device, causal=True)
 
     def attend(self, attention: Attention, x: Tensor) -> Tensor:
-        k, v = attention.keys_and_values(torch.cat([x.detach(), x]).index_select(0, self._index))
-        return self._layout.attend(attention.queries(x), k, v, attention.mix)
+        stacked = attention.stacked(torch.cat([x.detach(), x]).index_select(0, self._index))
+        return self._layout.attend_stacked(attention.queries(x), stacked, attention.mix)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from docmt.nn.attention import linear, unit
+from docmt.nn.linear import project
 from docmt.nn.positions import sinusoids
 from docmt.nn.size import Size
 from docmt.text.symbols import BOS
@@ -41,8 +43,35 @@ class Dropout(nn.Dropout):
         return x * self.kept(x).mul_(1 / (1 - self.p)) if x.device.type == "cpu" else F.dropout(x, self.p)
 
 
+class _RMSNorm(torch.autograd.Function):
+    """torch has no kernel for this on a CPU, and autograd would make a dozen passes over the states."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, epsilon: float) -> Tensor:
+        scale = torch.linalg.vector_norm(x, dim=1, keepdim=True).square_().div_(x.shape[1]).add_(epsilon).rsqrt_()
+        ctx.save_for_backward(x, weight, scale)
+        return (x * scale).mul_(weight)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
+        """LayerNorm's for a mean of zero, with the term put back that it takes off for centring."""
+        x, weight, scale = ctx.saved_tensors
+        wanted = [True, ctx.needs_input_grad[1], False]
+        d_x, d_weight, _ = torch.ops.aten.native_layer_norm_backward(
+            gradient, x, weight.shape, torch.zeros_like(scale), scale, weight, None, wanted
+        )
+        return d_x.add_((gradient @ weight)[:, None] * scale, alpha=1 / x.shape[1]), d_weight, None
+
+
+class RMSNorm(nn.RMSNorm):
+    def forward(self, x: Tensor) -> Tensor:
+        if x.device.type != "cpu" or x.dim() != 2 or x.dtype != self.weight.dtype:
+            return super().forward(x)
+        return _RMSNorm.apply(x, self.weight, self.eps)
+
+
 def normalisation(size: Size) -> nn.Module:
-    return (nn.RMSNorm if size.blocks.rms_norm else nn.LayerNorm)(size.width, size.blocks.norm_epsilon)
+    return (RMSNorm if size.blocks.rms_norm else nn.LayerNorm)(size.width, size.blocks.norm_epsilon)
 
 
 class Embedding(nn.Module):
@@ -82,15 +111,17 @@ class FeedForward(nn.Module):
         self.contract = linear(inner, size.width, blocks.biases)
 
     def forward(self, x: Tensor) -> Tensor:
-        inner = self.expand(x)
         if self.multiplier is not None:
-            return self.contract(self.dropout(self.activation(inner) * self.multiplier(x)))
-        if not self.dropout.active or self.activation is not torch.relu_:
-            return self.contract(self.dropout(self.activation(inner)))
+            return self.contract(self.dropout(self.activation(self.expand(x)) * self.multiplier(x)))
+        if self.activation is not torch.relu_:
+            return self.contract(self.dropout(self.activation(self.expand(x))))
+        if not self.dropout.active or x.device.type != "cpu":
+            return self.contract(self.dropout(project(x, self.expand, relu=True)))
         # ReLU passes no gradient to an entry that was zeroed, so autograd need not keep the mask.
+        inner = self.expand(x)
         with torch.no_grad():
             inner *= self.dropout.kept(inner)
-        return F.linear(inner.relu_(), self.contract.weight / (1 - self.dropout.p), self.contract.bias)
+        return project(inner.relu_(), self.contract, scale=1 / (1 - self.dropout.p))
 
 
 class Gate(nn.Module):

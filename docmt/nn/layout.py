@@ -4,39 +4,56 @@ Linear layers never see padding. Only here are tokens padded, into a few buckets
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from docmt.nn.linear import compiles_each_shape
+from docmt.nn.linear import compiles_each_shape, joined
 from docmt.nn.rows import Spans, to_device
 
 # Costs, in query-key pairs: of copying one token into a bucket, and of having one more bucket.
 TOKEN_COST = 16
 BUCKET_COST = {"cpu": 6_000, "cuda": 2_000_000}
+HIDDEN = -1e4  # a score that no normaliser gives weight to, and that half precision can hold
+MASK_ALIGNMENT = 16
 
 
-class View(Protocol):
+class View:
     """What a block of padded queries may see."""
+
+    causal = False
 
     @property
     def triangular(self) -> bool:
         """Whether `visible` is just the causal triangle, which fused kernels need not be given."""
-
-    @property
-    def causal(self) -> bool: ...
+        return False
 
     @property
     def visible(self) -> Tensor:
         """Boolean, broadcasts to [B, h, Lq, Lk]."""
+        raise NotImplementedError
 
     @property
     def distance(self) -> Tensor:
         """[B or 1, Lq or 1, Lk]: in self-attention, how far each key lies behind each query."""
+        raise NotImplementedError
+
+    @cached_property
+    def shared(self) -> dict[object, Tensor]:
+        """What one layer has worked out for this block, and the others can use."""
+        return {}
+
+    def penalties(self, dtype: torch.dtype) -> Tensor:
+        """`visible` as scores to add, in the form that a GPU's kernel would otherwise make at each call."""
+        if dtype not in self.shared:
+            *shape, keys = (visible := self.visible).shape
+            aligned = visible.new_full((*shape, keys + -keys % MASK_ALIGNMENT), HIDDEN, dtype=dtype)
+            self.shared[dtype] = aligned[..., :keys].masked_fill_(visible, 0)
+        return self.shared[dtype]
 
 
 Mix = Callable[[Tensor, Tensor, Tensor, View], Tensor]
@@ -51,10 +68,10 @@ def mix_block(mix: Mix, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Bucket:
+class Bucket(View):
     query_length: np.ndarray
     key_length: np.ndarray
-    causal: bool
+    causal: bool = field()
     device: torch.device
 
     @cached_property
@@ -94,7 +111,8 @@ class _Permute(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         inverse, unused = ctx.saved_tensors
-        return gradient.index_select(0, inverse).index_fill_(0, unused, 0), None, None, None
+        gradient = gradient.index_select(0, inverse)
+        return gradient.index_fill_(0, unused, 0) if len(unused) else gradient, None, None, None
 
 
 class _Gather:
@@ -172,29 +190,48 @@ class Layout:
         def flatten(slots: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
             return np.concatenate([i.ravel() for i, _ in slots]), np.concatenate([r.ravel() for _, r in slots])
 
-        self._pad_queries = _Gather(*flatten(query_slots), device)
-        self._pad_keys = _Gather(*flatten(key_slots), device)
+        self._pad_queries = self._pad_keys = _Gather(*flatten(query_slots), device)
+        if not (np.array_equal(queries.start, keys.start) and np.array_equal(queries.end, keys.end)):
+            self._pad_keys = _Gather(*flatten(key_slots), device)
         result, real = flatten(result_slots)
         slot = np.full(self.size, -1)
         slot[result[real]] = np.flatnonzero(real)
         self._unpad = _Gather(slot.clip(0), slot >= 0, device)
         self._blind = to_device(np.flatnonzero(slot < 0), device)
 
+    def _blocks(self, x: Tensor, side: int) -> list[tuple[Tensor, ...]]:
+        """[T, n, h, a] -> for each bucket, n of [B, h, L, a]. The side is 1 for queries and 2 for keys."""
+        padded = (self._pad_queries if side == 1 else self._pad_keys)(x)
+        padded = padded.float() if compiles_each_shape(x) else padded  # see `mix_block`
+        sizes = [bucket.shape[0] * bucket.shape[side] for bucket in self.buckets]
+        parts = padded.split(sizes) if len(sizes) > 1 else [padded]
+        blocks = (part.unflatten(0, (bucket.shape[0], -1)) for bucket, part in zip(self.buckets, parts, strict=True))
+        unstacked = (block.unbind(2) if x.shape[1] > 1 else [block.squeeze(2)] for block in blocks)
+        return [tuple(part.transpose(1, 2) for part in block) for block in unstacked]
+
+    def _mix(self, mix: Mix, dtype: torch.dtype, *sides: list[tuple[Tensor, ...]]) -> Tensor:
+        mixed = [
+            mix_block(mix, *sum(blocks, ()), bucket).transpose(1, 2).flatten(0, 1)  # type: ignore[call-arg]
+            for bucket, *blocks in zip(self.buckets, *sides, strict=True)
+        ]
+        result = self._unpad(joined(mixed).to(dtype))
+        return result.index_fill(0, self._blind, 0) if len(self._blind) else result
+
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mix: Mix) -> Tensor:
         """[Tq, h, a], [Tk, h, a], [Tk, h, b] -> [size, h, b]"""
         if not self.buckets:
             return values.new_zeros(self.size, *values.shape[1:])
-        query_sizes = [bucket.shape[0] * bucket.shape[1] for bucket in self.buckets]
-        key_sizes = [bucket.shape[0] * bucket.shape[2] for bucket in self.buckets]
-        blocks = zip(
-            self._pad_queries(queries).split(query_sizes),
-            self._pad_keys(keys).split(key_sizes),
-            self._pad_keys(values).split(key_sizes),
-            strict=True,
-        )
-        mixed = []
-        for bucket, block in zip(self.buckets, blocks, strict=True):
-            q, k, v = (part.unflatten(0, (bucket.shape[0], -1)).transpose(1, 2) for part in block)
-            mixed.append(mix_block(mix, q, k, v, bucket).transpose(1, 2).flatten(0, 1))
-        result = self._unpad(torch.cat(mixed) if len(mixed) > 1 else mixed[0])
-        return result.index_fill(0, self._blind, 0) if len(self._blind) else result
+        sides = (self._blocks(x[:, None], side) for x, side in ((queries, 1), (keys, 2), (values, 2)))
+        return self._mix(mix, queries.dtype, *sides)
+
+    def attend_stacked(self, queries: Tensor | None, stacked: Tensor, mix: Mix) -> Tensor:
+        """The same for what `Attention.stacked` gives, which is padded at once. It may hold the queries too."""
+        if not self.buckets:
+            return stacked.new_zeros(self.size, *stacked.shape[2:])
+        if queries is None:
+            if self._pad_queries is self._pad_keys:
+                return self._mix(mix, stacked.dtype, self._blocks(stacked, 1))
+            first, stacked = stacked.split([1, 2], 1)
+        else:
+            first = queries[:, None]
+        return self._mix(mix, stacked.dtype, self._blocks(first, 1), self._blocks(stacked, 2))

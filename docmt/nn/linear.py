@@ -1,9 +1,21 @@
-"""Linear layers for batches whose number of tokens never repeats."""
+"""Linear layers. Training and search each keep the weights in the form that is quickest to multiply by."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 SIZES_PER_DOUBLING = 16
+SMALL_MATRIX = 512 * 512  # from this size, spare rows cost more than the compiling that they save
+
+Layers = tuple[nn.Linear, ...]
+Products = Callable[[Tensor, Layers, bool, float], Tensor]  # given the arguments of `project`
+
+_products: ContextVar[Products | None] = ContextVar("products", default=None)
 
 
 def compiles_each_shape(x: Tensor) -> bool:
@@ -16,9 +28,80 @@ def spare_rows(rows: int) -> int:
     return -rows % max(1, 2 ** rows.bit_length() // (2 * SIZES_PER_DOUBLING))
 
 
+def product_type(weight: Tensor) -> torch.dtype:
+    kind = weight.device.type
+    lowered = torch.is_autocast_enabled(kind) and weight.dtype == torch.float32
+    return torch.get_autocast_dtype(kind) if lowered else weight.dtype
+
+
+def suits_onednn(weight: Tensor) -> bool:
+    """torch gives fp32 products to MKL, which takes a quarter longer than oneDNN on AMD's processors."""
+    return weight.device.type == "cpu" and weight.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+
+
+def onednn_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "relu" if relu else "none", [], "")
+
+
+class _OneDNNLinear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return onednn_linear(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (x, weight), wanted = ctx.saved_tensors, ctx.needs_input_grad
+        return (
+            onednn_linear(gradient, weight.T) if wanted[0] else None,
+            gradient.T @ x if wanted[1] else None,
+            gradient.sum(0) if wanted[2] else None,
+        )
+
+
+def multiply(x: Tensor, weight: Tensor, bias: Tensor | None, relu: bool = False, scale: float = 1.0) -> Tensor:
+    """`F.linear`, for batches whose number of tokens never repeats."""
+    weight = weight if scale == 1 else weight * scale
+    if x.dim() != 2 or not len(x):
+        y = F.linear(x, weight, bias)
+    elif not compiles_each_shape(x):
+        worth_compiling = suits_onednn(weight) and len(x) * weight.numel() > 512 * SMALL_MATRIX
+        y = _OneDNNLinear.apply(x, weight, bias) if worth_compiling else F.linear(x, weight, bias)
+    elif weight.numel() < SMALL_MATRIX and (spare := spare_rows(len(x))):
+        x = x.to(torch.get_autocast_dtype("cpu"))
+        y = F.linear(torch.cat([x, x.new_zeros(spare, x.shape[1])]), weight, bias)
+        return (y.relu_() if relu else y)[: len(x)]
+    else:
+        y = F.linear(x, weight, bias)
+    return y.relu_() if relu else y
+
+
+def joined(parts: Sequence[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(list(parts))
+
+
+def joined_weights(layers: Layers) -> tuple[Tensor, Tensor | None]:
+    biases = [layer.bias for layer in layers if layer.bias is not None]
+    return joined([layer.weight for layer in layers]), joined(biases) if biases else None
+
+
+def project(x: Tensor, *layers: nn.Linear, relu: bool = False, scale: float = 1.0) -> Tensor:
+    """The outputs of these layers for `scale` · x, side by side, from one product."""
+    if products := _products.get():
+        return products(x, layers, relu, scale)
+    return multiply(x, *joined_weights(layers), relu, scale)
+
+
+@contextmanager
+def multiplying_with(products: Products) -> Iterator[None]:
+    """In this thread, every projection goes through `products`."""
+    token = _products.set(products)
+    try:
+        yield
+    finally:
+        _products.reset(token)
+
+
 class Linear(nn.Linear):
     def forward(self, x: Tensor) -> Tensor:
-        if not (compiles_each_shape(x) and x.dim() == 2 and (spare := spare_rows(len(x)))):
-            return super().forward(x)
-        x = x.to(torch.get_autocast_dtype("cpu"))
-        return super().forward(torch.cat([x, x.new_zeros(spare, x.shape[1])]))[: len(x)]
+        return project(x, self)

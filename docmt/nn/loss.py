@@ -43,8 +43,11 @@ class _CrossEntropy(torch.autograd.Function):
                 elif d_table is not None:
                     d_table += p.T @ fast_weighted[part]
             # Smoothing is linear in the logits, so it needs no pass over them.
-            if bias is None:
-                even: Tensor | float = 1 / len(table)
+            even: Tensor | float = 1 / len(table)
+            if not smoothing:
+                mean_row = table.new_zeros(())
+                log_normaliser -= 0 if bias is None else bias[labels]
+            elif bias is None:
                 mean_row = table.mean(0)
             else:
                 shares = (bias > HIDDEN / 2).to(table.dtype)
@@ -53,7 +56,7 @@ class _CrossEntropy(torch.autograd.Function):
                 log_normaliser -= (1 - smoothing) * bias[labels] + smoothing * (shares @ bias)
             wanted = (1 - smoothing) * table.index_select(0, labels) + smoothing * mean_row
             d_states = (d_states - smoothing * mean_row) * weights[:, None]
-            if d_table is not None:
+            if d_table is not None and smoothing:
                 d_table -= smoothing * even * weighted.sum(0)
             ctx.save_for_backward(d_states, d_table)
             return ((log_normaliser - (states * wanted).sum(-1)) * weights).sum()

@@ -25,15 +25,24 @@ class Rotation:
 
     def __init__(self, positions: Tensor) -> None:
         self._positions = positions
-        self._turns: Tensor | None = None
+        self._turns: dict[bool, Tensor] = {}
+
+    def _turn(self, x: Tensor, stacked: bool) -> Tensor:
+        if stacked not in self._turns:
+            angles = _angles(self._positions, x.shape[-1], x.dtype)
+            angles = torch.stack([angles, angles, torch.zeros_like(angles)], 1) if stacked else angles
+            self._turns[stacked] = torch.complex(angles.cos(), angles.sin()).unsqueeze(-2)
+        turns = self._turns[stacked]
+        pairs = torch.view_as_complex(x.to(turns.real.dtype).unflatten(-1, (-1, 2)))
+        return torch.view_as_real(pairs * turns).flatten(-2).to(x.dtype)
 
     def __call__(self, x: Tensor) -> Tensor:
         """[T, h, head width]"""
-        if self._turns is None:
-            angles = _angles(self._positions, x.shape[-1], x.dtype)
-            self._turns = torch.complex(angles.cos(), angles.sin())[:, None]
-        pairs = torch.view_as_complex(x.to(self._turns.real.dtype).unflatten(-1, (-1, 2)))
-        return torch.view_as_real(pairs * self._turns).flatten(-2).to(x.dtype)
+        return self._turn(x, stacked=False)
+
+    def of_stacked(self, x: Tensor) -> Tensor:
+        """[T, 3, h, head width] queries, keys and values. The values stay as they are."""
+        return self._turn(x, stacked=True)
 
 
 class DistanceBias(nn.Module):

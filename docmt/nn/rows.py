@@ -141,6 +141,14 @@ class Rows:
         tokens = self.tokens.cpu().numpy() if self.host_tokens is None else self.host_tokens
         return np.split(tokens, self.offsets[1:-1])
 
+    def select(self, rows: np.ndarray) -> "Rows":
+        """These rows, which are in order, each still in its document."""
+        spans, counts = self.spans[rows], np.unique(self.document[rows], return_counts=True)[1]
+        index, lead_in = spans.indices(), np.broadcast_to(self.lead_in, len(self))[rows]
+        on_host = None if self.host_tokens is None else self.host_tokens[index]
+        tokens = self.tokens[to_device(index, self.device)]
+        return Rows(tokens, offsets_of(spans.length), offsets_of(counts), lead_in, on_host)
+
     def regroup(self, document_offsets: np.ndarray) -> "Rows":
         return replace(self, document_offsets=document_offsets)
 

@@ -15,7 +15,7 @@ from torch import Tensor
 from docmt.corpus.store import offsets_of
 from docmt.nn.attention import Attention, Keys
 from docmt.nn.keys import Projections, SentenceKeys
-from docmt.nn.layout import mix_block
+from docmt.nn.layout import View, mix_block
 from docmt.nn.linear import compiles_each_shape
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import ALL, Memory, Rows, Spans, to_device
@@ -68,14 +68,13 @@ def _cache(content: Tensor, spare: int = 0, by_channel: bool = False) -> Tensor:
 
 
 @dataclass
-class _Slots:
+class _Slots(View):
     """Keys and values of one attention. It is the `View` of a block that all hypotheses see."""
 
     keys: Tensor  # [R, h, slots, head width]
     values: Tensor
     real: Tensor  # [R, fixed]: the leading slots, which are the same for all hypotheses
     remembered: bool = False  # whether later sentences read this one's slots
-    triangular = causal = False
 
     @classmethod
     def pad(cls, keys: Tensor, values: Tensor, lengths: np.ndarray) -> "_Slots":
@@ -98,13 +97,14 @@ class _Slots:
         by_channel = self.keys.stride(-1) != 1
         self.keys = self.keys.mT.index_select(0, rows).mT if by_channel else self.keys.index_select(0, rows)
         self.values, self.real = self.values.index_select(0, rows), self.real[rows]
+        self.shared.clear()
 
 
 @dataclass(frozen=True)
-class _TreeView:
+class _TreeView(View):
     slots: _Slots
     ancestors: Tensor  # [R, beam, steps * beam]
-    triangular, causal = False, True
+    causal = True
 
     @property
     def visible(self) -> Tensor:

@@ -88,6 +88,8 @@ class Optimizer:
         for (factor, shape), names in groups.items():
             update, rate = (self._muon_step, muon_rate) if shape else (self._adam_step, adam_rate)
             update(names, [gradients[name] for name in names], rate * factor)
+        # The fused update does not say that it changed them, and the search's packed weights go by that.
+        torch.autograd.graph.increment_version([self.parameters[name] for name in gradients])
         for parameter in self.parameters.values():
             parameter.grad = None
 

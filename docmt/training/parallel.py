@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from docmt.models.base import Model
 from docmt.nn.device import autocast
+from docmt.nn.lowering import Lowered
 from docmt.nn.rows import Batch
 from docmt.training.examples import Examples
 from docmt.training.focus import weigh_by_context
@@ -76,7 +77,7 @@ class Gradients:
         self.model, self.schedule, self.team = model, schedule, team
         self.autocast = autocast(model.device, schedule.precision)
         self.loss: nn.Module = _Loss(model, schedule)
-        self.no_sync = nullcontext
+        self.no_sync, self.weights = nullcontext, Lowered()
         self.batches = Prefetcher(model.device)
         if team.size > 1:
             self.loss = nn.parallel.DistributedDataParallel(self.loss, find_unused_parameters=True)
@@ -103,7 +104,7 @@ class Gradients:
         total = torch.zeros((), dtype=torch.float64, device=self.model.device)
         for part in parts:
             with nullcontext() if part is parts[-1] else self.no_sync():
-                with self.autocast:
+                with self.autocast, self.weights.one_pass():
                     loss = self.loss(self.batches.take(examples, part, epoch)) * weight
                 if loss.requires_grad:  # with the rest frozen, a batch may reach no new weight
                     (loss * (self.team.size / tokens)).backward()

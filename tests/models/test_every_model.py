@@ -96,6 +96,16 @@ def test_scoring_one_sentence_in_its_window_equals_scoring_the_document(name):
 
 
 @every_model
+def test_candidates_that_share_work_get_the_scores_that_they_get_alone(name):
+    model, [source, other], [target] = variant(name), documents([4, 4], 1), documents([4], 2)
+    candidates = [[7, 8, 9], [7, 8], [], [7, 8, 9], [7, 10, 9, 11], [12]]
+    contexts = [(source, target[:2]), (source, []), (other, target[:2]), (source, edited(target[:2], 1))]
+    questions = [Question(text, [*earlier, ids]) for ids in candidates[::-1] for text, earlier in contexts]
+    alone = [score_questions(model, [question])[0] for question in questions]
+    np.testing.assert_allclose(score_questions(model, questions), alone)
+
+
+@every_model
 def test_accumulated_gradients_equal_one_large_batch_and_reach_every_weight(name):
     def gradients(accumulate):
         model = variant(name).train()
