@@ -5,62 +5,79 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from docmt.corpus.store import TokenStore
+from docmt.corpus.store import TokenStore, offsets_of
 from docmt.errors import DocmtError
 from docmt.models.base import Model
-from docmt.models.batches import Translation
-from docmt.nn.rows import Batch
+from docmt.models.batches import Translation, token_counts
+from docmt.nn.rows import Batch, to_device
 from docmt.text.symbols import MASK2
+from docmt.training.need import context_need
 from docmt.training.settings import Schedule
 
 SHORTEST_SPLIT = 12  # tokens on each side
-LARGEST_GAIN = 2.0  # nats; beyond this, a gain is mostly a copied name or a misaligned line
+WINDOW_CONTEXT = 2  # a sampled sentence comes with one to this many before it
+
+Row = tuple[np.ndarray, np.ndarray, np.ndarray]  # source, target, and the weight of each target token
 
 
 @dataclass(frozen=True)
 class Focused(Translation):
-    """Word dropout (Fernandes et al. 2021) and split sentences (Lupo et al. 2022), drawn anew in each epoch."""
+    """Word dropout (Fernandes et al. 2021) and split sentences (Lupo et al. 2022) are drawn anew in each epoch."""
 
     word_dropout: float = 0.0
     split: float = 0.0
+    weight: float = 0.0
+    need: np.ndarray | None = None
 
-    def _pairs(self, index: int, epoch: int) -> list[tuple[list[int], list[int]]]:
+    def _rows(self, index: int, epoch: int) -> list[Row]:
         rng = np.random.default_rng((self.seed, epoch, index))
         source, target = self.source.sentence(index), self.target.sentence(index)
         source = np.where(rng.random(len(source)) < self.word_dropout, MASK2, source)
+        need = np.zeros(len(target)) if self.need is None else replace(self.target, tokens=self.need).sentence(index)
         parts = 2 if min(len(source), len(target)) >= SHORTEST_SPLIT and rng.random() < self.split else 1
-        halves = zip(np.array_split(source, parts), np.array_split(target, parts), strict=True)
-        return [(left.tolist(), right.tolist()) for left, right in halves]
+        return list(zip(*(np.array_split(each, parts) for each in (source, target, need)), strict=True))
 
     def batch(self, chosen: np.ndarray, epoch: int, device: torch.device) -> Batch:
         runs = [range(first, end) for first, end in self.units[chosen].tolist()]
-        pieces = [[pair for index in run for pair in self._pairs(index, epoch)] for run in runs]
-        source, target = (TokenStore.of([[pair[side] for pair in piece] for piece in pieces]) for side in (0, 1))
+        pieces = [[row for index in run for row in self._rows(index, epoch)] for run in runs]
+        source, target = (TokenStore.of([[row[side].tolist() for row in piece] for piece in pieces]) for side in (0, 1))
         whole = Translation(self.model, source, target, source.pieces(len(source)), self.seed)
-        return whole.batch(np.arange(len(pieces)), epoch, device)
+        batch = whole.batch(np.arange(len(pieces)), epoch, device)
+        if not self.weight:
+            return batch
+        frame = len(self.model.blueprint.target_frame.before), 1
+        need = np.concatenate([np.pad(row[2], frame) for piece in pieces for row in piece])
+        return replace(batch, weights=to_device((1 - self.weight + self.weight * need).astype(np.float32), device))
+
+
+def needy_windows(examples: Translation, need: np.ndarray, share: float) -> np.ndarray:
+    """[W, 2] short runs that end in a sentence drawn by its need, and that make up `share` of an epoch."""
+    target, rng = examples.target, np.random.default_rng(examples.seed)
+    by_sentence = np.diff(np.append(0, need.cumsum(dtype=np.float64))[target.sentence_offsets])
+    # For each token, or long sentences would be drawn for their length.
+    density = by_sentence / (np.diff(target.sentence_offsets) + 1)
+    odds = share / (1 - share)
+    last = rng.choice(len(target), int(odds * len(target)) + 1, p=density / density.sum())
+    start = target.document_offsets[np.searchsorted(target.document_offsets, last, "right") - 1]
+    context = rng.integers(1, WINDOW_CONTEXT + 1, len(last)).clip(max=examples.model.size.max_sentences - 1)
+    windows = np.stack([np.maximum(start, last - context), last + 1], 1)
+    return windows[offsets_of(token_counts(target, windows))[:-1] < odds * examples.sizes.sum()]
 
 
 def with_focus(examples: Translation, schedule: Schedule) -> Translation:
-    wanted = schedule.word_dropout or schedule.split_sentences or schedule.context_weight
-    if wanted and type(examples.model).source_row is not Model.source_row:
-        raise DocmtError(
-            "word_dropout, split_sentences and context_weight do not work with a model that builds its own "
-            "source rows, such as `bert`."
-        )
-    if not (schedule.word_dropout or schedule.split_sentences):
+    """The examples as the schedule wants them. One that reads no context trains as it would without."""
+    model = examples.model
+    if model.rows_stand_alone or type(model).source_row is not Model.source_row:
         return examples
-    return Focused(**vars(examples), word_dropout=schedule.word_dropout, split=schedule.split_sentences)
-
-
-@torch.no_grad()
-def weigh_by_context(model: Model, batch: Batch, strength: float) -> Batch:
-    """Weigh each label by what the model now gains from context. That takes two more forward passes."""
-    if model.rows_stand_alone:
-        return batch
-    apart, training = np.arange(len(batch.source) + 1), model.training
-    alone = replace(batch, source=batch.source.regroup(apart), target=batch.target.regroup(apart))
-    model.eval()
-    within, without = (model.output_layer.log_probabilities(model(each), batch.labels) for each in (batch, alone))
-    model.train(training)
-    torch.clear_autocast_cache()  # its copies of the weights would pass no gradient
-    return replace(batch, weights=1 + strength * (within - without).clamp(0, LARGEST_GAIN))
+    need = None
+    if schedule.context_weight or schedule.context_sampling:
+        need = context_need(examples.source, examples.target, examples.seed)
+        if not need.any():
+            raise DocmtError("no training sentence follows another in its document, so there is no context to learn.")
+        if schedule.context_sampling:
+            windows = needy_windows(examples, need, schedule.context_sampling)
+            examples = replace(examples, units=np.concatenate([examples.units, windows]))
+    if not (schedule.word_dropout or schedule.split_sentences or schedule.context_weight):
+        return examples
+    settings = schedule.word_dropout, schedule.split_sentences, schedule.context_weight
+    return Focused(model, examples.source, examples.target, examples.units, examples.seed, *settings, need)

@@ -14,7 +14,6 @@ from docmt.models.base import Model
 from docmt.nn.device import autocast
 from docmt.nn.rows import Batch
 from docmt.training.examples import Examples
-from docmt.training.focus import weigh_by_context
 from docmt.training.prefetch import Prefetcher
 from docmt.training.settings import Schedule
 
@@ -64,8 +63,6 @@ class _Loss(nn.Module):
         self.model, self.schedule = model, schedule
 
     def forward(self, batch: Batch) -> Tensor:
-        if self.schedule.context_weight:
-            batch = weigh_by_context(self.model, batch, self.schedule.context_weight)
         return self.model.loss(batch, self.schedule.label_smoothing)
 
 

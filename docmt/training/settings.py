@@ -56,7 +56,8 @@ class Schedule(Settings):
     # Ways to make the few sentences that need their context count.
     word_dropout: Fraction = 0.0  # of source tokens, which are masked
     split_sentences: float = Field(default=0.0, ge=0, le=1)  # the share of long pairs that become two halves
-    context_weight: NonNegativeFloat = 0.0  # a token's loss weighs 1 + this × the nats that context adds to it
+    context_weight: Fraction = 0.0  # the share of the loss that is weighed by each token's need of context
+    context_sampling: Fraction = 0.0  # the share of the tokens that come in short windows, drawn by that need
 
 
 class Noise(Settings):

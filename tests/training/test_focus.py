@@ -1,15 +1,18 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-from docmt.decoding.scoring import score_tokens
+from docmt.corpus.store import TokenStore
+from docmt.errors import DocmtError
+from docmt.models.batches import token_counts
 from docmt.text.symbols import BOS, EOS, MASK2
-from docmt.training.focus import LARGEST_GAIN, weigh_by_context, with_focus
-from docmt.training.parallel import Gradients, Team
+from docmt.training.focus import needy_windows, with_focus
+from docmt.training.need import context_need
 from docmt.training.settings import Schedule
-from tests.tiny_models import batch_of, build, documents, examples
+from tests.tiny_models import build, examples
 from tests.tiny_task import toy_run, train_toy
 
 CPU = torch.device("cpu")
@@ -36,24 +39,51 @@ def test_a_long_pair_becomes_two_sentences_of_its_document():
     assert batch.source.document_offsets.tolist() == [0, 3]
 
 
+@pytest.fixture(scope="module")
+def agreeing():
+    """Documents of three sentences. The last one's source is 9, and its target agrees with the word before."""
+    rng = np.random.default_rng(0)
+    words = rng.integers(10, 18, (60, 2)).tolist()
+    sources = [[[first, 7], [second, 7], [9, 7]] for first, second in words]
+    targets = [[[first, 7], [second, 7], [8 + second % 2, 7]] for first, second in words]
+    return sources, targets, context_need(TokenStore.of(sources), TokenStore.of(targets), seed=1)
+
+
+def test_need_is_found_at_the_tokens_that_agree_with_an_earlier_sentence(agreeing):
+    by_place = agreeing[2].reshape(60, 6)
+    assert by_place.mean() == pytest.approx(1)
+    assert by_place[:, 4].sum() > 0.95 * by_place.sum()
+
+
+def test_sampled_windows_end_in_those_sentences_and_make_up_their_share(agreeing):
+    sources, targets, need = agreeing
+    pairs = examples(build("han"), sources, targets)
+    windows = needy_windows(pairs, need, share=0.75)
+    assert np.mean(windows[:, 1] % 3 == 0) > 0.95
+    assert set(np.diff(windows)[:, 0]) == {2, 3} and np.all(windows[:, 0] // 3 == (windows[:, 1] - 1) // 3)
+    assert token_counts(pairs.target, windows).sum() == pytest.approx(3 * pairs.sizes.sum(), abs=9)
+
+
 @pytest.mark.parametrize("name", ["han", "concat"])
-def test_a_token_weighs_what_context_adds_to_it(name):
-    model, [source], [target] = build(name), documents([4], 1), documents([4], 2)
-    alone = score_tokens(model, [[s] for s in source], [[t] for t in target])
-    gains = np.concatenate(score_tokens(model, [source], [target])) - np.concatenate(alone)
-    plain = batch_of(model, [source], [target])
-    weighted = weigh_by_context(model, plain, 3)
-    np.testing.assert_allclose(weighted.weights, 1 + 3 * gains.clip(0, LARGEST_GAIN))
-    assert model.loss(weighted, 0) > model.loss(plain, 0)
-
-
-def test_weighing_in_bf16_still_reaches_every_weight():
-    model = build("pgc4nmt").float().train()
-    pairs = examples(model, documents([4], 1), documents([4], 2))
-    Gradients(model, Schedule(context_weight=2, precision="bf16"), Team()).accumulate(
-        pairs, np.arange(1), pairs.sizes, 0
+def test_a_share_of_the_loss_goes_to_those_tokens(agreeing, name, monkeypatch):
+    sources, targets, need = agreeing
+    monkeypatch.setattr("docmt.training.focus.context_need", lambda *_: need)
+    model = build(name)
+    batch = with_focus(examples(model, sources, targets), Schedule(context_weight=0.25)).batch(np.arange(2), 0, CPU)
+    np.testing.assert_allclose(
+        batch.weights.view(6, 3), 0.75 + 0.25 * np.pad(need[:12].reshape(6, 2), [(0, 0), (0, 1)])
     )
-    assert all(parameter.grad is not None for parameter in model.parameters()) and model.training
+    assert model.loss(batch, 0) != model.loss(replace(batch, weights=None), 0)
+
+
+def test_a_sentence_model_trains_as_it_would_without(agreeing):
+    pairs = examples(build("transformer"), *agreeing[:2])
+    assert with_focus(pairs, Schedule(context_weight=0.5, context_sampling=0.5, word_dropout=0.1)) is pairs
+
+
+def test_a_corpus_of_single_sentences_has_no_context_to_sample():
+    with pytest.raises(DocmtError, match="no training sentence follows another"):
+        focused([[[7]], [[8]]], [[[9]], [[10]]], context_sampling=0.5)
 
 
 def test_pieces_larger_than_a_batch_give_a_document_model_no_more_tokens(toy_task, tmp_path):
