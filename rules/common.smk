@@ -3,6 +3,7 @@
 from snakemake.settings.types import DeploymentMethod
 
 from docmt.experiment.data_jobs import any_of
+from docmt.experiment.resources import Requests
 from docmt.experiment.view_jobs import TIDY
 from docmt.experiment.workflow import Workflow, checked_config
 from docmt.experiment.workflow_files import docmt_command, workflow_root
@@ -18,6 +19,7 @@ if not workflow.overwrite_configfiles:
 experiment = checked_config(config, workflow.configfiles)
 jobs = Workflow(experiment, workflow)
 data, models, views = jobs.data, jobs.models, jobs.views
+requests = Requests(experiment, jobs.cluster.is_used)
 
 DATA = experiment.data_layout
 ROOT = DATA.root

@@ -102,7 +102,7 @@ rule documents:
     threads: 1
     resources:
         mem_mb=2000,
-        runtime=120,
+        runtime=requests.text_minutes(120, data.documents),
     params:
         command=jobs.command(data.documents),
     shell:
@@ -122,7 +122,7 @@ rule shard:
     threads: 1
     resources:
         mem_mb=2000,
-        runtime=720,
+        runtime=requests.text_minutes(720, data.shard),
     params:
         command=jobs.command(data.shard),
     shell:
@@ -142,7 +142,7 @@ rule tokenize:
     threads: 1
     resources:
         mem_mb=2000,
-        runtime=480,
+        runtime=requests.text_minutes(480),
     params:
         command=jobs.command(data.tokenize),
     shell:
@@ -162,7 +162,7 @@ rule learn_source_text:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=120,
+        runtime=requests.text_minutes(120),
     params:
         command=jobs.command(data.source_text),
     shell:
@@ -214,7 +214,7 @@ rule encode_mono:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=240,
+        runtime=requests.text_minutes(240),
     params:
         command=jobs.command(data.encode_mono),
     shell:

@@ -11,11 +11,11 @@ rule decode:
         DATA.log(f"decode/{RUN}"),
     conda:
         "../envs/docmt.yaml"
-    threads: experiment.threads
+    threads: requests.threads(1)
     resources:
         mem_mb=8000,
-        runtime=120,
-        gpu=jobs.gpus(1),
+        runtime=requests.search_minutes(models.decode),
+        gpu=requests.gpus(1),
         device=experiment.device,
     params:
         command=jobs.command(models.decode),
@@ -33,11 +33,11 @@ rule probe:
         DATA.log(f"probe/{RUN}"),
     conda:
         "../envs/docmt.yaml"
-    threads: experiment.threads
+    threads: requests.threads(1)
     resources:
         mem_mb=8000,
-        runtime=120,
-        gpu=jobs.gpus(1),
+        runtime=requests.search_minutes(models.probe),
+        gpu=requests.gpus(1),
         device=experiment.device,
     params:
         command=jobs.command(models.probe),

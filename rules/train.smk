@@ -32,11 +32,12 @@ rule pretrain:
     priority: 2
     conda:
         "../envs/docmt.yaml"
-    threads: experiment.threads * experiment.gpus
+    threads: requests.threads(experiment.gpus)
     resources:
         mem_mb=16000 * experiment.gpus,
-        runtime=1440,
-        gpu=jobs.gpus(experiment.gpus),
+        runtime=requests.pretraining_minutes,
+        gpu=requests.gpus(experiment.gpus),
+        nodes=1,
         device=experiment.device,
     params:
         command=jobs.command(models.pretrain),
@@ -55,11 +56,12 @@ rule train:
     priority: 1
     conda:
         "../envs/docmt.yaml"
-    threads: experiment.threads * experiment.gpus
+    threads: requests.threads(experiment.gpus)
     resources:
         mem_mb=16000 * experiment.gpus,
-        runtime=1440,
-        gpu=jobs.gpus(experiment.gpus),
+        runtime=requests.training_minutes,
+        gpu=requests.gpus(experiment.gpus),
+        nodes=1,
         device=experiment.device,
     params:
         command=jobs.command(models.train),

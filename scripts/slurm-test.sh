@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Run the tiny experiment through a one-node SLURM of our own, cancel one training job midway, and
-# check that it resumes. Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+# Run the tiny experiment through a one-node SLURM of our own. Check what its jobs ask for, and that they fail
+# or resume as they should. Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 
@@ -38,7 +38,7 @@ start_slurm() {
 ClusterName=test
 SlurmctldHost=$(hostname -s)(127.0.0.1)
 SlurmUser=root
-AuthInfo=socket=$scratch/munge.socket
+AuthInfo=socket=$scratch/munge.socket,cred_expire=10
 StateSaveLocation=$scratch/state
 SlurmdSpoolDir=$scratch/spool
 SlurmctldPidFile=$scratch/slurmctld.pid
@@ -51,12 +51,16 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+JobRequeue=0
 MinJobAge=3600
 GresTypes=gpu
-NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2 RealMemory=1000000 Gres=gpu:2
+NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=16 RealMemory=1000000 Gres=gpu:2
 PartitionName=main Nodes=ALL Default=YES
+PartitionName=urgent Nodes=ALL PriorityTier=2
 END
-    # Two pretend GPUs, so that the rules' requests reach the scheduler. The jobs find none and use the CPU.
+    # Two pretend GPUs, so that the rules' requests reach the scheduler. PyTorch cannot use them.
     mknod "$scratch/gpu0" c 1 3
     mknod "$scratch/gpu1" c 1 5
     echo "Name=gpu File=$scratch/gpu[0-1]" >"$scratch/etc/gres.conf"
@@ -81,40 +85,135 @@ wait_for() {
     done
 }
 
-node_is_idle() { [[ $(sinfo --noheader --format=%t 2>/dev/null) == idle ]]; }
+node_is_idle() { [[ $(sinfo --partition=main --noheader --format=%t 2>/dev/null) == idle ]]; }
 
 start_slurm
 mkdir "$scratch/work"
 cd "$scratch/work"
 
-# One job trains for longer and never saves by the clock, so it resumes only if the signal made it save.
-cat >longer.yaml <<END
+# SLURM does not keep a job's range of nodes once it runs, so the requests are noted on their way in.
+mkdir "$scratch/bin"
+cat >"$scratch/bin/sbatch" <<END
+#!/bin/sh
+printf '%s\n' "\$*" >>"$scratch/requests"
+exec $(command -v sbatch) "\$@"
+END
+chmod +x "$scratch/bin/sbatch"
+export PATH=$scratch/bin:$PATH GLOO_SOCKET_IFNAME=lo
+
+model=results/tiny/models/en-de/transformer/seed1
+log=results/tiny/logs/train/en-de/transformer/seed1.log
+on_cpu=({pretrain,train,decode,probe}:device=cpu)
+
+# The transformer never saves by the clock, so it resumes only if a signal made it save.
+configure() {
+    cat >changes.yaml <<END
+gpus: 2
 models:
   transformer:
-    schedule: {updates: 1500, validate_every: 100, patience: null, save_minutes: 1000}
+    schedule: {updates: $1, validate_every: 50, patience: null, save_minutes: 1000}
 END
-# The --slurm options stand in for the accounting database, and shorten the waits.
-"$repository/.venv/bin/snakemake" --snakefile "$repository/Snakefile" \
-    --configfile "$repository/tests/tiny.yaml" longer.yaml --workflow-profile "$repository/profiles/slurm" \
-    --slurm-no-account --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 \
-    --seconds-between-status-checks 2 &>"$scratch/snakemake.log" &
-workflow=$!
-
-log=results/tiny/logs/train/en-de/transformer/seed1.log
-training_began() {
-    kill -0 $workflow 2>/dev/null || fail "Snakemake stopped early: $(tail -n 30 "$scratch/snakemake.log")"
-    grep -qs "^Update" $log
 }
-echo "SLURM is up. Waiting for the transformer to train."
-wait_for 1200 "training to begin" training_began
-job=$(squeue --noheader --format="%i %k" | awk '/rule_train_.*transformer/ {print $1}')
-[[ $job ]] || fail "the training job is not in the queue."
-[[ $(squeue --noheader --jobs="$job" --Format=tres-per-job) == *gpu* ]] || fail "job $job asked for no GPU."
-scancel "$job"
-echo "Cancelled job $job. Waiting for the workflow to end."
 
-wait $workflow || fail "Snakemake failed: $(tail -n 30 "$scratch/snakemake.log")"
-grep "^Resuming at update" $log || fail "the cancelled job started afresh."
+# start NAME ARGUMENTS... The --slurm options stand in for the accounting database, and shorten the waits.
+start() {
+    output=$scratch/$1.log
+    env --default-signal=INT "$repository/.venv/bin/docmt" run "${@:2}" --workflow-profile slurm \
+        --configfile "$repository/tests/tiny.yaml" changes.yaml --jobs 2 --slurm-no-account \
+        --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 \
+        --seconds-between-status-checks 2 &>"$output" &
+    run=$!
+}
+
+has_ended() { ! kill -0 "$run" 2>/dev/null; }
+queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+said() { grep -q "$1" "$output" || fail "the run did not say \"$1\": $(tail -n 30 "$output")"; }
+
+status_at_end() {
+    wait_for 1200 "the run to end" has_ended
+    wait "$run" && status=0 || status=$?
+    ((status == $1)) || fail "the run ended with $status: $(tail -n 30 "$output")"
+}
+
+is_training() {
+    ! has_ended || fail "the run stopped early: $(tail -n 30 "$output")"
+    grep -qs "^Update" $log && ! grep -qs "stopped by a signal" $log
+}
+
+find_training() {
+    wait_for 1200 "the transformer to train" is_training
+    job=$(squeue --noheader --format="%i %k" | awk '/rule_train_.*transformer/ {print $1}')
+}
+
+# interrupt WHAT COMMAND...
+interrupt() {
+    "${@:2}"
+    wait_for 60 "the $1 job to save" grep -q "stopped by a signal" $log
+    update=$(grep -om1 "at update [0-9]*" <(grep "stopped by a signal" $log))
+    wait_for 600 "the $1 job to resume $update" grep -qsx "Resuming $update" $log
+    echo "A $1 job resumed $update."
+    find_training
+}
+
+cancel() { scancel "$job"; }
+
+preempt() {
+    scontrol update PartitionName=main PreemptMode="$1"
+    sbatch --quiet --partition=urgent --gpus=2 --output=/dev/null --wrap=true
+}
+
+# asked RULE OPTIONS...
+asked() {
+    request=$(grep -m1 "rule_$1" "$scratch/requests") || fail "no job of $1 was submitted."
+    for option in "${@:2}"; do
+        [[ $request == *" $option "* ]] || fail "$1 did not ask for $option: ${request%%--wrap*}"
+    done
+}
+
+echo "SLURM is up."
+configure 1000
+start refused $model --retries 0 --default-resources slurm_partition=absent
+status_at_end 1
+said "failed.*[Ii]nvalid partition"
+echo "A job that SLURM refused said why."
+
+start unusable $model --retries 0
+status_at_end 1
+said "docmt: error: SLURM gave this job a GPU, but PyTorch .* cannot use a GPU here: "
+[[ ! -e $model ]] || fail "a job with a GPU trained on the CPU."
+echo "A job that could not use its GPUs failed, and said why."
+
+start whole --set-resources "${on_cpu[@]}" probe:runtime=7 --set-threads probe=1
+find_training
+configure 999 # the jobs to come must not see this
+interrupt cancelled cancel
+interrupt preempted preempt CANCEL
+before=$job
+interrupt requeued preempt REQUEUE
+[[ $job == "$before" ]] || fail "the requeued job $before was submitted again as $job."
+status_at_end 0
+said "ended as CANCELLED"
 [[ -s results/tiny/scores.csv ]] || fail "there are no scores."
-squeue --noheader --states=all --format=%T | sort | uniq -c
-echo "Passed: the cancelled job resumed, and the experiment finished."
+grep -q '"updates": 1000,' $model/run.json || fail "a job read the config that was edited during its run."
+
+asked "train_.*transformer" --nodes=1 --gpus=2 --cpus-per-task=8 "-t 19" --requeue
+asked pretrain --nodes=1 --gpus=2 --cpus-per-task=8 "-t 16"
+asked decode --gpus=1 --cpus-per-task=4 "-t 16"
+asked probe --gpus=1 --cpus-per-task=1 "-t 7"
+asked tokenize --cpus-per-task=1 "-t 16"
+[[ $request != *--gpus* ]] || fail "tokenize asked for a GPU."
+echo "The experiment finished, and its jobs asked for the right nodes, GPUs, CPUs and times."
+
+rm $log
+configure 1000000
+start stopped $model --set-resources "${on_cpu[@]}"
+find_training
+kill -INT "$run"
+status_at_end 1
+wait_for 60 "Ctrl-C to cancel the job" queue_is_empty
+configure 1000
+start again --set-resources "${on_cpu[@]}"
+status_at_end 0
+said "Nothing to be done"
+echo "Ctrl-C in a retraining kept the earlier model."
+echo Passed.

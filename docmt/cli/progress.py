@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 import threading
 import time
@@ -20,6 +21,26 @@ LOG_LINES = 15  # of a job that failed without a message of ours
 def _lines(logs: list[str]) -> list[str]:
     files = (Path(log) for log in logs if Path(log).is_file())
     return [line for file in files for line in file.read_text(encoding="utf-8", errors="replace").splitlines()]
+
+
+def _state(log: str) -> int | None:
+    with suppress(OSError):
+        return Path(log).stat().st_mtime_ns
+    return None
+
+
+def _error(logs: list[str]) -> list[str]:
+    """Our message, which each process of a team may have given, or else the last lines."""
+    lines = _lines(logs)
+    start = next((number for number, line in enumerate(lines) if line.startswith(ERROR)), -LOG_LINES)
+    return list(dict.fromkeys(lines[start:])) or ["(nothing)"]
+
+
+def _verdict(message: str) -> str:
+    """What a cluster's executor says of a failed job, without the commands and advice that it adds."""
+    if state := re.match(r"SLURM-job '(.+?)' failed.*status is: '(.+?)'", message):
+        return f"SLURM's job {state[1]} ended as {state[2]}."
+    return message.partition("\n    sbatch call:")[0].strip() if "Command '" not in message else ""
 
 
 def _training(output: str) -> str | None:
@@ -41,6 +62,7 @@ class Progress(logging.Filter):
         super().__init__()
         self._held: list[str] | None = []  # what was said before any job; None once it is known not to matter
         self._running: dict[int, Any] = {}
+        self._states: dict[str, int | None] = {}  # of the logs, before their jobs began
         self._done = self._total = 0
         self._warned: set[str] = set()
         self._bars: list[tqdm] = []
@@ -62,6 +84,7 @@ class Progress(logging.Filter):
                 self._thread.start()
             elif event == "job_info":
                 self._running[record.jobid] = record
+                self._states |= {log: _state(log) for log in record.log}
             elif event == "job_finished":
                 self._done += 1
                 self._warn(self._running.pop(record.job_id, None))
@@ -70,6 +93,8 @@ class Progress(logging.Filter):
             elif event == "job_error":
                 self._fail(record)
                 return False
+            elif message.startswith("Trying to restart job"):
+                self._say("Trying that job again.")
             elif message.startswith("Nothing to be done"):
                 self._held = ["Nothing to be done: every result is current."]
             elif self._held is not None and record.levelno <= logging.INFO and not event:
@@ -89,16 +114,21 @@ class Progress(logging.Filter):
                 self._say(f"{WARNING}{name}: {line.removeprefix(WARNING)}")
 
     def _fail(self, job: Any) -> None:
-        if self._running.pop(job.jobid, None) is None:  # Snakemake repeats its errors at the end
+        if (started := self._running.pop(job.jobid, None)) is None:  # Snakemake repeats its errors at the end
             return
-        lines = _lines(job.log)
-        start = next((number for number, line in enumerate(lines) if line.startswith(ERROR)), -LOG_LINES)
-        self._say(f"The job {job.rule_name} failed. From {', '.join(job.log)}:", *(lines[start:] or ["(nothing)"]))
+        failed, verdict = f"The job {job.rule_name} failed.", _verdict(job.rule_msg or "")
+        # A job that never began on its node has only the scheduler's log, and perhaps an earlier attempt's own.
+        own = [log for log in started.log if self._states[log] != _state(log)]
+        logs = own or [log for log in job.log if log not in started.log] or ([] if verdict else job.log)
+        if verdict:
+            failed += f" {verdict}"
+        self._say(*([f"{failed} From {', '.join(logs)}:", *_error(logs)] if logs else [failed]))
 
     def _status(self) -> list[str]:
         outputs = [job.output[0] for job in self._running.values() if job.rule_name in ("train", "pretrain")]
         names = ", ".join(dict.fromkeys(job.rule_name for job in self._running.values()))
-        jobs = f"{self._done} jobs done, {self._total - self._done} left" + f" (running {names})" * bool(names)
+        verb = "running" if all(job.local for job in self._running.values()) else "submitted"
+        jobs = f"{self._done} jobs done, {self._total - self._done} left" + f" ({verb} {names})" * bool(names)
         return [jobs, *filter(None, map(_training, outputs))]
 
     def _draw(self, lines: list[str]) -> None:

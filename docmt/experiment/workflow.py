@@ -14,6 +14,7 @@ from docmt.errors import DocmtError
 from docmt.experiment import locks
 from docmt.experiment.adoption import adopt
 from docmt.experiment.checks import check_runs, load_config, missing_inputs
+from docmt.experiment.cluster import Cluster
 from docmt.experiment.config import Config
 from docmt.experiment.data_jobs import DataJobs
 from docmt.experiment.job import Job
@@ -68,6 +69,7 @@ class Workflow:
         self.data = DataJobs(config)
         self.models = ModelJobs(self.data)
         self.views = ViewJobs(self.models, self._collected)
+        self.cluster = Cluster(snakemake)
         self._started, self._set_aside = time.time(), list[str]()
 
     def _collected(self) -> Runs:
@@ -82,7 +84,7 @@ class Workflow:
         snakemake = self._snakemake
         # A current job has no inputs, so dates cannot make it run. Neither may Snakemake's own records.
         snakemake.dag_settings.rerun_triggers = frozenset()
-        snakemake.dag.ignore_incomplete = not snakemake.non_local_exec  # a cluster's jobs outlive their workflow
+        snakemake.dag.ignore_incomplete = True
         if not snakemake.is_main_process:
             return Ledger(self.root)
         if locks.join(locks.ANY_EXPERIMENT) and not snakemake.non_local_exec:
@@ -100,6 +102,8 @@ class Workflow:
 
     def inputs(self, find: Callable[..., Job], **fixed: str) -> RuleFunction:
         def of(wildcards: Any) -> list[str]:
+            if self.cluster.on_node:  # the run has seen to them
+                return []
             with plain_errors():
                 _ = self._ledger
                 return self._inputs(find(**dict(wildcards.items()), **fixed))
@@ -109,6 +113,8 @@ class Workflow:
     def command(self, find: Callable[..., Job], **fixed: str) -> RuleFunction:
         def of(wildcards: Any) -> list[str]:
             job = find(**dict(wildcards.items()), **fixed)
+            if self.cluster.on_node:
+                return self.cluster.take_command(job.path)
             result = {"root": self.root, "output": job.path, "stamp": self._ledger.stamp(job)}
             return [f"--result={json.dumps(result)}", *job.command]
 
@@ -122,11 +128,6 @@ class Workflow:
 
         return of
 
-    def gpus(self, count: int) -> Callable[[Any], int]:
-        """On a cluster, `device: auto` means GPUs."""
-        device = self.config.device
-        return lambda wildcards: count * (device == "cuda" or (device == "auto" and self._snakemake.non_local_exec))
-
     def start(self) -> None:
         root = Path(self.root)
         (root / STAMPS).mkdir(parents=True, exist_ok=True)
@@ -136,11 +137,15 @@ class Workflow:
                 if job.kind != "view" and all(Path(output).exists() for output in job.outputs):
                     write_stamp(self.root, job.path, self._ledger.stamp(job))
             return
+        locks.claim(self.config.name, self.cluster.is_used())
+        if self.cluster.is_used():
+            self.cluster.open()
         training = [job for job in self._snakemake.dag.needrun_jobs() if job.rule.name in ("train", "pretrain")]
         self._set_aside = [place for job in training if (place := set_aside(root, Path(job.output[0])))]
 
     def stop(self) -> None:
         settle(self.models, self._set_aside)
+        self.cluster.close()
 
     def finish(self) -> None:
         self.stop()

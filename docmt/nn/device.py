@@ -14,6 +14,7 @@ from pathlib import Path
 import torch
 
 from docmt.errors import DocmtError
+from docmt.nn.allocation import has_cuda, require_cuda, visible_gpus, was_given_gpus
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +23,10 @@ def choose_device(name: str = "auto") -> torch.device:
     kind, _, index = name.partition(":")
     if kind not in ("auto", "cpu", "cuda") or (index and not (kind == "cuda" and index.isdigit())):
         raise DocmtError(f"unknown device {name!r}. Choose auto, cpu, cuda or cuda:N.")
+    if kind == "cuda" or (kind == "auto" and was_given_gpus()):
+        require_cuda(f"the device is {name}" if kind == "cuda" else "SLURM gave this job a GPU")
     if kind == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cuda" if has_cuda() else "cpu")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise DocmtError(f"device {name!r}: PyTorch sees {torch.cuda.device_count()} GPUs here.")
     return torch.device(name)
@@ -64,15 +67,13 @@ def tune_process(threads: int | None) -> None:
 @contextmanager
 def reserve_gpus(device: str, count: int) -> Iterator[None]:
     """Wait for `count` GPUs that no other docmt job holds, and hide the rest from this process."""
-    available = torch.cuda.device_count() if device in ("auto", "cuda") else 0
-    allocation = os.environ.get("SLURM_JOB_ID", "")
+    names = visible_gpus() if device in ("auto", "cuda") else []
+    available, allocation = len(names), os.environ.get("SLURM_JOB_ID", "")
     if not available or (allocation and available == count):  # SLURM has already made the choice
         yield
         return
     if count > available:
         raise DocmtError(f"gpus is {count}, but this machine has {available}.")
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    names = visible.split(",")[:available] if visible else [str(index) for index in range(available)]
     with hold_locks(names, count, Path(tempfile.gettempdir(), f"docmt-gpus-{os.getuid()}-{allocation}")) as held:
         os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(held)
         yield

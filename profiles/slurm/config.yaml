@@ -16,7 +16,8 @@
 executor: slurm
 jobs: 50
 local-cores: 2  # for the trivial rules, which stay on the login node
-retries: 3  # a training job that ran out of time or was cancelled resumes where it stopped
+retries: 3  # a training job that ran out of time, or was cancelled or preempted, resumes where it stopped
+slurm-requeue: true  # where SLURM puts a preempted job back in the queue, that uses up no retry
 keep-going: true
 latency-wait: 60
 rerun-incomplete: true
