@@ -23,9 +23,10 @@ def _lines(logs: list[str]) -> list[str]:
     return [line for file in files for line in file.read_text(encoding="utf-8", errors="replace").splitlines()]
 
 
-def _state(log: str) -> int | None:
+def _state(log: str) -> tuple[int, int] | None:
     with suppress(OSError):
-        return Path(log).stat().st_mtime_ns
+        status = Path(log).stat()
+        return status.st_ino, status.st_mtime_ns
     return None
 
 
@@ -62,7 +63,7 @@ class Progress(logging.Filter):
         super().__init__()
         self._held: list[str] | None = []  # what was said before any job; None once it is known not to matter
         self._running: dict[int, Any] = {}
-        self._states: dict[str, int | None] = {}  # of the logs, before their jobs began
+        self._states: dict[str, object] = {}  # of the logs, before their jobs began
         self._done = self._total = 0
         self._warned: set[str] = set()
         self._bars: list[tqdm] = []
