@@ -1,20 +1,38 @@
 """Document-level neural machine translation."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from docmt.errors import DocmtError
 
 if TYPE_CHECKING:
+    from docmt.api import compare, load_scores, read_corpus, score
+    from docmt.corpus.documents import Document
     from docmt.decoding.translator import Translator
+    from docmt.evaluation.metric import Metric
 
-__all__ = ["DocmtError", "Translator", "__version__"]
+__all__ = [
+    "DocmtError",
+    "Document",
+    "Metric",
+    "Translator",
+    "__version__",
+    "compare",
+    "load_scores",
+    "read_corpus",
+    "score",
+]
 __version__ = "0.1.0"
+
+_MODULES = {"Document": "corpus.documents", "Metric": "evaluation.metric", "Translator": "decoding.translator"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on demand, so that building the DAG and `docmt --help` do not pay for torch.
-    if name == "Translator":
-        from docmt.decoding.translator import Translator
-
-        return Translator
+    if name in __all__:
+        return getattr(importlib.import_module(f"docmt.{_MODULES.get(name, 'api')}"), name)
     raise AttributeError(f"module 'docmt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -24,6 +24,13 @@ def _check_name(name: str) -> str:
 Name = Annotated[str, AfterValidator(_check_name)]
 
 
+def by_name(entries: Any) -> Any:
+    """A list of names is short for a mapping with nothing set."""
+    if isinstance(entries, list) and all(isinstance(name, str) for name in entries):
+        entries = dict.fromkeys(entries)
+    return {name: entry or {} for name, entry in entries.items()} if isinstance(entries, dict) else entries
+
+
 class Settings(BaseModel):
     """Immutable settings that refuse unknown keys."""
 

@@ -97,6 +97,7 @@ rule documents:
         DATA.log("documents/{task}/{split}"),
     wildcard_constraints:
         split=NAME_PATTERN,
+    priority: 3
     conda:
         "../envs/docmt.yaml"
     threads: 1

@@ -1,4 +1,30 @@
-# From a trained model to its scores.
+# From a trained model, or another tool's files, to its scores.
+
+
+ruleorder: import_translations > decode
+
+
+rule import_translations:
+    """Line another tool's output up with the dev and test sets."""
+    input:
+        jobs.inputs(models.import_translations),
+    output:
+        directory(f"{ROOT}/translations/{RUN}"),
+    log:
+        DATA.log(f"import_translations/{RUN}"),
+    wildcard_constraints:
+        system=any_of(experiment.given_names),
+    priority: 3
+    conda:
+        "../envs/docmt.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    params:
+        command=jobs.command(models.import_translations),
+    shell:
+        "docmt {params.command:q} 2> {log:q}"
 
 
 rule decode:
@@ -63,3 +89,27 @@ rule evaluate:
         command=jobs.command(models.evaluate),
     shell:
         "docmt {params.command:q} 2> {log:q}"
+
+
+rule added_metric:
+    """Score the translations with one metric of `scoring.metrics`."""
+    input:
+        jobs.inputs(models.evaluate),
+    output:
+        directory(f"{ROOT}/metrics/{{metric}}/{RUN}"),
+    log:
+        DATA.log(f"metrics/{{metric}}/{RUN}"),
+    wildcard_constraints:
+        metric=any_of(experiment.scoring.added_names),
+    conda:
+        "../envs/docmt.yaml"
+    threads: experiment.threads
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        gpu=jobs.metric_gpus,
+        device=experiment.device,
+    params:
+        command=jobs.command(models.evaluate),
+    shell:
+        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"

@@ -42,7 +42,7 @@ def weight_files(folder: Path) -> list[Path]:
     return []
 
 
-def _read_pickle(path: Path) -> Weights:
+def read_pickle(path: Path) -> Weights:
     try:
         weights = torch.load(path, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, RuntimeError, EOFError, OSError):
@@ -55,7 +55,7 @@ def _read_pickle(path: Path) -> Weights:
 def read_weights(folder: Path) -> Weights:
     if not (files := weight_files(folder)):
         raise DocmtError(f"{folder}: has no weights; expected {' or '.join(WEIGHT_FILES)}.")
-    parts = (read_tensors(file) if file.suffix == ".safetensors" else _read_pickle(file) for file in files)
+    parts = (read_tensors(file) if file.suffix == ".safetensors" else read_pickle(file) for file in files)
     return {name: tensor for part in parts for name, tensor in part.items()}
 
 

@@ -46,12 +46,32 @@ def locate(name: str, check: Callable[[Path], object]) -> Path:
     """The checkpoint's folder. `check` sees it once it has its config, and may refuse it before a long download."""
     if (folder := Path(name).expanduser()).is_dir():
         return folder
+    return _from_hub(name, lambda: _cached(name) or _download(name, check))
+
+
+def locate_file(name: str, file: str) -> Path:
+    """One file of a folder or of a model on the hub."""
+    if (folder := Path(name).expanduser()).is_dir():
+        if not (folder / file).is_file():
+            raise DocmtError(f"{folder / file}: not found.")
+        return folder / file
+
+    def fetch() -> Path:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        cached = try_to_load_from_cache(name, file)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+
+    return _from_hub(name, fetch)
+
+
+def _from_hub(name: str, fetch: Callable[[], Path]) -> Path:
     if names_a_path(name):
         raise DocmtError(f"{name}: no such folder.")
     from huggingface_hub import errors
 
     try:
-        return _cached(name) or _download(name, check)
+        return fetch()
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
         raise DocmtError(f"{name}: neither a folder nor a model on the Hugging Face hub that you may read.") from None
     except DocmtError:

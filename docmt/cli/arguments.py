@@ -1,14 +1,16 @@
 """Arguments that several commands share."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docmt.errors import DocmtError
 
 if TYPE_CHECKING:
+    from docmt.evaluation.settings import Scoring
     from docmt.models.folder import TrainedModel
 
 
@@ -44,8 +46,13 @@ def add_model(parser: argparse.ArgumentParser, published: bool = False) -> None:
 def add_stage_splits(parser: argparse.ArgumentParser) -> None:
     """What the stages that run a model over a task's dev and test sets have in common."""
     add_model(parser)
-    parser.add_argument("--documents", nargs="+", required=True, metavar="SPLIT=FILE", help="JSON Lines")
-    parser.add_argument("--pretokenized", nargs="*", default=[], metavar="SPLIT", help="already tokenised")
+    add_splits(parser, "--documents")
+
+
+def add_splits(parser: argparse.ArgumentParser, *earlier_names: str) -> None:
+    add = partial(parser.add_argument, action="extend")
+    add("--splits", *earlier_names, dest="documents", nargs="+", required=True, metavar="SPLIT=FILE", help="JSON Lines")
+    add("--pretokenized", nargs="*", default=[], metavar="SPLIT", help="already tokenised")
     parser.add_argument("--output", type=Path, required=True, help="the folder to write")
 
 
@@ -65,3 +72,11 @@ def hardware(arguments: argparse.Namespace, gpus: int = 1) -> Iterator[None]:
     tune_process(arguments.threads)
     with reserve_gpus(arguments.device, gpus):
         yield
+
+
+def hardware_for(metrics: Iterable[str], settings: "Scoring", arguments: argparse.Namespace) -> AbstractContextManager:
+    """Most metrics need neither torch nor a GPU."""
+    from docmt.evaluation.statistics import STANDARD_METRICS
+
+    wanted = any(settings.added(name).kind.uses_device for name in metrics if name not in STANDARD_METRICS)
+    return hardware(arguments) if wanted else nullcontext()

@@ -4,49 +4,40 @@ import argparse
 import logging
 from pathlib import Path
 
+from docmt.cli.arguments import add_hardware, add_splits, hardware_for
 from docmt.errors import DocmtError, suggest
 from docmt.evaluation.run import evaluate_run
 from docmt.evaluation.settings import Scoring
-from docmt.evaluation.statistics import save_statistics
+from docmt.evaluation.statistics import STANDARD_METRICS, save_statistics
 from docmt.settings import from_argument
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--translations", type=Path, required=True, metavar="DIR", help="the output of `docmt decode`")
-    add(
-        "--references",
-        nargs="+",
-        action="extend",
-        required=True,
-        metavar="SPLIT=FILE",
-        help="documents as JSON Lines",
-    )
+    add_splits(parser, "--references")
     add("--text-model", type=Path, required=True, metavar="DIR", help="the target language's text model")
-    add("--output", type=Path, required=True, metavar="DIR", help="folder for scores.csv and the statistics")
-    add(
-        "--pretokenized",
-        nargs="*",
-        action="extend",
-        default=[],
-        metavar="SPLIT",
-        help="splits that came tokenised",
-    )
+    add("--metrics", nargs="+", metavar="NAME", help="default: the standard five, and those of the settings")
+    add_hardware(parser)
     add("--settings", default="{}", metavar="JSON", help="the config's `scoring`, inline or as a YAML file")
 
 
 def run(arguments: argparse.Namespace) -> None:
     references: dict[str, Path] = {}
-    for given in arguments.references:
+    for given in arguments.documents:
         split, _, path = given.partition("=")
         if not split or not path or split in references:
-            raise DocmtError(f"--references: expected SPLIT=FILE, with each split once, but found {given!r}.")
+            raise DocmtError(f"--splits: expected SPLIT=FILE, with each split once, but found {given!r}.")
         references[split] = Path(path)
     for split in arguments.pretokenized:
         if split not in references:
-            raise DocmtError(f"--pretokenized: {split!r} is not among the references. {suggest(split, references)}")
+            raise DocmtError(f"--pretokenized: {split!r} is not among the splits. {suggest(split, references)}")
     settings = from_argument(Scoring, arguments.settings)
-    splits = evaluate_run(arguments.translations, references, arguments.text_model, arguments.pretokenized, settings)
+    names, tokenized = arguments.metrics or [*STANDARD_METRICS, *settings.added_names], arguments.pretokenized
+    with hardware_for(names, settings, arguments):
+        splits = evaluate_run(
+            arguments.translations, references, arguments.text_model, tokenized, settings, names, arguments.device
+        )
     save_statistics(arguments.output, splits)
     log = logging.getLogger(__name__)
     for split, scores in splits.items():

@@ -35,6 +35,7 @@ COMMANDS = {
     "sample": "stage: show pre-training instances and their measured rates",
     "train": "stage: pre-train or train one model",
     "decode": "stage: translate a task's dev and test sets",
+    "import-translations": "stage: store another tool's translations of those sets",
     "probe": "stage: measure context gains and contrastive accuracy",
     "evaluate": "stage: score one model's translations",
     "collect": "stage: gather scores, runs and comparisons",

@@ -4,15 +4,17 @@ import argparse
 import json
 from typing import Any
 
+from docmt.cli.arguments import add_hardware, hardware_for
 from docmt.cli.convert import column
 from docmt.corpus.formats.base import Role
 from docmt.corpus.spec import FORMATS
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics import METRICS, measure
+from docmt.evaluation.metric import ADDED_METRICS
+from docmt.evaluation.metrics import METRICS, load_metrics, measure
 from docmt.evaluation.plain_files import read_translations
 from docmt.evaluation.settings import Scoring
 from docmt.evaluation.statistics import Statistics
-from docmt.settings import validate
+from docmt.settings import from_argument, validate
 from docmt.text.languages import normalise_language
 
 
@@ -26,10 +28,13 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="references, in any corpus format",
     )
-    add("--lang", required=True, metavar="CODE", help="the language of the translations, such as de")
+    add("--src", metavar="FILE", help="the source, for metrics that read it")
+    add("--target-language", "--lang", dest="lang", required=True, metavar="CODE", help="such as de")
     add("--tokenized", action="store_true", help="the files are tokenised: score them as they stand")
-    add("--tokenize", metavar="NAME", help="sacreBLEU's tokeniser, such as intl or flores200 (default: by language)")
-    add("--metrics", nargs="+", choices=METRICS, default=METRICS, metavar="NAME", help=f"of {', '.join(METRICS)}")
+    add("--bleu-tokenizer", metavar="NAME", help="sacreBLEU's, such as intl or flores200 (default: by language)")
+    others = ", ".join([*ADDED_METRICS, "module.Class"])
+    add("--metrics", nargs="+", metavar="NAME", help=f"of {', '.join(METRICS)} (the default), {others}")
+    add("--settings", default="{}", help="the config's `scoring`: a YAML file, or YAML in braces")
     for side, files in (("hyp", "outputs"), ("ref", "references")):
         add(f"--{side}-format", choices=FORMATS, metavar="NAME", help=f"skip detection for the {files}")
         add(f"--{side}-column", type=column, metavar="NAME", help=f"the column of a table that holds the {files}")
@@ -48,6 +53,7 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
         help="english, target, frequent or a file (default: english with --meteor-home, else frequent)",
     )
     add("--json", action="store_true", help="print JSON")
+    add_hardware(parser)
 
 
 def _reading(chosen_format: str | None, name: str | int | None) -> dict[str, Any]:
@@ -55,7 +61,9 @@ def _reading(chosen_format: str | None, name: str | int | None) -> dict[str, Any
 
 
 def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[str, Statistics]]:
-    options = {key: getattr(arguments, key) for key in ("meteor_home", "function_words", "tokenize")}
+    options = from_argument(Scoring, arguments.settings).model_dump()
+    flags = {key: getattr(arguments, key) for key in ("meteor_home", "function_words", "bleu_tokenizer")}
+    options |= {key: value for key, value in flags.items() if value is not None}
     if arguments.meteor_modules:
         options["meteor_modules"] = " ".join(arguments.meteor_modules).replace(",", " ").replace("+", " ").split()
     settings = validate(Scoring, options, "")
@@ -64,12 +72,16 @@ def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[st
         "output": _reading(arguments.hyp_format, arguments.hyp_column),
         "reference": _reading(arguments.ref_format, arguments.ref_column),
     }
-    translations = read_translations(paths, arguments.ref, language, arguments.tokenized, arguments.encoding, reading)
-    if set(arguments.metrics) == {"dbleu"} and not translations[0].document_lengths:
-        raise DocmtError(f"{arguments.ref[0]}: has no document breaks, which dbleu needs.")
-    return measure(
-        translations, language, settings, lowercase_words=lowercase, lowercase_text=lowercase, metrics=arguments.metrics
+    translations = read_translations(
+        paths, arguments.ref, language, arguments.tokenized, arguments.encoding, reading, arguments.src
     )
+    names = arguments.metrics or [*METRICS, *settings.added_names]
+    if set(names) == {"dbleu"} and not translations[0].document_lengths:
+        raise DocmtError(f"{arguments.ref[0]}: has no document breaks, which dbleu needs.")
+    with hardware_for(names, settings, arguments):
+        added = load_metrics(names, language, settings, arguments.device)
+        casing = {"lowercase_words": lowercase, "lowercase_text": lowercase}
+        return measure(translations, language, settings, metrics=names, added=added, **casing)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

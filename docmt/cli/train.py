@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docmt.cli.arguments import add_hardware, hardware, natural, positive
 from docmt.settings import from_argument, merged, validate
-from docmt.training.settings import LOGISTICS, Run
+from docmt.training.settings import LOGISTICS, Judging, Run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--start-from", type=Path, help="a model of the same task, whose matching weights are loaded")
     add("--backbone", type=Path, help="a model folder that gives the size, the text models and the first weights")
     add("--bert", type=Path, help="the folder that fetch-bert wrote")
+    add("--judging", default="{}", help="for `select_by`: {dev: FILE, tokenized, scoring} or {suite: FILE}")
     add("--output", type=Path, required=True, help="the model folder to write")
     add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")
     add("--curves", type=Path, metavar="DIR", help="where to write curves for TensorBoard, and the progress")
@@ -42,6 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = validate(
         Run, merged(from_argument(Run, arguments.settings).model_dump(), {"schedule": given}), "settings"
     )
+    arguments.judging = from_argument(Judging, arguments.judging)
     inputs = Inputs(**{field.name: getattr(arguments, field.name) for field in fields(Inputs)})
     state = arguments.state or Path(f"{arguments.output}.resume")
     job = partial(train, settings, inputs, arguments.seed, arguments.output, state, arguments.device, arguments.curves)

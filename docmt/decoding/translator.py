@@ -2,11 +2,11 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from docmt.checkpoints.backbones import open_model
+from docmt.corpus.documents import as_lists
 from docmt.decoding.documents import Ids, translate_ids
 from docmt.decoding.guided import with_context
 from docmt.decoding.scoring import score_documents
@@ -80,26 +80,6 @@ def warn_of_cuts(trained: TrainedModel, rows: Iterable[Ids]) -> None:
         log.warning("%d source sentences were cut to the model's limit of %d pieces", count, limit)
 
 
-def _as_lists(documents: Iterable[Iterable[str]], name: str) -> list[list[str]]:
-    def items(value: Any) -> list[Any]:
-        # A string would be translated letter by letter, a mapping by its keys, and a set in any order.
-        try:
-            found = None if isinstance(value, str | bytes | Mapping | Set) else iter(value)
-        except TypeError:
-            found = None
-        if found is None:
-            raise DocmtError(f"{name} must be a list of documents, each a list of sentences: [['One.', 'Two.']].")
-        return list(found)
-
-    lists = [items(document) for document in items(documents)]
-    for number, document in enumerate(lists, 1):
-        for place, sentence in enumerate(document, 1):
-            if not isinstance(sentence, str):
-                found = type(sentence).__name__
-                raise DocmtError(f"{name} must be a list of documents of text: item {place} of {number} is {found}.")
-    return lists
-
-
 class Translator:
     """A trained model with its text processing. A document is a list of raw sentences."""
 
@@ -147,7 +127,7 @@ class Translator:
         """
         settings = {"beam": beam, "overlap": overlap, "length_penalty": length_penalty, "precision": precision}
         search = validate(Search, settings | {"batch_sentences": batch_sentences, "context": context}, "translate")
-        sources = _as_lists(documents, "documents")
+        sources = as_lists(documents, "documents")
         warn_of_lacking(self._trained, "The input", sources)
         encoded = [encode_document(self._trained, document) for document in sources]
         translations = zip(encoded, translate_encoded(self._trained, encoded, search), strict=True)
@@ -155,7 +135,7 @@ class Translator:
 
     def score(self, documents: Iterable[Iterable[str]], translations: Iterable[Iterable[str]]) -> list[list[float]]:
         """The log-probability, in nats, of each sentence's translation in its context."""
-        sources, targets = _as_lists(documents, "documents"), _as_lists(translations, "translations")
+        sources, targets = as_lists(documents, "documents"), as_lists(translations, "translations")
         if len(sources) != len(targets):
             raise DocmtError(f"there are {len(sources)} documents but {len(targets)} translations.")
         for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):

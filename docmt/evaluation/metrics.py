@@ -1,19 +1,22 @@
-"""The five metrics of a translation, each as per-segment statistics with a signature."""
+"""The five standard metrics of a translation and any added ones, each as per-segment statistics with a signature."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 from docmt import __version__
+from docmt.corpus.documents import Document
 from docmt.errors import DocmtError
 from docmt.evaluation.meteor import Meteor
+from docmt.evaluation.metric import Metric, blamed_on, statistics_of
 from docmt.evaluation.settings import Scoring
-from docmt.evaluation.statistics import Statistics
+from docmt.evaluation.statistics import STANDARD_METRICS, Statistics
 
-METRICS = ("bleu", "sacrebleu", "chrf", "dbleu", "meteor")
+METRICS = STANDARD_METRICS
 # Scored by character, since we have nothing that finds their words. sacreBLEU's choice for Japanese needs MeCab.
 UNSPACED_LANGUAGES = ("ja", "th", "lo", "km", "my", "bo", "dz", "shn", "ii", "yue", "wuu", "lzh")
 STANDARD_TOKENIZERS = dict.fromkeys(UNSPACED_LANGUAGES, "char") | dict.fromkeys(("zh", "yue", "wuu", "lzh"), "zh")
@@ -34,6 +37,8 @@ class Translation:
     text_note: str = ""  # for the signatures: how `text` and `words` were made
     words_note: str = ""
     name: str = "the translation"  # for messages
+    sources: list[str] | None = None
+    document_ids: list[str] | None = None
 
 
 def words_note(language: str) -> str:
@@ -48,6 +53,7 @@ def pool(parts: list[Translation]) -> Translation:
         [length for part in parts for length in part.document_lengths or [len(part.text)]],
         max(part.text_note for part in parts),
         max(part.words_note for part in parts),
+        sources=[source for part in parts for source in part.sources or []] or None,
     )
 
 
@@ -93,6 +99,31 @@ def _standard_bleu(tokenize: str | None, lowercase: bool) -> BLEU:
         raise DocmtError(f"sacreBLEU cannot load its tokeniser {tokenize}: {cause}") from None
 
 
+def load_metrics(names: Iterable[str], language: str, settings: Scoring, device: str = "cpu") -> dict[str, Metric]:
+    """Those of the names that are not standard."""
+    loaded = {}
+    for name in (name for name in names if name not in METRICS):
+        kind, options = settings.added(name)
+        with blamed_on(kind):
+            loaded[name] = kind(options, language, device)
+    return loaded
+
+
+def _added(name: str, metric: Metric, translation: Translation) -> Statistics:
+    text, sources = translation.text, translation.sources
+    if metric.reads_source and sources is None:
+        raise DocmtError(f"The metric {name} reads the source. Give it too: --src FILE, or in Python as documents.")
+    lengths = translation.document_lengths or [len(text)]
+    ids = translation.document_ids or [str(number) for number in range(1, len(lengths) + 1)]
+    documents, outputs = [], []
+    for document, (start, end) in zip(ids, pairwise(accumulate(lengths, initial=0)), strict=True):
+        if segments := text[start:end]:
+            references = map(list, zip(*(segment.references for segment in segments), strict=True))
+            documents.append(Document(document, sources[start:end] if sources else [""] * len(segments), [*references]))
+            outputs.append([segment.hypothesis for segment in segments])
+    return statistics_of(metric, name, documents, outputs)
+
+
 def measure(
     translations: list[Translation],
     language: str,
@@ -101,17 +132,19 @@ def measure(
     lowercase_words: bool = False,
     lowercase_text: bool = False,
     metrics: Collection[str] = METRICS,
+    added: Mapping[str, Metric] | None = None,
 ) -> list[dict[str, Statistics]]:
     """The metrics of each translation. They come together so that Meteor's tables are read once."""
     segments = (segment for translation in translations for segment in translation.words)
     sentences = [text for one in segments for text in (one.hypothesis, *one.references)]
     meteor = Meteor(language, settings, sentences) if "meteor" in metrics else None
     paper = BLEU(lowercase_words, force=True, tokenize="none", smooth_method="none")
-    standard = _standard_bleu(settings.tokenize or STANDARD_TOKENIZERS.get(language), lowercase_text)
+    standard = _standard_bleu(settings.bleu_tokenizer or STANDARD_TOKENIZERS.get(language), lowercase_text)
     results = []
     for translation in translations:
         text, words = translation.text, translation.words
         last = [(_meteor(meteor, translation), translation.words_note)] if meteor else []  # it may refuse a line
+        last += [(_added(name, one, translation), translation.text_note) for name, one in (added or {}).items()]
         jobs: list[tuple[str, BLEU | CHRF, list[Segment], str]] = [
             ("bleu", paper, words, translation.words_note),
             ("sacrebleu", standard, text, translation.text_note),

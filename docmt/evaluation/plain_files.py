@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -45,13 +46,15 @@ def _warn_of_blanks(name: str, sentences: list[str], fate: str) -> None:
         log.warning("%s: %d of %d sentences are blank, and %s.", name, empty, len(sentences), fate)
 
 
-def warn_if_tokenized(name: str, sentences: list[str]) -> None:
+def warn_if_tokenized(
+    name: str, sentences: list[str], advice: str = "pass --tokenized if every file is tokenised alike"
+) -> None:
     count = sum(bool(_TOKENIZED.search(sentence)) for sentence in sentences)
     if 3 * count > len(sentences):
         log.warning(
             "%s: %d of %d sentences look tokenised, so the scores may not compare with others. "
-            "Detokenise the text, or pass --tokenized if every file is tokenised alike.",
-            *(name, count, len(sentences)),
+            "Detokenise the text, or %s.",
+            *(name, count, len(sentences), advice),
         )
 
 
@@ -62,12 +65,13 @@ def read_translations(
     tokenized: bool,
     encoding: str | None = None,
     options: Mapping[Role, Mapping[str, Any]] | None = None,
+    source_path: str | None = None,
 ) -> list[Translation]:
     """Each hypothesis file, paired with the references. The first reference gives the documents.
 
     `options` holds corpus settings, such as `format`, for the roles "reference" and "output".
     """
-    if [*hypothesis_paths, *reference_paths].count("-") > 1:
+    if [*hypothesis_paths, *reference_paths, source_path].count("-") > 1:
         raise DocmtError("Only one file can be standard input (-).")
 
     @cache
@@ -88,12 +92,28 @@ def read_translations(
         for name, sentences in dict(references + outputs).items():
             warn_if_tokenized(name, sentences)
 
-    split, note = word_splitter(language, tokenized)
+    sources = None
+    if source_path:
+        file = read(source_path, "source")
+        passages = [passage._replace(columns=passage.columns[:1]) for passage in file.passages]
+        [sources] = line_up(replace(file, passages=passages), outline)
     lengths = outline.lengths if outline.has_documents else None
+    found = plain_translations(outputs, [sentences for _, sentences in references], lengths, language, tokenized)
+    return [replace(translation, sources=sources) for translation in found]
+
+
+def plain_translations(
+    outputs: list[tuple[str, list[str]]],
+    references: list[list[str]],
+    lengths: list[int] | None,
+    language: str,
+    tokenized: bool,
+) -> list[Translation]:
+    """Of each output's name and sentences, and each reference's sentences."""
+    split, note = word_splitter(language, tokenized)
     translations = []
     for name, sentences in outputs:
-        rows = zip(sentences, *(sentences for _, sentences in references), strict=True)
-        text = [Segment(line, others) for line, *others in rows]
+        text = [Segment(line, others) for line, *others in zip(sentences, *references, strict=True)]
         words = [Segment(split(line), [split(other) for other in others]) for line, others in text]
         translations.append(Translation(text, words, lengths, "input:tokenized" if tokenized else "", note, name))
     return translations

@@ -1,7 +1,8 @@
-"""Scoring one trained model: the translations of `docmt decode` against each split's references."""
+"""Scoring one system: the translations of `docmt decode` against each split's references."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,16 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
 from docmt.corpus.lines import read_lines
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics import UNSPACED_LANGUAGES, Segment, Translation, measure, pool, words_note
+from docmt.evaluation.metrics import (
+    METRICS,
+    UNSPACED_LANGUAGES,
+    Segment,
+    Translation,
+    load_metrics,
+    measure,
+    pool,
+    words_note,
+)
 from docmt.evaluation.plain_files import word_splitter
 from docmt.evaluation.settings import Scoring
 from docmt.evaluation.statistics import Statistics
@@ -46,19 +56,32 @@ def _words(model: Text) -> tuple[Callable[[str], str], str]:
     return lambda raw: " ".join(model.words(raw)), f"{words_note(model.language)}|casing:{model.casing.mode}"
 
 
+def ignores_case(model: Text) -> bool:
+    return isinstance(model, TextModel) and model.lowercase
+
+
 def _read_translation(path: Path, reference_path: Path, model: Text, pretokenized: bool) -> Translation:
-    (split, note), moses = _words(model), Tokenizer(model.language)
-    own_words = isinstance(model, TextModel) and model.language not in UNSPACED_LANGUAGES
     documents = list(read_documents(reference_path))
     if not any(document.source for document in documents):
         raise DocmtError(f"{reference_path}: holds no sentences.")
-    text, words = [], []
-    for document, output in zip(documents, _read_outputs(path, documents), strict=True):
+    for document in documents:
         if {len(reference) for reference in document.references} != {len(document.source)}:
             raise DocmtError(f"{reference_path}: document {document.id!r} lacks a reference for each sentence.")
-        for raw, tokenized, *references in zip(
-            output["translation"], output["tokenized"], *document.references, strict=True
-        ):
+    return replace(beside_references(_read_outputs(path, documents), documents, model, pretokenized), name=str(path))
+
+
+def beside_references(
+    outputs: list[dict[str, Any]], documents: list[Document], model: Text, pretokenized: bool
+) -> Translation:
+    """`outputs` are documents as `docmt decode` or `docmt import-translations` writes them."""
+    (split, note), moses = _words(model), Tokenizer(model.language)
+    own_words = isinstance(model, TextModel) and model.language not in UNSPACED_LANGUAGES
+    text, words = [], []
+    for document, output in zip(documents, outputs, strict=True):
+        own = output["tokenized"]
+        if "given_tokens" in output and isinstance(model, TextModel):  # they still have to be cased
+            own = [" ".join(model.words(one, True)) for one in output["given_tokens"]]
+        for raw, tokenized, *references in zip(output["translation"], own, *document.references, strict=True):
             given = references
             if pretokenized:  # there is no raw reference, and the output is detokenised
                 references = [moses.detokenize(moses.tokenize(one, True)) for one in given]
@@ -74,7 +97,8 @@ def _read_translation(path: Path, reference_path: Path, model: Text, pretokenize
         [len(document.source) for document in documents],
         "reference:detokenized" if pretokenized else "",
         note,
-        str(path),
+        sources=[source for document in documents for source in document.source],
+        document_ids=[document.id for document in documents],
     )
 
 
@@ -84,6 +108,8 @@ def evaluate_run(
     text_model: Path,
     pretokenized: list[str],
     settings: Scoring,
+    metrics: Collection[str] = METRICS,
+    device: str = "cpu",
 ) -> dict[str, dict[str, Statistics]]:
     """Each split's metrics, with several test sets also pooled as `test`; nothing if the model diverged."""
     record = translations / "decoding.json"
@@ -97,8 +123,9 @@ def evaluate_run(
         split: _read_translation(translations / f"{split}.jsonl", path, model, split in pretokenized)
         for split, path in references.items()
     }
+    added = load_metrics(metrics, model.language, settings, device)
     if len(tests) > 1:
         splits["test"] = pool([splits[split] for split in tests])
-    lowercase = isinstance(model, TextModel) and model.lowercase
-    scores = measure(list(splits.values()), model.language, settings, lowercase_words=lowercase)
+    parts, lowercase = list(splits.values()), ignores_case(model)
+    scores = measure(parts, model.language, settings, lowercase_words=lowercase, metrics=metrics, added=added)
     return dict(zip(splits, scores, strict=True))

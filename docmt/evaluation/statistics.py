@@ -16,6 +16,7 @@ from docmt.spreadsheets import csv_text
 
 RECORD = "evaluation.json"
 ARRAYS = "statistics.npz"
+STANDARD_METRICS = ("bleu", "sacrebleu", "chrf", "dbleu", "meteor")
 
 
 class MeteorParameters(NamedTuple):
@@ -71,7 +72,7 @@ def chrf_value(sums: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """One metric on one test set. A row is a sentence, or for d-BLEU a document."""
+    """One metric on one test set. A row is a sentence, or for some metrics a document."""
 
     metric: str
     language: str
@@ -80,6 +81,8 @@ class Statistics:
 
     def score(self, sums: np.ndarray) -> np.ndarray:
         """The score of each sum of rows: (..., columns) to (...)."""
+        if self.metric not in STANDARD_METRICS:
+            return _ratio(sums[..., 0], sums[..., 1])
         if self.metric == "meteor":
             return meteor_value(sums, self.language)
         if self.metric == "chrf":

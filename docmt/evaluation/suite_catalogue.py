@@ -40,6 +40,11 @@ class SuiteLocation:
         return next(iter(self.downloads), None)
 
 
+def suite_name(name_or_path: str) -> str:
+    stem = re.sub(r"(\.jsonl?)?(\.(gz|bz2|xz))?$", "", Path(name_or_path).name)
+    return re.sub(r"[^\w.+-]", "-", stem).strip("-") or "suite"
+
+
 def locate_suite(
     name_or_path: str | Path,
     source_language: str,
@@ -85,8 +90,7 @@ def _locate_own(given: str, data_root: Path, source_language: str, target_langua
     if not path.is_file():
         hint = "" if path.suffix else f" {suggest(given, TESTBED | PUBLIC)}"
         raise DocmtError(f"The suite {given!r} is not built in, and there is no file {path}.{hint}")
-    stem = re.sub(r"(\.jsonl?)?(\.(gz|bz2|xz))?$", "", path.name)
-    name = re.sub(r"[^\w.+-]", "-", stem).strip("-") or "suite"
+    name = suite_name(given)
     if name in (*PUBLIC, "dev", "test"):
         raise DocmtError(f"{path}: its scores would pass for those of {name!r}. Rename the file.")
     load_suite(name, path, source_language, target_language)  # fail now, not after the training

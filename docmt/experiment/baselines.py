@@ -1,6 +1,6 @@
 """Which system each one is tested against. It follows from what the systems are, and not from their names."""
 
-from docmt.experiment.config import Config, ResolvedSystem
+from docmt.experiment.config import COPY, Config, ResolvedSystem
 from docmt.experiment.runs import all_runs
 from docmt.models.options import BertOptions
 
@@ -13,14 +13,24 @@ def _is_plain(system: ResolvedSystem) -> bool:
     return system.run.model == "transformer" and not system.pretraining and not system.search.context
 
 
+def _typical(config: Config, name: str, task: str) -> ResolvedSystem:
+    """A sweep may be no whole system without one of its values."""
+    return config.system(next(iter(config.sweep(name)), name), task)
+
+
 def baseline_for(config: Config, name: str, task: str) -> str:
-    """The one that the config names; else the same without PGC; else the plain system most like it."""
-    system = config.system(name, task)
+    """The one that the config names; else the same without PGC; else the plain system most like it.
+
+    A sweep's name stands for whichever of its runs turns out best on dev.
+    """
+    system = _typical(config, name, task)
     if system.baseline:
         return system.baseline
     if system.pretraining:
-        return name.partition("+")[0]
-    others = {other: config.system(other, task) for other in config.systems}
+        base = name.partition("+")[0]
+        swept = [point.parent for points in config.sweeps.values() for key, point in points.items() if key == name]
+        return swept[0] if swept and base not in config.system_names else base
+    others = {other: _typical(config, other, task) for other in config.systems}
     plain = {other: found for other, found in others.items() if _is_plain(found) and task in found.tasks}
     origins = {found.start_from for found in others.values()}
 
@@ -37,6 +47,9 @@ def baseline_for(config: Config, name: str, task: str) -> str:
         }
         return min(fitting, key=order.__getitem__, default=None)
 
+    if system.is_given:
+        rivals = [other for other, found in others.items() if task in found.tasks and other != COPY]
+        return first("transformer", False) or next(iter(rivals), name)
     nearest = first("bert", False) or "nobert" if system.run.model == "bert" else first("transformer", True)
     return nearest if nearest and nearest != name else first("transformer", False) or "transformer"
 

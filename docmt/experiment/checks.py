@@ -7,15 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError, suggest
+from docmt.evaluation.statistics import STANDARD_METRICS
 from docmt.experiment.baselines import baseline_for
 from docmt.experiment.config import Config
+from docmt.experiment.criteria import criterion_of
+from docmt.experiment.given_systems import given_files
 from docmt.experiment.runs import Runs
+from docmt.experiment.sweeps import training_values
 from docmt.models import options_class
 from docmt.models.options import BertOptions
 from docmt.nn.size import TRANSFERRED, Size
 from docmt.reporting.catalogue import PAPER_TASKS, TABLES, systems_for, tasks_for
+from docmt.reporting.quantities import QUANTITIES, UNSHOWN
 from docmt.settings import validate
-from docmt.training.settings import Schedule
+from docmt.training.settings import BY_LOSS, Schedule
 
 
 def load_config(content: Any, where: str = "config") -> Config:
@@ -43,7 +48,13 @@ def check_runs(config: Config, runs: Runs) -> list[str]:
         if config.system(name, task).start_from and (baseline := baseline_for(config, name, task), task) in present
         if updates(name, task) != updates(baseline, task)
     )
-    return list(dict.fromkeys(warnings))
+    chosen_on_test = (
+        f"tasks.{task}: its dev set is also a test set, so what `select_by` or a sweep chooses has no fair test score."
+        for name, task in present
+        if set(config.tasks[task].dev) & set(config.tasks[task].test)
+        if config.sweeps or criterion_of(config, name, task)
+    )
+    return list(dict.fromkeys([*warnings, *chosen_on_test]))
 
 
 def missing_inputs(config: Config) -> list[str]:
@@ -52,6 +63,14 @@ def missing_inputs(config: Config) -> list[str]:
         problems += [] if key.startswith("tasks.") else config.missing_checkpoint(key, name)
     for task in config.tasks:
         problems += [f"tasks.{task}.suites: {problem}" for problem in _failures([partial(config.suites, task)])]
+    for name, system in config.systems.items():
+        finds = [
+            partial(f.spec.local_files, config.data_root, config.downloads)
+            for f in (system.translations or {}).values()
+        ]
+        problems += [f"systems.{name}.translations: {problem}" for problem in _failures(finds)]
+    for name in config.scoring.added_names:
+        problems += [f"scoring.metrics.{name}: {problem}" for problem in _failures([config.scoring.added(name).files])]
     home, words = config.scoring.meteor_home, config.scoring.function_words
     if home and not home.is_dir():
         problems.append(f"scoring.meteor_home: {home}: no such folder.")
@@ -78,7 +97,9 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
     for name in config.models:
         yield partial(_check_model, config, name)
     for name in config.variants:
-        yield partial(config.pretraining_run, name)
+        yield partial(_check_pretraining, config, name)
+    for name in config.scoring.metrics:
+        yield partial(_check_metric, config, name)
     for name in config.systems:
         yield partial(_check_system, config, name)
     for name in config.tables.systems:
@@ -86,7 +107,7 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
     for name in TABLES:
         yield partial(_check_table, config, name)
     for pair in config.tables.pairs:
-        yield from (partial(_check_choice, name, config.systems, "tables.pairs") for name in pair)
+        yield from (partial(_check_configured, config, name, "tables.pairs") for name in pair)
     for name, task in config.tasks.items():
         yield partial(_check_choice, task.paper, PAPER_TASKS, f"tasks.{name}.paper")
     yield partial(_check_casing, config)
@@ -99,6 +120,27 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
 def _check_choice(value: str | None, choices: Any, key: str) -> None:
     if value is not None and value not in choices:
         raise DocmtError(f"{key}: unknown name {value!r}. {suggest(value, choices)}")
+
+
+def _check_configured(config: Config, name: str, key: str) -> None:
+    _check_choice(name, {*config.systems, *config.system_names}, key)
+
+
+def _check_metric(config: Config, name: str) -> None:
+    key = f"scoring.metrics.{name}"
+    if name in STANDARD_METRICS:
+        if config.scoring.metrics[name].model_dump(exclude_defaults=True):
+            raise DocmtError(f"{key}: a standard metric takes no settings here.")
+    elif name in (*QUANTITIES, *UNSHOWN, BY_LOSS):
+        raise DocmtError(f"{key}: docmt has a number of this name already. Choose another.")
+    else:
+        for problem in _failures([partial(config.scoring.added, name)]):
+            raise DocmtError(f"{key}: {problem}")
+
+
+def _check_pretraining(config: Config, name: str) -> None:
+    if config.pretraining_run(name)[0].schedule.select_by != BY_LOSS:
+        raise DocmtError(f"pretraining.{name}: it translates nothing, so its `select_by` can only be {BY_LOSS}.")
 
 
 def _check_casing(config: Config) -> None:
@@ -118,7 +160,7 @@ def _check_keys(kind: Any, changes: dict[str, Any], key: str) -> None:
 
 def _check_used(config: Config, field: str, name: str) -> None:
     """A group that nothing names is most likely a misspelt `default`, and would be ignored in silence."""
-    users = [*config.systems.values(), *config.models.values(), *config.pretraining.values()]
+    users = [*config.layers().values(), *config.pretraining.values()]
     if all(getattr(user, field) != name for user in users):
         automatic = ["default", "pretraining"] if field == "schedule" else ["default"]
         raise DocmtError(f"{field}s.{name}: no system has `{field}: {name}`. {suggest(name, automatic)}")
@@ -129,32 +171,41 @@ def _check_model(config: Config, name: str) -> None:
         kind = options_class(name)
     except DocmtError as error:
         raise DocmtError(f"models.{name}: {error}") from None
+    for key in sorted({"sweep", "translations"} & config.models[name].model_fields_set):
+        raise DocmtError(f"models.{name}.{key}: set it on a system.")
     _check_keys(kind, config.models[name].options, f"models.{name}.options")
 
 
 def _check_table(config: Config, name: str) -> None:
     if tasks_for(name, config.tables, config.tasks):
-        for system in systems_for(name, config.tables, list(config.systems)):
+        for system in systems_for(name, config.tables, config.system_names):
             config.system(system)
 
 
 def _check_system(config: Config, name: str) -> None:
-    for task in config.system(name).tasks:
-        _check_choice(task, config.tasks, f"systems.{name}.tasks")
-        _check_on_task(config, name, task)
+    for point in config.sweep(name) or [name]:
+        if point != name and (point in config.systems or point.partition("+")[0] in config.systems):
+            raise DocmtError(f"systems.{name}.sweep: it gives {point}, which is the name of another system.")
+        for task in config.system(point).tasks:
+            _check_choice(task, config.tasks, f"systems.{name}.tasks")
+            _check_on_task(config, point, task)
 
 
 def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str, ...] = ()) -> None:
     system, key = config.system(name, task), f"systems.{name}"
     run = system.run
+    if system.baseline and system.baseline != name:
+        _check_configured(config, system.baseline, f"{key}.baseline")
+    if system.is_given:
+        given_files(config, name, task)
+        return
+    criterion_of(config, name, task)
     if run.model == "bert":
         if system.pretraining or system.start_from or system.backbone:
             raise DocmtError(f"{key}: a BERT system has its own encoder, so it cannot load another model's.")
         _check_depth(Path(config.bert_location(task)), BertOptions(**run.options), key)
     elif not (run.schedule.updates or system.backbone or system.start_from):
         raise DocmtError(f"{key}: `updates: 0` would score random weights. Give it a `backbone` or `start_from`.")
-    if system.baseline and system.baseline != name:
-        _check_choice(system.baseline, config.systems, f"{key}.baseline")
     if system.search.context and run.model != "transformer":
         raise DocmtError(f"{key}: `decoding.context` is for sentence models. Set it on those systems alone.")
     if system.pretraining:
@@ -170,6 +221,14 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
             raise DocmtError(f"{key}.start_from: {system.start_from!r} would in turn start from this system.")
         _check_on_task(config, system.start_from, task, (name, *descendants))
         start = config.system(system.start_from, task)
+        if start.is_given:
+            raise DocmtError(f"{key}.start_from: docmt does not train {system.start_from}, so it has no weights.")
+        if swept := [
+            other for other, point in config.sweep(system.start_from).items() if training_values(point.values)
+        ]:
+            raise DocmtError(
+                f"{key}.start_from: {system.start_from} is a sweep. Name one of its runs, such as {swept[0]}."
+            )
         if start.backbone != system.backbone:
             raise DocmtError(f"{key}.backbone: must be that of {system.start_from}, which has {start.backbone}.")
         _check_sizes(run.size, start.run.size, "decoder_layers", key, system.start_from)

@@ -1,7 +1,7 @@
 """The whole config, and the settings of each run that it implies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,19 +9,21 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError, suggest
-from docmt.evaluation.settings import Scoring
+from docmt.evaluation.settings import OutputFile, Scoring
 from docmt.evaluation.suite_catalogue import SuiteLocation, locate_suite
 from docmt.experiment.data_config import DataConfig
 from docmt.experiment.data_layout import backbone_key
 from docmt.experiment.presets import PRESETS, PRETRAINING, SYSTEMS, Overrides
+from docmt.experiment.sweeps import Point, as_layer, sweep_points, training_values
 from docmt.models import options_class
 from docmt.nn.size import OPEN_KEYS, Size
 from docmt.reporting.catalogue import TableSettings
-from docmt.settings import Name, Settings, validate
+from docmt.settings import Name, Settings, by_name, validate
 from docmt.text.base import TextKind
 from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
 
 ON = "@"  # VARIANT@TASK@KEY names a pre-training on one of a task's backbones
+COPY = "copy"  # the system whose translation is the source
 
 Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
 
@@ -39,6 +41,12 @@ class System(Settings):
     decoding: Overrides = Field(default_factory=dict)
     seeds: Seeds | None = None
     tasks: list[str] | None = None
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by SPLIT or TASK/SPLIT
+
+
+def _layer(point: Point, parent: str) -> System:
+    return validate(System, as_layer(point.values), f"systems.{parent}.sweep")
 
 
 class Pretraining(Noise):
@@ -46,13 +54,6 @@ class Pretraining(Noise):
     size: str | Overrides = Field(default_factory=dict)
     schedule: str | Overrides = Field(default_factory=dict)
     seed: NonNegativeInt = 1
-
-
-def _by_name(systems: Any) -> Any:
-    """A list of names is short for a mapping with nothing set."""
-    if isinstance(systems, list) and all(isinstance(name, str) for name in systems):
-        systems = dict.fromkeys(systems)
-    return {name: system or {} for name, system in systems.items()} if isinstance(systems, dict) else systems
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,12 @@ class ResolvedSystem:
     backbone: str | None = None
     baseline: str | None = None  # only if the config names one
     search: Search = Search()  # noqa: RUF009
+    shared_model: str | None = None  # the system whose model it decodes with, if not its own
+    translations: dict[str, OutputFile] | None = None  # None for a trained system, and empty for `copy`
+
+    @property
+    def is_given(self) -> bool:
+        return self.translations is not None
 
 
 class Config(DataConfig):
@@ -74,7 +81,7 @@ class Config(DataConfig):
     schedules: dict[Name, Overrides] = Field(default_factory=dict)
     pretraining: dict[Name, Pretraining] = Field(default_factory=dict)
     models: dict[str, System] = Field(default_factory=dict)
-    systems: Annotated[dict[Name, System], BeforeValidator(_by_name), Field(min_length=1)] = Field(
+    systems: Annotated[dict[Name, System], BeforeValidator(by_name), Field(min_length=1)] = Field(
         default=["transformer", "pgc4nmt", "pgc4nmt+pgc"], validate_default=True
     )
     seeds: Seeds = Field(default=[1])
@@ -139,16 +146,81 @@ class Config(DataConfig):
         size, schedule = self._size(layers, bool(on)), self._schedule("pretraining", layers, bool(on))
         return Run(model=merged.model, size=size, schedule=schedule, noise=noise), merged.seed
 
+    def sweep(self, name: str) -> dict[str, Point]:
+        """The systems that a configured one stands for, if it has a sweep. NAME+pgc has that of NAME."""
+        base, plus, variant = name.partition("+")
+        owners = [key for key in (name, base) if key in self.systems and "sweep" in self.systems[key].model_fields_set]
+        points = sweep_points(base, self.systems[owners[0]].sweep, f"systems.{owners[0]}.sweep") if owners else []
+        return {point.name + plus + variant: point for point in points}
+
+    @property
+    def sweeps(self) -> dict[str, dict[str, Point]]:
+        return {name: points for name in self.systems if (points := self.sweep(name))}
+
+    @property
+    def system_names(self) -> list[str]:
+        """What the default target runs."""
+        return [point for name in self.systems for point in self.sweep(name) or [name]]
+
+    @property
+    def given_names(self) -> list[str]:
+        return [name for name in (*self.systems, *self.tables.systems) if self._given(name)]
+
+    def _point(self, base: str) -> Point | None:
+        """That of a sweep, or the one under which several of those share a model."""
+        parents = (
+            [] if base in self.systems else [n for n in self.systems if base.startswith(n.partition("+")[0] + "-")]
+        )
+        for point in (point for name in parents for point in self.sweep(name).values()):
+            if base in (point.name, point.trained_as):
+                return point if base == point.name else point._replace(name=base, values=training_values(point.values))
+        return None
+
+    def layers(self) -> dict[str, System]:
+        """Every layer that the user wrote, by its key."""
+        found = {
+            f"{group}.{name}": one for group in ("models", "systems") for name, one in getattr(self, group).items()
+        }
+        for name, points in self.sweeps.items():
+            found |= {f"systems.{key}": _layer(point, name) for key, point in points.items()}
+        return found
+
+    def _given(self, name: str) -> ResolvedSystem | None:
+        base = name.partition("+")[0]
+        own = self.systems.get(name) or self.systems.get(base, System())
+        if not own.translations and (base != COPY or own.model or self.systems.get(base, own).model):
+            return None
+        if name != base:
+            raise DocmtError(f"systems.{name}: docmt does not train it, so it cannot have a `+` in its name.")
+        if unused := sorted(own.model_fields_set - {"translations", "baseline", "tasks"}):
+            raise DocmtError(f"systems.{name}: docmt does not train it, so `{unused[0]}` does not apply.")
+        places = [place.rpartition("/")[0] for place in own.translations or {}]
+        tasks = own.tasks or [task for task in self.tasks if task in places] or list(self.tasks)
+        run = Run(model="", schedule=Schedule(updates=0))
+        return ResolvedSystem(run, None, None, [1], tasks, baseline=own.baseline, translations=own.translations or {})
+
     def system(self, name: str, task: str | None = None) -> ResolvedSystem:
-        """Any configured or built-in system, with or without a `+variant`. A task may give it a backbone."""
+        """Any configured or built-in system or point of a sweep, with or without a `+variant`.
+
+        A task may give it a backbone.
+        """
+        base, plus, variant = name.partition("+")
+        if point := self._point(base):
+            parent = point.parent + plus + variant
+            found = self._trained(parent, task, {f"systems.{parent}.sweep": _layer(point, parent)})
+            return found if point.trained_as == base else replace(found, shared_model=point.trained_as + plus + variant)
+        return self._given(name) or self._trained(name, task, {})
+
+    def _trained(self, name: str, task: str | None, swept: dict[str, System]) -> ResolvedSystem:
         base, plus, variant = name.partition("+")
         if plus and variant not in self.variants:
             raise DocmtError(f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}")
-        own = {f"systems.{key}": self.systems[key] for key in (base, name) if key in self.systems}
+        own = {f"systems.{key}": self.systems[key] for key in (base, name) if key in self.systems} | swept
         built_in = System(**SYSTEMS.get(base, {}))
         model = next((layer.model for layer in [*reversed(own.values()), built_in] if layer.model), None)
         if model is None:
-            raise DocmtError(f"systems.{name}: not a built-in system, and it sets no `model`. {suggest(base, SYSTEMS)}")
+            hint = suggest(base, [*SYSTEMS, COPY])
+            raise DocmtError(f"systems.{name}: not a built-in system, and it sets no `model`. {hint}")
         shared = {f"models.{model}": self.models[model]} if model in self.models else {}
         layers = {**shared, f"built-in {base}": built_in, **own}
 
@@ -188,8 +260,7 @@ class Config(DataConfig):
 
     def backbones(self) -> dict[str, str]:
         """The name of each backbone, by the key that sets it."""
-        groups: dict[str, Mapping[str, Any]] = {"tasks": self.tasks, "models": self.models, "systems": self.systems}
-        owners = {f"{group}.{name}": owner for group, named in groups.items() for name, owner in named.items()}
+        owners: dict[str, Any] = {**{f"tasks.{name}": task for name, task in self.tasks.items()}, **self.layers()}
         return {f"{key}.backbone": owner.backbone for key, owner in owners.items() if owner.backbone}
 
     def suites(self, task: str) -> list[SuiteLocation]:

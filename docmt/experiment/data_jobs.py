@@ -186,16 +186,17 @@ class DataJobs:
         tokenized = ["--tokenized"] * (split in self.config.pretokenized_splits(task))
         return self._prepare(output, [*arguments, *tokenized], {"side": column}, [documents, model])
 
-    def splits(self, task: str, flag: str) -> tuple[list[str], list[Job]]:
+    def splits(self, task: str, only: Iterable[str] = ()) -> tuple[list[str], list[Job]]:
         """The arguments that name a task's dev and test sets, and their jobs."""
-        jobs = {split: self.documents(task, split) for split in ["dev", *self.config.test_splits(task)]}
+        jobs = {split: self.documents(task, split) for split in only or ["dev", *self.config.test_splits(task)]}
+        tokenized = [split for split in self.config.pretokenized_splits(task) if split in jobs]
         pairs = [f"{split}={job.path}" for split, job in jobs.items()]
-        return [flag, *pairs, "--pretokenized", *self.config.pretokenized_splits(task)], list(jobs.values())
+        return ["--splits", *pairs, "--pretokenized", *tokenized], list(jobs.values())
 
     @remembered
     def statistics(self, task: str) -> Job:
         train, pretraining = self._words(task), self._pretraining_words(self.config.tasks[task].source)
-        splits, documents = self.splits(task, "--splits")
+        splits, documents = self.splits(task)
         arguments = ["statistics", *(job.path for job in train), "--pretraining", *(job.path for job in pretraining)]
         arguments += [*splits, *["--generated"] * self.config.is_generated(task)]
         settings = {"splits": self.config.test_splits(task)}

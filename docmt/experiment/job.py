@@ -24,6 +24,7 @@ class Job:
     # A `measure` describes one particular model, and a `view` gathers others. Both follow what is made again.
     kind: Literal["data", "model", "measure", "view"] = "data"
     layout: Mapping[str, Any] = field(default_factory=dict)  # changes this result, but none that is made from it
+    check: Callable[[Any], object] = bool  # of the ledger; called before any job starts, if this one has to run
 
     @property
     def path(self) -> str:

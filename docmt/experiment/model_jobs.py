@@ -1,12 +1,19 @@
 """The jobs that train and measure models. A method that returns a job takes its rule's wildcards."""
 
 import json
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from docmt.errors import DocmtError
+from docmt.evaluation.statistics import STANDARD_METRICS
+from docmt.evaluation.suite_catalogue import SuiteLocation
 from docmt.experiment.config import ON
+from docmt.experiment.criteria import Criterion, criterion_of
 from docmt.experiment.data_jobs import DataJobs
 from docmt.experiment.data_layout import backbone_key
+from docmt.experiment.given_systems import check_alignment, given_files
 from docmt.experiment.job import Job, remembered
 from docmt.experiment.runs import Runs, TranslationRun
 from docmt.models import MODELS
@@ -63,6 +70,10 @@ class ModelJobs:
     @remembered
     def train(self, task: str, system: str, seed: str) -> Job:
         found, data = self.config.system(system, task), self.data
+        if found.is_given:
+            raise DocmtError(f"systems.{system}: docmt does not train it, so it has no model.")
+        if found.shared_model:
+            return self.train(task, found.shared_model, seed)
         key, source = found.backbone and backbone_key(found.backbone), "source"
         if key:
             folders = {"backbone": data.fetch_backbone(task, key)}
@@ -76,7 +87,39 @@ class ModelJobs:
             folders["start-from"] = self.train(task, found.start_from, seed)
         stores = [data.encode(task, split, side, key) for split in ("train", "dev") for side in (source, "target")]
         place = f"models/{TranslationRun(task, system, int(seed))}"
-        return self._training(place, found.run, int(seed), folders, self.layout.task_ids(task, key), stores)
+        job = self._training(place, found.run, int(seed), folders, self.layout.task_ids(task, key), stores)
+        criterion = criterion_of(self.config, system, task)
+        return self._judged(job, task, criterion) if criterion else job
+
+    def _judged(self, job: Job, task: str, criterion: Criterion) -> Job:
+        """A training whose checkpoint is chosen by something other than the loss."""
+        scoring: dict[str, Any] = {}
+        if criterion.suite:
+            suite = next(suite for suite in self.data.suites[task] if suite.name == criterion.suite)
+            (needs, files, _), judging = self._suite_inputs([suite]), {"suite": str(suite.path)}
+        else:
+            (scoring, files), needs = self._scoring(criterion.metric), [self.data.documents(task, "dev")]
+            judging = {"dev": needs[0].path}
+        tokenized = "dev" in self.config.pretokenized_splits(task)
+        command = [*job.command, f"--judging={json.dumps({**judging, 'scoring': scoring, 'tokenized': tokenized})}"]
+        settings = {**job.settings, "scoring": scoring}
+        return replace(job, command=command, settings=settings, needs=[*job.needs, *needs], files=files)
+
+    def _suite_inputs(self, suites: list[SuiteLocation]) -> tuple[list[Job], list[Path], list[str]]:
+        """The jobs, the user's files and the downloads that hold them."""
+        downloads = [str(file) for suite in suites if suite.downloads for file in suite.files]
+        local = [file for suite in suites if not suite.downloads for file in suite.files]
+        own = [file for file in local if str(file) not in self.layout.testbed_files()]
+        return [self.data.testbed()] * (own != local), own, downloads
+
+    def _scoring(self, metric: str | None = None) -> tuple[dict[str, Any], list[Path]]:
+        """The settings and files that decide an added metric, or else the standard ones."""
+        scoring = self.config.scoring
+        if metric and metric not in STANDARD_METRICS:
+            own = scoring.metrics[metric].model_dump(mode="json", exclude_defaults=True)
+            return {"metrics": {metric: own}}, scoring.added(metric).files()
+        settings = scoring.model_dump(mode="json", exclude={"resamples", "metrics"}, exclude_defaults=True)
+        return settings, [path for path in [Path(settings.get("function_words", ""))] if path.is_file()]
 
     def _measure(
         self,
@@ -89,7 +132,7 @@ class ModelJobs:
     ) -> Job:
         task, system, seed = run
         output = f"{self.root}/{folder}/{TranslationRun(task, system, int(seed))}"
-        splits, documents = self.data.splits(task, "--references" if command[0] == "evaluate" else "--documents")
+        splits, documents = self.data.splits(task, given_files(self.config, system, task))
         settings = settings | {"splits": self.config.test_splits(task)}
         return Job(
             [output], [*command, *splits, f"--output={output}"], settings, [*needs, *documents], kind="measure", **more
@@ -101,6 +144,19 @@ class ModelJobs:
         search = found.search.model_dump(mode="json", exclude_defaults=True)
         trusted = [] if found.run.model in MODELS else [f"--model-class={found.run.model}"]
         return [model.path, *trusted, f"--settings={json.dumps(search)}"], search, model
+
+    @remembered
+    def import_translations(self, task: str, system: str, seed: str) -> Job:
+        config, given = self.config, given_files(self.config, system, task)
+        described = {split: file.model_dump(mode="json", exclude_defaults=True) for split, file in given.items()}
+        command = ["import-translations", f"--translations={json.dumps(described, ensure_ascii=False)}"]
+        command += [f"--target-language={config.tasks[task].target}", f"--data-root={config.data_root}"]
+        # Files are known by their content. Only a member of an archive needs its name too.
+        settings = {split: one | {"file": one["file"].partition("::")[2]} for split, one in described.items()}
+        files = [path for file in given.values() for path in file.spec.local_files(config.data_root, config.downloads)]
+        check = partial(check_alignment, self.data, system, task)
+        run = (task, system, seed)
+        return self._measure("translations", run, command, {"translations": settings}, [], files=files, check=check)
 
     @remembered
     def decode(self, task: str, system: str, seed: str) -> Job:
@@ -118,27 +174,32 @@ class ModelJobs:
         settings: dict[str, Any] = {"gain_sentences": sample}
         settings["suites"] = [[suite.name, *(one.checksum for one in suite.downloads)] for suite in suites]
         settings |= {"generated_items": items, "decoding": search} if items else {}
-        downloads = [str(file) for suite in suites if suite.downloads for file in suite.files]
-        local = [file for suite in suites if not suite.downloads for file in suite.files]
-        own = [file for file in local if str(file) not in self.layout.testbed_files()]
-        needs = [model, *[self.data.testbed()] * (own != local)]
-        return self._measure("probes", (task, system, seed), command, settings, needs, files=own, downloads=downloads)
+        (needs, own, downloads), run = self._suite_inputs(suites), (task, system, seed)
+        return self._measure("probes", run, command, settings, [model, *needs], files=own, downloads=downloads)
 
     @remembered
-    def evaluate(self, task: str, system: str, seed: str) -> Job:
-        translations, text = self.decode(task, system, seed), self.data.target_text(task)
-        scoring = self.config.scoring.model_dump(mode="json", exclude={"resamples"}, exclude_defaults=True)
-        command = ["evaluate", f"--translations={translations.path}", f"--text-model={text.path}"]
-        files = [path for path in [Path(scoring.get("function_words", ""))] if path.is_file()]
-        command += [f"--settings={json.dumps(scoring)}"]
-        return self._measure(
-            "scores", (task, system, seed), command, {"scoring": scoring}, [translations, text], files=files
+    def evaluate(self, task: str, system: str, seed: str, metric: str | None = None) -> Job:
+        """Each added metric has a job of its own, since one may take long, and adding another should not repeat it."""
+        origin = self.import_translations if self.config.system(system, task).is_given else self.decode
+        translations, text, (scoring, files) = (
+            origin(task, system, seed),
+            self.data.target_text(task),
+            self._scoring(metric),
         )
+        command = ["evaluate", f"--translations={translations.path}", f"--text-model={text.path}"]
+        command += [f"--settings={json.dumps(scoring)}", *(["--metrics", metric] if metric else [])]
+        folder, run = f"metrics/{metric}" if metric else "scores", (task, system, seed)
+        return self._measure(folder, run, command, {"scoring": scoring}, [translations, text], files=files)
+
+    def _of_run(self, task: str, system: str, seed: str) -> list[Job]:
+        scores = [self.evaluate(task, system, seed, metric) for metric in (None, *self.config.scoring.added_names)]
+        if self.config.system(system, task).is_given:
+            return [self.import_translations(task, system, seed), *scores]
+        return [self.train(task, system, seed), *scores, self.probe(task, system, seed)]
 
     def of_runs(self, runs: Runs) -> list[Job]:
         """The models, and their scores."""
-        stages = (self.train, self.evaluate, self.probe)
-        own = [stage(run.task, run.system, str(run.seed)) for run in runs.translation for stage in stages]
+        own = [job for run in runs.translation for job in self._of_run(run.task, run.system, str(run.seed))]
         return [*own, *(self.pretrain(*run) for run in runs.pretraining)]
 
     def at(self, place: str) -> Job:

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from docmt.errors import DocmtError
 from docmt.experiment.checks import check_runs, missing_inputs
 from docmt.experiment.config import Config
 from docmt.experiment.data_jobs import DataJobs
+from docmt.experiment.given_systems import check_alignment
+from docmt.experiment.ledger import Ledger
 from docmt.experiment.model_jobs import ModelJobs
-from docmt.experiment.runs import runs_for, runs_to_collect
+from docmt.experiment.runs import TranslationRun, model_of, runs_for, runs_to_collect
 from docmt.experiment.workflow import open_ledger
 from docmt.training.settings import Run
 
@@ -24,18 +27,30 @@ def _states(config: Config, places: list[str]) -> dict[str, str]:
     }
 
 
+def _misaligned(config: Config, runs: list[TranslationRun]) -> list[str]:
+    data, ledger, problems = DataJobs(config), Ledger(config.data_layout.root), []
+    for run in runs:
+        try:
+            check_alignment(data, run.system, run.task, ledger)
+        except DocmtError as error:
+            problems.append(str(error))
+    return problems
+
+
 def describe_plan(config: Config, targets: list[str]) -> tuple[str, bool]:
     """The text, and whether every input is there."""
     missing, root = missing_inputs(config), Path(config.data_layout.root)
     runs = runs_for(config, targets) if missing else runs_to_collect(config, targets)
     jobs: dict[str, Run] = {f"pretrained/{run}": config.pretraining_run(run.variant)[0] for run in runs.pretraining}
-    jobs |= {f"models/{run}": config.system(run.system, run.task).run for run in runs.translation}
+    trained = filter(None, (model_of(config, run) for run in runs.translation))
+    jobs |= {f"models/{run}": config.system(run.system, run.task).run for run in trained}
     tokens = {name: run.schedule.updates * run.schedule.batch_tokens for name, run in jobs.items()}
     if missing or not root.is_dir():  # without its corpus, nothing can be said of a model
         states = {name: "exists" for name in jobs if (root / name).is_dir()}
     else:
         states = _states(config, list(jobs))
     waiting = [name for name in jobs if states.get(name) not in ("current", "exists")]
+    missing = missing or _misaligned(config, runs.translation)
 
     lines = ["Missing inputs:", *(f"  {problem}" for problem in missing)] if missing else ["No input is missing."]
     lines += [f"Warning: {warning}" for warning in check_runs(config, runs)]

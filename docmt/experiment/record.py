@@ -4,12 +4,15 @@ import platform
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from docmt import __version__
 from docmt.experiment.baselines import all_baselines
 from docmt.experiment.config import Config
+from docmt.experiment.criteria import Criterion, criterion_of
+from docmt.experiment.runs import all_runs
 from docmt.files import write_record, write_text
 
 PACKAGES = (
@@ -30,6 +33,41 @@ PACKAGES = (
 )
 
 
+SWEEP_CRITERION = Criterion("dev", "sacrebleu")  # a loss cannot compare searches or vocabularies
+
+
+def _sweeps(config: Config) -> dict[str, Any]:
+    """For each sweep: the values of its runs, the models that they share, and on each task what picks the best."""
+    found: dict[str, Any] = {}
+    for name, points in config.sweeps.items():
+        systems = {point: config.system(point) for point in points}
+        tasks = next(iter(systems.values())).tasks
+        criteria = {task: {criterion_of(config, point, task) for point in points} for task in tasks}
+        found[name] = {
+            "values": {key: point.values for key, point in points.items()},
+            "models": {key: system.shared_model for key, system in systems.items() if system.shared_model},
+            "by": {task: (len(all_of) == 1 and all_of.pop()) or SWEEP_CRITERION for task, all_of in criteria.items()},
+        }
+    return found
+
+
+def _description(config: Config) -> dict[str, Any]:
+    """What the tables need to know of the config, so that they import none of the user's classes."""
+    metrics = {name: config.scoring.added(name).kind for name in config.scoring.added_names}
+    chosen_on: dict[str, dict[str, str]] = {task: {} for task in config.tasks}
+    for task, name, _ in all_runs(config).translation:
+        if (by := criterion_of(config, name, task)) and by.suite and config.system(name, task).run.schedule.updates:
+            chosen_on[task][name] = by.suite
+    return {
+        "baselines": all_baselines(config),
+        "metrics": {
+            name: {key: getattr(kind, key) for key in ("heading", "higher_is_better")} for name, kind in metrics.items()
+        },
+        "sweeps": _sweeps(config),
+        "chosen_on": chosen_on,
+    }
+
+
 def write_experiment_record(config: Config, folder: Path) -> None:
     """The manifest's format version is also that of the CSV files beside it, whose columns are fixed."""
     versions = {"docmt": __version__, "python": platform.python_version()}
@@ -40,4 +78,4 @@ def write_experiment_record(config: Config, folder: Path) -> None:
         folder / "resolved-config.yaml",
         yaml.safe_dump(config.resolved(), sort_keys=False, allow_unicode=True),
     )
-    write_record(folder / "manifest.json", "manifest", {"versions": versions, "baselines": all_baselines(config)})
+    write_record(folder / "manifest.json", "manifest", {"versions": versions, **_description(config)})

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from docmt.errors import DocmtError, suggest
 from docmt.experiment.config import Config
-from docmt.reporting.catalogue import TABLES, pretraining_for, systems_for, tables_for, tasks_for
+from docmt.reporting.catalogue import SWEEP_VIEWS, TABLES, pretraining_for, systems_for, tables_for, tasks_for
 
 TARGETS = ("all", "tables", *TABLES)
 
@@ -32,10 +32,11 @@ class Runs(NamedTuple):
     translation: list[TranslationRun]
     pretraining: list[PretrainingRun]
 
-    def folders(self, root: str) -> list[str]:
-        """Of the models and their scores."""
-        own = [f"{root}/{kind}/{run}" for run in self.translation for kind in ("models", "scores", "probes")]
-        return [*own, *(f"{root}/pretrained/{run}" for run in self.pretraining)]
+
+def model_of(config: Config, run: TranslationRun) -> TranslationRun | None:
+    """The run whose model this one decodes with."""
+    system = config.system(run.system, run.task)
+    return None if system.is_given else run._replace(system=system.shared_model or run.system)
 
 
 def _with_origins(config: Config, runs: Iterable[TranslationRun], pretraining: Iterable[PretrainingRun]) -> Runs:
@@ -57,17 +58,26 @@ def tables_of(config: Config, targets: Iterable[str]) -> list[str]:
             raise DocmtError(f"unknown target {target!r}. {suggest(target, TARGETS)}")
         if target in TABLES and not tasks_for(target, config.tables, config.tasks):
             raise DocmtError(f"{target}: no task has what this table needs (`bert` or `suites`).")
-        names += {"all": [], "tables": tables_for(config.tables, config.tasks)}.get(target, [target])
-    return list(dict.fromkeys(names))
+        if target in SWEEP_VIEWS and not config.sweeps:
+            raise DocmtError(f"{target}: no system has a `sweep`.")
+        included = tables_for(config.tables, config.tasks)
+        names += {"all": [name for name in included if name in SWEEP_VIEWS], "tables": included}.get(target, [target])
+    return [name for name in dict.fromkeys(names) if name not in SWEEP_VIEWS or _swept(config, name)]
+
+
+def _swept(config: Config, table: str) -> list[str]:
+    tasks = set(tasks_for(table, config.tables, config.tasks))
+    return [name for points in config.sweeps.values() for name in points if tasks & {*config.system(name).tasks}]
 
 
 def runs_for(config: Config, targets: Iterable[str]) -> Runs:
     targets = list(targets)
-    wanted = [(list(config.tasks), list(config.systems))] if "all" in targets else []
+    wanted = [(list(config.tasks), config.system_names)] if "all" in targets else []
     pretraining = []
     for name in tables_of(config, targets):
         tasks = tasks_for(name, config.tables, config.tasks)
-        wanted.append((tasks, systems_for(name, config.tables, list(config.systems))))
+        configured = _swept(config, name) if name in SWEEP_VIEWS else config.system_names
+        wanted.append((tasks, systems_for(name, config.tables, configured)))
         pretraining += [PretrainingRun(config.tasks[task].source, v) for task in tasks for v in pretraining_for(name)]
     systems = {name: config.system(name) for _, names in wanted for name in names}
     runs = [
@@ -82,7 +92,8 @@ def runs_for(config: Config, targets: Iterable[str]) -> Runs:
 
 
 def all_runs(config: Config) -> Runs:
-    return runs_for(config, ["all", *(name for name in TABLES if tasks_for(name, config.tables, config.tasks))])
+    tables = [name for name in TABLES if name not in SWEEP_VIEWS and tasks_for(name, config.tables, config.tasks)]
+    return runs_for(config, ["all", *tables])
 
 
 def runs_to_collect(config: Config, targets: Iterable[str]) -> Runs:
@@ -90,12 +101,16 @@ def runs_to_collect(config: Config, targets: Iterable[str]) -> Runs:
     root = Path(config.data_layout.root)
     needed = runs_for(config, targets)
     possible = all_runs(config)
-    runs = [run for run in possible.translation if run in needed.translation or _is_complete(root, run)]
+    runs = [run for run in possible.translation if run in needed.translation or _is_complete(config, run)]
     pretrained = [
         run for run in possible.pretraining if run in needed.pretraining or (root / f"pretrained/{run}").is_dir()
     ]
     return _with_origins(config, runs, pretrained)
 
 
-def _is_complete(root: Path, run: TranslationRun) -> bool:
-    return all(Path(folder).is_dir() for folder in Runs([run], []).folders(str(root)))
+def _is_complete(config: Config, run: TranslationRun) -> bool:
+    root = Path(config.data_layout.root)
+    if not (root / f"scores/{run}").is_dir():
+        return False
+    model = model_of(config, run)
+    return not model or all((root / folder).is_dir() for folder in (f"models/{model}", f"probes/{run}"))

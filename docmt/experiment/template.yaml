@@ -24,12 +24,13 @@ tasks:
     # dev: my-dev  # without dev and test, whole documents are held out from train
     # test: my-test
     # merges: 25000  # BPE merges of the target side
-    # casing: truecase  # or lowercase, or keep
+    # casing: truecase  # or keep
 
-preset: laptop  # small models that train on a CPU; `paper` has the published sizes and needs GPUs
+preset: cpu  # small models that train on a CPU; `gpu` has large ones, and `paper` the published settings
 
 # Also: doct, han, san, mcn, concat, gtransformer. NAME+pgc starts from a pre-trained PGC model.
-systems: [transformer, pgc4nmt, pgc4nmt+pgc]
+# `copy` gives the source back, which shows the floor of each score.
+systems: [copy, transformer, pgc4nmt, pgc4nmt+pgc]
 seeds: [1]  # each system is trained once for each seed
 
 gpus: 1     # processes in each training job; above 1, it uses torchrun

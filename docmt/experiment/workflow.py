@@ -93,6 +93,7 @@ class Workflow:
     def _inputs(self, job: Job) -> list[str]:
         ledger, settings = self._ledger, self._snakemake.dag_settings
         if not ledger.is_current(job):
+            job.check(ledger)
             self._snakemake.dag.forcefiles.update(job.outputs)
         elif not (settings.forceall or settings.forcerun or settings.forcetargets):
             return []  # so that it is not made again when a deleted input is
@@ -126,6 +127,9 @@ class Workflow:
         """On a cluster, `device: auto` means GPUs."""
         device = self.config.device
         return lambda wildcards: count * (device == "cuda" or (device == "auto" and self._snakemake.non_local_exec))
+
+    def metric_gpus(self, wildcards: Any) -> int:
+        return self.gpus(self.config.scoring.added(wildcards.metric).kind.uses_device)(wildcards)
 
     def start(self) -> None:
         root = Path(self.root)

@@ -1,12 +1,10 @@
 """The table of models. Reading it imports no torch."""
 
-import importlib
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docmt.errors import DocmtError, suggest
 from docmt.models import options
+from docmt.plugins import import_class
 from docmt.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,16 +29,7 @@ def model_class(name: str) -> "type[Model]":
 
     if name not in MODELS and "." not in name:
         raise DocmtError(f"unknown model {name!r}. {suggest(name, MODELS)} Or name a class: package.module.Class.")
-    module, _, attribute = MODELS.get(name, name).rpartition(".")
-    if name not in MODELS and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # a file in the working folder needs no installing
-    try:
-        found = getattr(importlib.import_module(module), attribute)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise DocmtError(f"cannot import the model {name!r}: {error}") from None
-    if not (isinstance(found, type) and issubclass(found, Model)):
-        raise DocmtError(f"{name!r} is not a subclass of docmt.models.base.Model.")
-    return found
+    return import_class(MODELS.get(name, name), Model, "model")  # type: ignore[type-abstract]
 
 
 def options_class(name: str) -> type[Settings]:

@@ -21,7 +21,10 @@ TABLES = (
     "context",
     "differences",
     "tuning",
+    "sweeps",
+    "sweeps_figure",
 )
+SWEEP_VIEWS = ("sweeps", "sweeps_figure")
 PAPER_TASKS = (
     "pgc-zh-en",
     "pgc-en-es",
@@ -116,6 +119,8 @@ def systems_for(name: str, settings: TableSettings, configured: list[str]) -> li
 
     if name in BERT_ROWS:
         return list(BERT_ROWS[name])
+    if name in SWEEP_VIEWS:
+        return configured
     configured = list(dict.fromkeys([*configured, *settings.systems]))
     target_context = [system for system in configured if system.partition("+")[0] in TARGET_CONTEXT_MODELS]
     return {

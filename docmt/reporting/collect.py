@@ -12,7 +12,7 @@ from docmt.errors import DocmtError, suggest
 from docmt.evaluation.significance import compare_runs
 from docmt.files import read_record, write_text
 from docmt.reporting.catalogue import baseline_of, is_bert_row
-from docmt.reporting.results import COMPARISONS, RUN_SCORES, RUNS, SCORES, Results, read_csv
+from docmt.reporting.results import COMPARISONS, GIVEN_ORIGINS, RUN_SCORES, RUNS, SCORES, Results, read_csv
 from docmt.spreadsheets import csv_text
 
 TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
@@ -21,16 +21,18 @@ TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
 def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamples: int) -> None:
     """`runs` are TASK/SYSTEM/seedN and `pretrained` are LANGUAGE/VARIANT. Nothing else is read."""
     results = Results(folder)
-    run_rows = [_translation_run(folder, run, results.tasks) for run in dict.fromkeys(runs)]
-    scores = [score for run in run_rows for score in _scores(folder, run)]
+    run_rows = [_translation_run(results, run) for run in dict.fromkeys(runs)]
+    scores = [score for run in run_rows for score in _scores(results, run)]
     run_rows += [_pretraining_run(folder, run) for run in dict.fromkeys(pretrained)]
+    _write(folder / "scores.csv", scores, SCORES)
+    _write(folder / "runs.csv", run_rows, RUNS)
+    (folder / "comparisons.csv").unlink(missing_ok=True)  # the other two, which pick the best of a sweep, are newer
     comparisons = _comparisons(results, scores, resamples, {row["system"] for row in run_rows if _is_bert(row)})
-    for name, rows, columns in (
-        ("scores.csv", scores, SCORES),
-        ("runs.csv", run_rows, RUNS),
-        ("comparisons.csv", comparisons, COMPARISONS),
-    ):
-        write_text(folder / name, csv_text(list(columns), (map(row.get, columns) for row in rows)))
+    _write(folder / "comparisons.csv", comparisons, COMPARISONS)
+
+
+def _write(path: Path, rows: list[dict[str, Any]], columns: Iterable[str]) -> None:
+    write_text(path, csv_text(list(columns), (map(row.get, columns) for row in rows)))
 
 
 def _read_run(path: Path) -> dict[str, Any]:
@@ -40,17 +42,21 @@ def _read_run(path: Path) -> dict[str, Any]:
     return record | {"dev_loss": min(record.get("dev_loss", {}).values(), default=None)}  # of the weights kept
 
 
-def _translation_run(folder: Path, run: str, tasks: dict[str, dict[str, Any]]) -> dict[str, Any]:
+def _translation_run(results: Results, run: str) -> dict[str, Any]:
+    tasks = results.tasks
     match = re.fullmatch(r"([^/]+)/([^/]+)/seed(0|[1-9][0-9]*)/?", run)
     if not match:
         raise DocmtError(f"run {run!r}: expected TASK/SYSTEM/seedN, such as en-de/transformer/seed1.")
     task, system, seed = match.groups()
     if task not in tasks:
         raise DocmtError(f"run {run!r}: unknown task {task!r}. {suggest(task, tasks)}")
-    row = _read_run(folder / "models" / run)
-    decoding = folder / "translations" / run / "decoding.json"
-    if decoding.is_file():
-        row["sentences_per_second"] = read_record(decoding, "decoding").get("sentences_per_second")
+    path = results.folder / "translations" / run / "decoding.json"
+    decoding = read_record(path, "decoding") if path.is_file() else {}
+    if decoding.get("origin") in GIVEN_ORIGINS:
+        row = {"status": "finished", "model": decoding["origin"]}
+    else:
+        row = _read_run(results.model_folder(task, system, seed))
+        row["sentences_per_second"] = decoding.get("sentences_per_second")
     names = {"language": tasks[task].get("source"), "task": task, "system": system, "seed": int(seed)}
     return {**row, **names, "kind": "translation"}
 
@@ -63,14 +69,14 @@ def _pretraining_run(folder: Path, run: str) -> dict[str, Any]:
     return {**_read_run(folder / "pretrained" / run), **names}
 
 
-def _scores(folder: Path, run: dict[str, Any]) -> list[dict[str, Any]]:
+def _scores(results: Results, run: dict[str, Any]) -> list[dict[str, Any]]:
     if run["status"] == "diverged":
         return []
     names = {key: run[key] for key in ("task", "system", "seed")}
-    file = "{task}/{system}/seed{seed}/scores.csv".format(**names)
-    paths = [folder / "scores" / file]
-    if (folder / "probes" / file).is_file():
-        paths.append(folder / "probes" / file)
+    paths = [results.scores_folder(**names, metric=metric) / "scores.csv" for metric in ("", *results.added_metrics)]
+    probes = results.folder / "probes" / "{task}/{system}/seed{seed}/scores.csv".format(**names)
+    if probes.is_file() and run.get("model") not in GIVEN_ORIGINS:
+        paths.append(probes)
     return [names | row for path in paths for row in read_csv(path, RUN_SCORES).to_dict("records")]
 
 
@@ -105,12 +111,12 @@ def _comparisons(
     for score in scores:
         task, system, split, metric = (score[key] for key in ("task", "system", "split", "metric"))
         ablation = (split, metric) == ("dev", "bleu") and system in on_dev
-        if ablation or (split == "test" and metric in TESTED_METRICS):
-            run = results.folder / "scores" / task / system / f"seed{score['seed']}"
-            folders[task, split, metric][system].append(run)
+        if ablation or (split == "test" and metric in (*TESTED_METRICS, *results.listed_metrics)):
+            folders[task, split, metric][system].append(results.scores_folder(task, system, score["seed"], metric))
     rows = []
     for (task, split, metric), seeds in folders.items():
-        for baseline, system in pairs(seeds, results.settings.pairs, partial(results.baseline, task)):
+        asked = [(results.chosen(task, first), results.chosen(task, other)) for first, other in results.settings.pairs]
+        for baseline, system in pairs(seeds, asked, partial(results.baseline, task)):
             test = compare_runs(seeds[baseline], seeds[system], split, metric, resamples=resamples)
             numbers = (test.baseline, test.system, test.difference, test.low, test.high, test.p_value)
             counts = (len(seeds[baseline]), len(seeds[system]), resamples)

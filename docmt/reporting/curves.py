@@ -66,9 +66,11 @@ def learning_curves(results: Results) -> list[Chart]:
         folder = results.folder / "pretrained" / run.language / run.system
         label = run.system + (" (diverged)" if run.status == "diverged" else "")
         charts["Pre-training"][run.language][label] = [folder]
-    for (task, system), runs in results.runs.groupby(["task", "system"], sort=False):
+    for (task, system), runs in results.runs[~results.runs["system"].isin(results.given)].groupby(
+        ["task", "system"], sort=False
+    ):
         family = display_name(system.partition("+")[0].partition("-")[0])
         label = system + (" (diverged)" if (runs["status"] == "diverged").all() else "")
-        folders = [results.folder / "models" / task / system / f"seed{seed}" for seed in runs["seed"]]
+        folders = [results.model_folder(task, system, seed) for seed in runs["seed"]]
         charts[f"Translation, {task}"][family][label] = folders
     return [_chart(title, families) for title, families in charts.items()]

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from docmt.reporting.grid import QUANTITIES, signature_notes
+from docmt.reporting.grid import signature_notes
 from docmt.reporting.layout import MISSING, Cell, Table, number
 from docmt.reporting.results import Results
 
@@ -28,7 +28,7 @@ def differences_table(results: Results, tests: pd.DataFrame, title: str) -> Tabl
                 task,
                 test.system,
                 test.baseline,
-                f"{QUANTITIES[metric].heading}, {split}",
+                f"{results.quantities[metric].heading}, {split}",
                 number(test.difference, 2, "+"),
                 _interval(test.low, test.high),
                 "< 0.001" if test.p_value < 0.001 else number(test.p_value, 3),

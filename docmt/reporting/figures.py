@@ -1,6 +1,7 @@
-"""Figures 4 and 5 of the PGC paper, as views of the collected results."""
+"""Figures 4 and 5 of the PGC paper, and that of the sweeps, as views of the collected results."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,8 @@ from docmt.reporting.catalogue import GAP_VARIANTS
 from docmt.reporting.grid import record, seed_note, signature_notes
 from docmt.reporting.plotting import GREY, Chart, panels, series_style, shared_legend
 from docmt.reporting.results import Results
-from docmt.reporting.tables import coverage, display_name
+from docmt.reporting.sweeps import Sweep, sweeps_run
+from docmt.reporting.tables import NothingToShow, coverage, display_name
 
 OBJECTIVES = {"pgc-dae": "CA-DAE", "pgc": "CA-DAE + CA-GSG"}
 PANEL_SIZE = (5.2, 3.3)
@@ -104,4 +106,47 @@ def pgc_figure5(results: Results) -> Chart:
     return Chart("Effect of the gap sentence ratio", draw, notes + _notes(results, tasks, records), records)
 
 
-CHARTS: dict[str, Callable[[Results], Chart]] = {"pgc_figure4": pgc_figure4, "pgc_figure5": pgc_figure5}
+def _draw_sweep(axes: Axes, sweep: Sweep, points: list[dict[str, Any]]) -> None:
+    """The key with the most values runs along the axis, and the others tell the lines apart."""
+    along = max(sweep.keys, key=lambda key: len(sweep.levels(key)))
+    levels, lines = sweep.levels(along), defaultdict(list)
+    for point in sorted(points, key=lambda point: levels.index(point[along])):
+        lines[", ".join(f"{key} {point[key]}" for key in sweep.keys if key != along)].append(point)
+    for index, (label, line) in enumerate(lines.items()):
+        x = [levels.index(point[along]) + 0.2 * (index - (len(lines) - 1) / 2) / len(lines) for point in line]
+        _plot(axes, x, line, "value", label=label or None, **series_style(index))
+        for place, point in zip(x, line, strict=True):
+            if point["best"]:
+                axes.plot(place, point["value"], "o", ms=13, mfc="none", mec="black", clip_on=False)
+    axes.set_xticks(range(len(levels)), levels)
+    axes.set(xlabel=along, ylabel=sweep.criterion, xlim=(-0.4, len(levels) - 0.6))
+    axes.margins(y=0.15)
+    if len(lines) > 1:
+        axes.legend(fontsize=7)
+
+
+def sweeps_figure(results: Results) -> Chart:
+    if not (sweeps := sweeps_run(results)):
+        raise NothingToShow(results, "sweeps_figure")
+    points = [
+        [record(results, one.task, system, one.split, one.metric) | one.describe(system) for system in one.runs]
+        for one in sweeps
+    ]
+
+    def draw() -> Figure:
+        figure, all_axes = panels([f"{sweep.name}, {sweep.task}" for sweep in sweeps], 2, PANEL_SIZE)
+        for axes, sweep, own in zip(all_axes, sweeps, points, strict=True):
+            _draw_sweep(axes, sweep, own)
+        return figure
+
+    records, tasks = [point for own in points for point in own], list(dict.fromkeys(one.task for one in sweeps))
+    return Chart(
+        "Development scores of each sweep", draw, ["The best is circled.", *_notes(results, tasks, records)], records
+    )
+
+
+CHARTS: dict[str, Callable[[Results], Chart]] = {
+    "pgc_figure4": pgc_figure4,
+    "pgc_figure5": pgc_figure5,
+    "sweeps_figure": sweeps_figure,
+}

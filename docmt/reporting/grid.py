@@ -2,45 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
-from docmt.reporting.layout import MISSING, Cell, Table, duration, millions, number
+from docmt.reporting.layout import MISSING, Cell, Table, number
 from docmt.reporting.published import published, published_cell
+from docmt.reporting.quantities import QUANTITIES, Quantity
 from docmt.reporting.results import Measure, Results
 
 CHANCE = "(chance)"  # stands for a system; no real one can have this name
-
-
-@dataclass(frozen=True)
-class Quantity:
-    heading: str
-    show: Callable[[float], str] = number
-    is_score: bool = True  # higher is better, and the deviation over seeds matters
-
-
-QUANTITIES = {
-    "bleu": Quantity("Paper BLEU"),
-    "sacrebleu": Quantity("Standard BLEU"),
-    "meteor": Quantity("Meteor"),
-    "chrf": Quantity("chrF"),
-    "dbleu": Quantity("d-BLEU"),
-    "gain_alone": Quantity("Gain alone", partial(number, digits=3)),
-    "gain_swapped": Quantity("Gain swapped", partial(number, digits=3)),
-    "gate_share": Quantity("Gate", is_score=False),
-    "dev_loss": Quantity("Loss", partial(number, digits=3), is_score=False),
-    "accuracy": Quantity("Accuracy", partial(number, digits=1)),
-    "generated": Quantity("Generated", partial(number, digits=1)),
-    "parameters": Quantity("Parameters", millions, is_score=False),
-    "updates": Quantity("Updates", partial(number, digits=0), is_score=False),
-    "target_tokens": Quantity("Tokens", millions, is_score=False),
-    "epochs": Quantity("Epochs", partial(number, digits=1), is_score=False),
-    "seconds": Quantity("Training", duration, is_score=False),
-    "sentences_per_second": Quantity("Sentences/s", partial(number, digits=1), is_score=False),
-    "encoder_layers": Quantity("Layers", partial(number, digits=0), is_score=False),
-}
 
 
 @dataclass(frozen=True)
@@ -49,6 +20,7 @@ class Row:
     labels: tuple[str, ...]
     task: str = ""  # either the rows or the columns name the task
     baseline: str = ""  # what it is tested against, if not its usual baseline
+    group: str = ""  # the best is marked within each
 
 
 @dataclass(frozen=True)
@@ -82,14 +54,22 @@ def signature_notes(results: Results, records: Iterable[dict[str, Any]]) -> list
     places: dict[str, dict[str, dict[tuple[str, str], None]]] = defaultdict(lambda: defaultdict(dict))
     for line in records:
         for signature in results.signatures(line["task"], line["split"], line["metric"]):
-            if line["metric"] in QUANTITIES:
+            if line["metric"] in results.quantities:
                 places[line["metric"]][signature][line["task"], line["split"]] = None
     notes = []
     for metric, signatures in places.items():
         for signature, where in signatures.items():
             scope = f" ({', '.join(' '.join(place) for place in where)})" if len(signatures) > 1 else ""
-            notes.append(f"{QUANTITIES[metric].heading}{scope}: {signature}")
+            notes.append(f"{results.quantities[metric].heading}{scope}: {signature}")
     return notes
+
+
+def _selection_notes(results: Results, records: Iterable[dict[str, Any]]) -> list[str]:
+    chosen: dict[str, dict[str, None]] = defaultdict(dict)
+    for line in records:
+        if results.manifest.get("chosen_on", {}).get(line["task"], {}).get(line["system"]) == line["split"]:
+            chosen[line["split"]][line["system"]] = None
+    return [f"No test score: {suite} chose the checkpoint of {', '.join(names)}." for suite, names in chosen.items()]
 
 
 def seed_note(records: Iterable[dict[str, Any]], spread: str = "Mean ± standard deviation") -> list[str]:
@@ -100,11 +80,11 @@ def seed_note(records: Iterable[dict[str, Any]], spread: str = "Mean ± standard
     return [f"{spread} over {counts} training seeds."] if seeds else []
 
 
-def _mark(test: dict[str, float], ablation: bool) -> str:
+def _mark(test: dict[str, float], ablation: bool, sign: int) -> str:
     if not test or not test["p_value"] < 0.05:
         return ""
     weak, strong = ("*", "**") if ablation else ("†", "‡")
-    return (strong if test["p_value"] < 0.01 else weak) + ("↓" if test["difference"] < 0 else "")
+    return (strong if test["p_value"] < 0.01 else weak) + ("↓" if sign * test["difference"] < 0 else "")
 
 
 def _cell(measure: Measure, quantity: Quantity) -> Cell:
@@ -131,7 +111,7 @@ class Grid:
 
     def add(self, columns: Iterable[Column]) -> "Grid":
         for column in columns:
-            quantity = QUANTITIES[column.metric]
+            quantity = self.results.quantities[column.metric]
             cells, records = map(list, zip(*(self._measured(row, column) for row in self.rows), strict=True))
             if quantity.is_score:
                 cells = self._with_best(cells, [line["value"] for line in records], quantity)
@@ -152,7 +132,7 @@ class Grid:
         self.cells.append(cells)
 
     def _measured(self, row: Row, column: Column) -> tuple[Cell, dict[str, Any]]:
-        task, quantity = row.task or column.task, QUANTITIES[column.metric]
+        task, quantity = row.task or column.task, self.results.quantities[column.metric]
         if row.system == CHANCE:
             return self._chance(task, column)
         measure = self.results.measure(task, row.system, column.split, column.metric)
@@ -161,12 +141,12 @@ class Grid:
             self._remarked.add((task, row.system))
             cell = replace(cell, remark=f"{measure.diverged} of {measure.seeds + measure.diverged} diverged")
         line = record(self.results, task, row.system, column.split, column.metric)
-        baseline = row.baseline or self.results.baseline(task, row.system)
+        baseline = self.results.chosen(task, row.baseline) or self.results.baseline(task, row.system)
         test = self.results.comparison(task, baseline, row.system, column.split, column.metric)
         if test:
             ablation = "+" in row.system and baseline.partition("+")[0] == row.system.partition("+")[0]
             self.marks["*" if ablation else "†"].setdefault(baseline, {})[row.system] = None
-            cell = replace(cell, mark=_mark(test, ablation))
+            cell = replace(cell, mark=_mark(test, ablation, quantity.sign))
             line |= {"baseline": baseline, **{k: test[k] for k in ("difference", "low", "high", "p_value")}}
         elif measure.seeds and row.system != baseline and baseline not in self.results.systems(task):
             self._untested[f"{row.system} (against {baseline})"] = None
@@ -182,13 +162,13 @@ class Grid:
 
     def _with_best(self, cells: list[Cell], values: list[float], quantity: Quantity) -> list[Cell]:
         """Bold goes to all that show the best figure of their task, unless that is every one."""
-        rivals: dict[str, list[int]] = defaultdict(list)
+        rivals: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, row in enumerate(self.rows):
             if row.system != CHANCE and math.isfinite(values[index]):
-                rivals[row.task].append(index)
+                rivals[row.task, row.group].append(index)
         best = set()
         for indices in rivals.values():
-            top = quantity.show(max(values[index] for index in indices))
+            top = quantity.show(quantity.sign * max(quantity.sign * values[index] for index in indices))
             winners = {index for index in indices if quantity.show(values[index]) == top}
             if len(winners) < len(indices):
                 best |= winners
@@ -205,7 +185,7 @@ class Grid:
         return {row.system: figures[row.system] for row in self.rows if row.system in figures}
 
     def _add_published(self, column: Column, figures: dict[str, float | str], records: list[dict[str, Any]]) -> None:
-        show = QUANTITIES[column.metric].show
+        show = self.results.quantities[column.metric].show
         self._append(column, "Published", [published_cell(figures.get(r.system), show) for r in self.rows])
         for line in records:
             if line["system"] in figures:
@@ -239,7 +219,8 @@ class Grid:
         all_notes = [
             *self.results.generated_note(list(dict.fromkeys(line["task"] for line in self.records))),
             *notes,
-            *seed_note(self.records),
+            *_selection_notes(self.results, self.records),
+            *seed_note([line for line in self.records if line["system"] not in self.results.given]),
             *self._significance_note(ablated),
             *(self.published.notes if quoted else []),
             *signature_notes(self.results, self.records),

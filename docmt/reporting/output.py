@@ -7,6 +7,7 @@ from docmt.files import atomic_file, write_text
 from docmt.reporting.catalogue import TABLES, is_figure, table_files
 from docmt.reporting.formats import to_csv, to_latex, to_markdown, to_text
 from docmt.reporting.results import Results
+from docmt.reporting.sweeps import sweep_table
 from docmt.reporting.tables import VIEWS, summary
 
 
@@ -40,7 +41,7 @@ def write_table(results: Results, name: str) -> list[Path]:
 
 def write_summary(results: Results) -> str:
     """Write summary.md, and return the same as plain text."""
-    tables = [summary(results, task) for task in results.tasks_run()]
+    tables = [*filter(None, [sweep_table(results)]), *(summary(results, task) for task in results.tasks_run())]
     if not tables:  # only pre-training was asked for
         tables = [VIEWS["pgc_table2"](results)]
     write_text(results.folder / "summary.md", "\n".join(map(to_markdown, tables)))

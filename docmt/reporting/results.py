@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ import pandas as pd
 from docmt.errors import DocmtError
 from docmt.files import read_record
 from docmt.reporting.catalogue import TableSettings, baseline_of, systems_for, tasks_for
+from docmt.reporting.layout import number
+from docmt.reporting.quantities import QUANTITIES, Quantity
 from docmt.settings import parse_yaml, validate
 from docmt.spreadsheets import unguarded
 
@@ -40,6 +42,7 @@ COMPARISONS = {
     **dict.fromkeys(("baseline_seeds", "system_seeds", "resamples"), int),
     **dict.fromkeys(("seed_low", "seed_high"), float),
 }
+GIVEN_ORIGINS = ("files", "copy")  # in the column `model`
 
 
 def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
@@ -77,7 +80,13 @@ class Results:
         self.config_text = path.read_text(encoding="utf-8-sig", errors="replace")
         self.name = str(config.get("name", folder.name))
         self.tasks: dict[str, dict[str, Any]] = config["tasks"]
-        self.configured: list[str] = list(config.get("systems") or [])
+        self.sweeps: dict[str, dict[str, Any]] = self.manifest.get("sweeps", {})
+        listed = (
+            self.sweeps[name]["values"] if name in self.sweeps else [name] for name in config.get("systems") or []
+        )
+        self.configured: list[str] = [name for names in listed for name in names]
+        self.added_metrics: dict[str, dict[str, Any]] = self.manifest.get("metrics", {})
+        self.listed_metrics: list[str] = list((config.get("scoring") or {}).get("metrics") or [])
         self.settings = validate(TableSettings, config.get("tables") or {}, f"{path}: tables")
 
     @cached_property
@@ -87,7 +96,40 @@ class Results:
 
     def baseline(self, task: str, system: str) -> str:
         """The system that the tables test this one against."""
-        return self.manifest.get("baselines", {}).get(task, {}).get(system) or baseline_of(system)
+        return self.chosen(task, self.manifest.get("baselines", {}).get(task, {}).get(system) or baseline_of(system))
+
+    def best_of(self, task: str, sweep: str) -> str | None:
+        """Its run with the best mean on dev; of equals, the first listed."""
+        if task not in self.sweeps[sweep]["by"]:
+            return None
+        split, metric = self.sweeps[sweep]["by"][task]
+        means = {name: self.measure(task, name, split, metric) for name in self.sweeps[sweep]["values"]}
+        scored = [name for name, measure in means.items() if measure.seeds]
+        return max(scored, key=lambda name: self.quantities[metric].sign * means[name].mean, default=None)
+
+    def chosen(self, task: str, system: str) -> str:
+        """A sweep's name stands for its best run, unless a table had it trained without the sweep."""
+        return (system in self.sweeps and system not in self.systems(task) and self.best_of(task, system)) or system
+
+    def model_folder(self, task: str, system: str, seed: int | str) -> Path:
+        shared = (sweep["models"][system] for sweep in self.sweeps.values() if system in sweep["models"])
+        return self.folder / "models" / task / next(shared, system) / f"seed{seed}"
+
+    def scores_folder(self, task: str, system: str, seed: int | str, metric: str = "") -> Path:
+        kind = f"metrics/{metric}" if metric in self.added_metrics else "scores"
+        return self.folder / kind / task / system / f"seed{seed}"
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        """An added metric whose scores are all small gets more digits."""
+        found = dict(QUANTITIES)
+        for name, metric in self.added_metrics.items():
+            small = self.scores.loc[self.scores["metric"] == name, "value"].abs().max() < 10
+            show, sign = partial(number, digits=3 if small else 2), 1 if metric["higher_is_better"] else -1
+            found[name] = Quantity(metric["heading"] or name.rpartition(".")[2], show, sign=sign)
+        headings = [quantity.heading for quantity in found.values()]
+        clashing = [name for name in self.added_metrics if headings.count(found[name].heading) > 1]
+        return found | {name: replace(found[name], heading=name) for name in clashing}
 
     def _collected(self, file: str, columns: Mapping[str, type]) -> pd.DataFrame:
         if not (self.folder / file).is_file():
@@ -109,6 +151,11 @@ class Results:
     @cached_property
     def runs(self) -> pd.DataFrame:
         return self._runs[self._runs["kind"] == "translation"]
+
+    @cached_property
+    def given(self) -> set[str]:
+        """The systems that have translations but no model."""
+        return set(self.runs.loc[self.runs["model"].isin(GIVEN_ORIGINS), "system"])
 
     @cached_property
     def pretraining(self) -> pd.DataFrame:

@@ -6,10 +6,12 @@ from functools import partial
 from docmt.errors import DocmtError
 from docmt.reporting.catalogue import BERT_ROWS
 from docmt.reporting.differences import differences_table
-from docmt.reporting.grid import CHANCE, QUANTITIES, Column, Grid, Row
+from docmt.reporting.grid import CHANCE, Column, Grid, Row
 from docmt.reporting.layout import Cell, Table
 from docmt.reporting.published import published, published_cell
+from docmt.reporting.quantities import QUANTITIES
 from docmt.reporting.results import Results
+from docmt.reporting.sweeps import best_notes, sweep_table
 
 MODEL_NAMES = {
     "transformer": "Transformer",
@@ -173,7 +175,8 @@ def _configured(results: Results, name: str) -> tuple[Grid, list[str]]:
 
 def context(results: Results) -> Table:
     grid, not_run = _configured(results, "context")
-    grid.add(Column(metric) for metric in ("sacrebleu", "dbleu", "chrf", "gain_alone", "gain_swapped"))
+    grid.add(Column(metric) for metric in ("sacrebleu", "dbleu", "chrf", *results.added_metrics))
+    grid.add(Column(metric) for metric in ("gain_alone", "gain_swapped"))
     grid.add(Column(metric, "") for metric in ("parameters", "target_tokens", "seconds", "sentences_per_second"))
     notes = [GAINS_NOTE, "Training time leaves out pre-training. Sentences/s is the speed of decoding."]
     return grid.table("Use of context on the test set, and its cost", ["Task", "System"], notes + not_run)
@@ -182,9 +185,16 @@ def context(results: Results) -> Table:
 def tuning(results: Results) -> Table:
     """No test score, so that settings can be chosen from it."""
     grid, not_run = _configured(results, "tuning")
-    grid.add(Column(metric, "dev") for metric in ("sacrebleu", "gain_alone", "gain_swapped", "gate_share"))
+    grid.add(Column(metric, "dev") for metric in dict.fromkeys(["sacrebleu", *results.listed_metrics]))
+    grid.add(Column(metric, "dev") for metric in ("gain_alone", "gain_swapped", "gate_share"))
     grid.add(Column(metric, "") for metric in ("dev_loss", "updates", "epochs", "seconds"))
     return grid.table("Development scores", ["Task", "System"], [GAINS_NOTE, GATE_NOTE, *not_run])
+
+
+def sweeps(results: Results) -> Table:
+    if table := sweep_table(results):
+        return table
+    raise NothingToShow(results, "sweeps")
 
 
 def differences(results: Results) -> Table:
@@ -202,7 +212,7 @@ def summary(results: Results, task: str) -> Table:
     gains = [metric for metric in ("gain_alone", "gain_swapped") if "test" in results.splits(task, metric)]
     systems = [Row(system, (system,), task) for system in results.systems(task)]
     grid = Grid(results, "summary", [systems, [Row(CHANCE, ("chance",), task)] if suites else []])
-    grid.add(Column(metric) for metric in ("bleu", "sacrebleu", *gains))
+    grid.add(Column(metric) for metric in dict.fromkeys(["bleu", "sacrebleu", *results.listed_metrics, *gains]))
     generated = results.splits(task, "generated")
     for suite in suites:
         grid.add([Column("accuracy", suite), *[Column("generated", suite, heading="generated")] * (suite in generated)])
@@ -210,7 +220,7 @@ def summary(results: Results, task: str) -> Table:
     notes += [GAINS_NOTE] if gains else []
     notes += ["Contrastive suites: accuracy in per cent."] if suites else []
     notes += [GENERATED_NOTE] if generated else []
-    notes += ceiling_notes(results, task)
+    notes += ceiling_notes(results, task) + best_notes(results, task)
     return grid.table(f"{results.name}, {task}: test scores", ["System"], notes)
 
 
@@ -225,4 +235,5 @@ VIEWS: dict[str, Callable[[Results], Table]] = {
     "context": context,
     "differences": differences,
     "tuning": tuning,
+    "sweeps": sweeps,
 }

@@ -18,6 +18,7 @@ from docmt.models.base import Model
 from docmt.models.batches import Translation, units_of
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
 from docmt.nn.device import choose_device, explain_memory
+from docmt.training.choosing import chooser_for
 from docmt.training.examples import Examples, Pretraining
 from docmt.training.focus import with_focus
 from docmt.training.loop import Diverged, Trainer, metrics_lines
@@ -135,12 +136,14 @@ def _train(
     if run.schedule.updates and run.schedule.frozen_share and len(frozen) == len(list(model.parameters())):
         raise DocmtError("`freeze: loaded` leaves this model no weight to train in stage 1. Remove the setting.")
     examples, dev, digests = open_examples(model.to(device), run, inputs, seed)
-    saves = StateFolder(state, _identity(run, seed, digests, subject, inputs))
+    chooser = chooser_for(run, inputs.judging, subject)
+    saves = StateFolder(state, _identity(run, seed, digests + ([chooser.digest] if chooser else []), subject, inputs))
     with saves.held() if team.leads else nullcontext():
         with stop_signals() as asked:
             trainer = Trainer(
                 model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked, fixed, relative, curves
             )
+            trainer.chooser = chooser
             try:
                 result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
             except Diverged:

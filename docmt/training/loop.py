@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -23,8 +24,11 @@ from docmt.training.optimizer import Optimizer, rate_share, warmup_updates
 from docmt.training.parallel import Gradients, Team
 from docmt.training.settings import Schedule
 from docmt.training.state import Progress, StateFolder
-from docmt.training.validation import dev_losses
+from docmt.training.validation import beats, dev_losses, dev_numbers
 from docmt.training.watching import Watch
+
+if TYPE_CHECKING:
+    from docmt.training.choosing import Chooser
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +78,7 @@ class Trainer:
     fixed: Collection[str] = ()  # frozen in every stage
     relative: Collection[str] = ()  # whose rates follow their scale
     curves: Path | None = None
+    chooser: "Chooser | None" = None
 
     def __post_init__(self) -> None:
         bf16 = uses_bf16(self.model.device, self.schedule.precision)
@@ -182,7 +187,7 @@ class Trainer:
 
     def _validate(self, bar: tqdm) -> None:
         progress = self.progress
-        losses = dev_losses(self.model, self.dev, self.schedule, self.team)
+        losses = dev_numbers(self.model, self.dev, self.schedule, self.team, self.chooser)
         if not math.isfinite(losses["dev_loss"]):
             raise Diverged
         speed = progress.tokens / progress.step_seconds
@@ -198,7 +203,7 @@ class Trainer:
         progress.metrics.append({"update": progress.update, "stage": progress.stage + 1, **numbers})
         progress.loss_sum, progress.loss_tokens = 0.0, 0
         progress.stalled += 1
-        if progress.best_loss is None or losses["dev_loss"] < progress.best_loss:
+        if progress.best is None or beats(losses, progress.best_metrics, self.chooser):
             progress.best_loss, progress.best, progress.stalled = losses["dev_loss"], progress.update, 0
         progress.recent = [*progress.recent, progress.update][-self.schedule.average :]
         if self.team.leads:
@@ -232,18 +237,21 @@ class Trainer:
             log.info("Resuming at update %d", self.progress.update)
 
     def _choose_weights(self) -> dict[str, float]:
-        """The best checkpoint or the mean of the last ones, whichever has the lower dev loss."""
+        """The best checkpoint or the mean of the last ones, whichever is better on dev."""
         progress = self.progress
         assert progress.best is not None and progress.best_loss is not None  # every stage ends by validating
         self.team.wait()
-        losses = {"best": progress.best_loss}
+        losses, averaged = {"best": progress.best_loss}, False
         if len(progress.recent) > 1:
             mean = self.state.read_snapshot(progress.recent[0])
             for count, update in enumerate(progress.recent[1:], 2):
                 mean = {name: mean[name].lerp(w, 1 / count) for name, w in self.state.read_snapshot(update).items()}
             set_weights(self.model, mean)
-            losses["averaged"] = dev_losses(self.model, self.dev, self.schedule, self.team)["dev_loss"]
-        if not losses.get("averaged", math.inf) < losses["best"]:
+            numbers = dev_numbers(self.model, self.dev, self.schedule, self.team, self.chooser)
+            losses["averaged"], averaged = numbers["dev_loss"], beats(numbers, progress.best_metrics, self.chooser)
+        if self.chooser:  # the lowest loss would be taken for that of the weights kept
+            losses.pop("best" if averaged else "averaged", None)
+        if not averaged:
             set_weights(self.model, self.state.read_snapshot(progress.best))
         self.team.wait()
         return losses

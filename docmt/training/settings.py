@@ -1,9 +1,11 @@
 """The settings of one training run. Imports no torch, since the config holds these."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from docmt.evaluation.settings import Scoring
 from docmt.nn.size import Size
 from docmt.settings import Settings
 
@@ -19,6 +21,7 @@ FINE_TUNING = {
     "train_embeddings",
 }  # idle if nothing is loaded
 LOGISTICS = {"accumulate", "save_minutes"}
+BY_LOSS = "loss"
 
 
 class Schedule(Settings):
@@ -40,6 +43,7 @@ class Schedule(Settings):
     label_smoothing: Fraction = 0.1
 
     validate_every: PositiveInt = 2000
+    select_by: str = BY_LOSS  # what makes a checkpoint the best: or a metric on dev, or a suite
     patience: PositiveInt | None = 10  # validations without a new best that end a stage
     average: PositiveInt = 5  # the last checkpoints, whose mean is kept if it beats the best one
     save_minutes: NonNegativeFloat = 15.0
@@ -65,6 +69,15 @@ class Noise(Settings):
     gap_ratio: float = Field(default=0.2, ge=0, le=0.5)
     mask_ratio: float = Field(default=0.15, gt=0, le=1)
     masked_neighbours: bool = False  # gap rows show the corrupted neighbours, not the clean ones
+
+
+class Judging(Settings):
+    """What a `select_by` other than the loss is measured on."""
+
+    dev: Path | None = None  # documents, for a metric
+    tokenized: bool = False
+    scoring: Scoring = Scoring()
+    suite: Path | None = None
 
 
 class Run(Settings):

@@ -20,7 +20,7 @@ from docmt.models.folder import (
 from docmt.nn.size import CONTEXT_KEYS, OPEN_KEYS, Size
 from docmt.settings import validate
 from docmt.text.model import load_text_model
-from docmt.training.settings import Run
+from docmt.training.settings import Judging, Run
 from docmt.training.transfer import Origin, Transfer, without_overwritten
 
 EMBEDDINGS = ("*_embedding.weight", "output_table")
@@ -35,6 +35,7 @@ class Inputs:
     start_from: Path | None = None
     bert: Path | None = None
     backbone: Path | None = None
+    judging: Judging = Judging()  # noqa: RUF009
 
     @property
     def source_side(self) -> str:

@@ -45,6 +45,10 @@ class Progress:
     metrics: list[dict[str, float]] = field(default_factory=list)
 
     @property
+    def best_metrics(self) -> dict[str, float]:
+        return next(line for line in self.metrics if line["update"] == self.best)
+
+    @property
     def snapshots(self) -> set[int]:
         return {*self.recent, *([] if self.best is None else [self.best])}
 

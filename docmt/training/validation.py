@@ -1,6 +1,8 @@
-"""Development loss: nats a target token, without label smoothing."""
+"""What is measured at a validation, and which of two is the better."""
 
+import math
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -11,10 +13,13 @@ from docmt.training.examples import Examples, cut
 from docmt.training.parallel import Team
 from docmt.training.settings import Schedule
 
+if TYPE_CHECKING:
+    from docmt.training.choosing import Chooser
+
 
 @torch.no_grad()
 def dev_losses(model: Model, examples: Examples, schedule: Schedule, team: Team) -> dict[str, float]:
-    """`dev_loss`, and `dev_loss_<group>` for each group of rows that the examples tell apart."""
+    """In nats a target token, without label smoothing: `dev_loss`, and `dev_loss_<group>` for each group of rows."""
     model.eval()
     sizes = examples.sizes
     batches = cut(np.arange(len(sizes)), sizes, schedule.batch_tokens / schedule.accumulate / team.size)
@@ -31,3 +36,20 @@ def dev_losses(model: Model, examples: Examples, schedule: Schedule, team: Team)
     totals = {name: team.total(sums[name]).tolist() for name in names}
     model.train()
     return {name: loss / tokens for name, (loss, tokens) in totals.items() if tokens}
+
+
+def dev_numbers(
+    model: Model, examples: Examples, schedule: Schedule, team: Team, chooser: "Chooser | None"
+) -> dict[str, float]:
+    """The losses and, if another measure chooses the checkpoint, that as `dev_score`."""
+    numbers = dev_losses(model, examples, schedule, team)
+    if chooser and math.isfinite(numbers["dev_loss"]):
+        numbers["dev_score"] = chooser.measure(team)
+    return numbers
+
+
+def beats(new: dict[str, float], old: dict[str, float], chooser: "Chooser | None") -> bool:
+    """The loss breaks a tie, which a small suite often gives."""
+    if chooser and new.get("dev_score", old["dev_score"]) != old["dev_score"]:
+        return (new["dev_score"] > old["dev_score"]) == chooser.higher_is_better
+    return new["dev_loss"] < old["dev_loss"]

@@ -122,12 +122,12 @@ def test_unspaced_languages_are_scored_by_character(score, language, hypothesis,
 
 
 def test_choosing_a_tokeniser(score, monkeypatch):
-    scores = score(plain(HYP), plain(REF), "--tokenize", "char")
+    scores = score(plain(HYP), plain(REF), "--bleu-tokenizer", "char")
     assert all("tok:char" in scores[metric]["signature"] for metric in ("sacrebleu", "dbleu"))
-    assert "Did you mean 'intl'" in score("a", "a", "--tokenize", "int")
-    assert "tokenize" not in Scoring().model_dump()  # or an upgrade would change stored configs
+    assert "Did you mean 'intl'" in score("a", "a", "--bleu-tokenizer", "int")
+    assert "bleu_tokenizer" not in Scoring().model_dump()  # or an upgrade would change stored configs
     monkeypatch.setitem(sacrebleu.metrics.bleu._TOKENIZERS, "absent", "not_installed.Tokenizer")
-    assert "cannot load its tokeniser absent" in score("a", "a", "--tokenize", "absent")
+    assert "cannot load its tokeniser absent" in score("a", "a", "--bleu-tokenizer", "absent")
 
 
 def test_tokenised_text_gets_a_warning(score, caplog):

@@ -1,0 +1,156 @@
+"""The functions that `import docmt` offers, as docs/python.md describes them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from docmt.corpus import reader
+from docmt.corpus.documents import Document, as_lists
+from docmt.corpus.lines import clean_sentence
+from docmt.corpus.spec import CorpusSpec
+from docmt.errors import DocmtError
+from docmt.evaluation import significance
+from docmt.evaluation.metric import Metric, blamed_on
+from docmt.evaluation.metrics import METRICS, load_metrics, measure
+from docmt.evaluation.plain_files import plain_translations, read_output
+from docmt.evaluation.scored_files import Outline, read_scored_file
+from docmt.evaluation.settings import Scoring
+from docmt.evaluation.statistics import Statistics
+from docmt.reporting.results import Results
+from docmt.settings import validate
+from docmt.text.languages import normalise_language
+
+FilePath = str | os.PathLike[str]
+Output = FilePath | Iterable[Iterable[str]]  # a file, or the sentences of each document
+Metrics = Sequence[str | type[Metric]] | None
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DocmtError(f"{error.filename}: {error.strerror or error}") from None
+
+
+def read_corpus(
+    source: FilePath | list[FilePath],
+    target: FilePath | list[FilePath] | None = None,
+    *,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    **settings: Any,
+) -> list[Document]:
+    """The documents of files in any corpus format. `settings` are those of a corpus in a config."""
+    spec = validate(CorpusSpec, {"source": source, "target": target, **settings}, "read_corpus")
+    languages = [code and normalise_language(str(code)) for code in (source_language, target_language)]
+    with _plain_errors():
+        return list(reader.read_corpus(spec, Path(), Path("downloads"), *languages))
+
+
+def _check_corpus(corpus: Any) -> None:
+    if not isinstance(corpus, Sequence) or not corpus or not all(isinstance(one, Document) for one in corpus):
+        raise DocmtError("corpus must be a list of Document, as read_corpus(SOURCE, TARGET) gives it.")
+    for document in corpus:
+        lengths = set(map(len, as_lists([document.source, *document.references], f"document {document.id!r}")))
+        if len(lengths) > 1 or not document.references or not document.source:
+            raise DocmtError(f"document {document.id!r} must have sentences, and a reference for each.")
+
+
+def _sentences(name: str, output: Output, corpus: Sequence[Document], language: str) -> list[str]:
+    lengths = [len(document.source) for document in corpus]
+    if isinstance(output, str | os.PathLike):
+        file = read_scored_file(validate(CorpusSpec, {"source": os.fspath(output)}, name), language, "output")
+        return read_output(file, Outline("the corpus", lengths, [document.id for document in corpus]))
+    documents = as_lists(output, name)
+    if len(documents) != len(corpus):
+        raise DocmtError(f"{name} has {len(documents)} documents, but the corpus has {len(corpus)}.")
+    for document, own, length in zip(corpus, documents, lengths, strict=True):
+        if len(own) != length:
+            raise DocmtError(f"{name} has {len(own)} sentences for document {document.id!r}, which has {length}.")
+    return [clean_sentence(sentence) for document in documents for sentence in document]
+
+
+def _measure(
+    outputs: Mapping[str, Output],
+    corpus: Sequence[Document],
+    language: str,
+    metrics: Metrics,
+    scoring: Mapping[str, Any] | None,
+    device: str,
+) -> list[dict[str, Statistics]]:
+    _check_corpus(corpus)
+    language, settings = normalise_language(str(language)), validate(Scoring, scoring or {}, "scoring")
+    wanted = [*METRICS, *settings.added_names] if metrics is None else metrics
+    classes = [one for one in wanted if isinstance(one, type) and issubclass(one, Metric)]
+    names = [one for one in wanted if isinstance(one, str)]
+    if isinstance(wanted, str) or not wanted or len(classes) + len(names) < len(wanted):
+        raise DocmtError("metrics must be a list of names, or of subclasses of docmt.Metric.")
+    with _plain_errors():
+        given = [(name, _sentences(name, output, corpus, language)) for name, output in outputs.items()]
+        added = load_metrics(names, language, settings, device)
+    for kind in classes:
+        with blamed_on(kind):
+            added[kind.__name__] = kind(kind.Options(), language, device)
+    references = [
+        [clean_sentence(text) for one in corpus for text in (one.references[n:] or [[""] * len(one.source)])[0]]
+        for n in range(max(len(document.references) for document in corpus))
+    ]
+    lengths, ids = [len(document.source) for document in corpus], [document.id for document in corpus]
+    sources = [sentence for document in corpus for sentence in document.source]
+    translations = plain_translations(given, references, lengths, language, tokenized=False)
+    translations = [replace(one, sources=sources, document_ids=ids) for one in translations]
+    return measure(translations, language, settings, metrics=names, added=added)
+
+
+def _by_metric(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("metric")
+
+
+def score(
+    translations: Output,
+    corpus: Sequence[Document],
+    target_language: str,
+    *,
+    metrics: Metrics = None,
+    scoring: Mapping[str, Any] | None = None,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """A row for each metric, with its `value` and `signature`."""
+    [scores] = _measure({"translations": translations}, corpus, target_language, metrics, scoring, device)
+    return _by_metric({name: {"value": one.value, "signature": one.signature} for name, one in scores.items()})
+
+
+def compare(
+    baseline: Output,
+    system: Output,
+    corpus: Sequence[Document],
+    target_language: str,
+    *,
+    metrics: Metrics = None,
+    scoring: Mapping[str, Any] | None = None,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """A row for each metric: both scores, their difference, its 95% interval and the paired bootstrap's p."""
+    resamples = validate(Scoring, scoring or {}, "scoring").resamples
+    before, after = _measure(
+        {"baseline": baseline, "system": system}, corpus, target_language, metrics, scoring, device
+    )
+    rows = {}
+    for name, one in before.items():
+        rows[name] = asdict(significance.compare([one], [after[name]], resamples))
+        rows[name]["signature"] = f"{one.signature}|bootstrap:{resamples}|seed:1"
+    return _by_metric(rows).drop(columns="over_seeds")
+
+
+def load_scores(results: FilePath) -> pd.DataFrame:
+    """An experiment's scores.csv: a row for each task, system, seed, split and metric."""
+    if not isinstance(results, str | os.PathLike):
+        raise DocmtError(f"results must be the path of a folder, such as results/demo, not {results!r}.")
+    with _plain_errors():
+        return Results(Path(results)).scores

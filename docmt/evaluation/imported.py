@@ -1,0 +1,62 @@
+"""Another tool's translations of a task's dev and test sets, stored as `docmt decode` stores a model's."""
+
+import json
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from docmt.corpus.documents import Document
+from docmt.corpus.jsonl import read_documents
+from docmt.evaluation.plain_files import read_output, warn_if_tokenized
+from docmt.evaluation.scored_files import Outline, line_up, read_scored_file
+from docmt.evaluation.settings import OutputFile
+from docmt.files import atomic_folder, write_record, write_text
+from docmt.text.tokenizer import Tokenizer
+
+MARKER = "decoding.json"
+
+
+def _outline(split: str, documents: list[Document]) -> Outline:
+    return Outline(f"the {split} set", [len(one.source) for one in documents], [one.id for one in documents])
+
+
+def check_lines(given: OutputFile, split: str, documents: list[Document], language: str, root: Path) -> None:
+    line_up(read_scored_file(given.spec, language, "output", root), _outline(split, documents))
+
+
+def _sentences(given: OutputFile, split: str, documents: list[Document], language: str, root: Path) -> list[str]:
+    sentences = read_output(read_scored_file(given.spec, language, "output", root), _outline(split, documents))
+    if not given.tokenized:
+        warn_if_tokenized(given.file, sentences, f"give it as {{file: {given.file}, tokenized: true}}")
+    return sentences
+
+
+def _record(name: str, sentences: list[str], moses: Tokenizer | None) -> dict[str, Any]:
+    record = {"id": name, "translation": sentences, "tokenized": [None] * len(sentences)}
+    if moses:
+        record["translation"] = [moses.detokenize(moses.tokenize(sentence, True)) for sentence in sentences]
+        record["given_tokens"] = sentences
+    return record
+
+
+def import_translations(
+    files: Mapping[str, OutputFile],
+    splits: Mapping[str, Path],
+    pretokenized: Collection[str],
+    language: str,
+    root: Path,
+    output: Path,
+) -> None:
+    """Without files, each source sentence is its own translation."""
+    with atomic_folder(output, MARKER) as folder:
+        for split, path in splits.items():
+            documents = list(read_documents(path))
+            if files:
+                sentences = iter(_sentences(files[split], split, documents, language, root))
+            else:
+                sentences = (sentence for document in documents for sentence in document.source)
+            tokenized = files[split].tokenized if files else split in pretokenized
+            moses = Tokenizer(language) if tokenized else None
+            records = (_record(one.id, [next(sentences) for _ in one.source], moses) for one in documents)
+            write_text(folder / f"{split}.jsonl", "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records))
+        write_record(folder / MARKER, "decoding", {"status": "finished", "origin": "files" if files else "copy"})
