@@ -1,9 +1,6 @@
 # From a trained model, or another tool's files, to its scores.
 
 
-ruleorder: import_translations > decode
-
-
 rule import_translations:
     """Line another tool's output up with the dev and test sets."""
     input:
@@ -35,6 +32,8 @@ rule decode:
         directory(f"{ROOT}/translations/{RUN}"),
     log:
         DATA.log(f"decode/{RUN}"),
+    wildcard_constraints:
+        system=f"(?!(?:{any_of(experiment.given_names)})/){NAME_PATTERN}",
     conda:
         "../envs/docmt.yaml"
     threads: experiment.threads
