@@ -59,6 +59,9 @@ class Requests:
     def gpus(self, processes: int) -> Callable[[Any], int]:
         return lambda wildcards: processes * self._on_gpus
 
+    def metric_gpus(self, wildcards: Any) -> int:
+        return int(self._on_gpus and self._config.scoring.added(wildcards.metric).kind.uses_device)
+
     def threads(self, processes: int) -> Callable[[Any], int]:
         """Only a cluster confines a job to the CPUs that it asked for."""
 

@@ -95,6 +95,7 @@ class Workflow:
     def _inputs(self, job: Job) -> list[str]:
         ledger, settings = self._ledger, self._snakemake.dag_settings
         if not ledger.is_current(job):
+            job.check(ledger)
             self._snakemake.dag.forcefiles.update(job.outputs)
         elif not (settings.forceall or settings.forcerun or settings.forcetargets):
             return []  # so that it is not made again when a deleted input is
