@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import regex
 
@@ -22,13 +22,29 @@ class _Verdict(NamedTuple):
     ties: float
 
 
-def _judge_item(item: Item, scores: Sequence[float]) -> _Verdict:
+class Outcome(NamedTuple):
+    verdict: Literal["right", "tie", "wrong"]
+    rival: int | None  # the likeliest candidate that differs from the true one
+    margin: float | None  # the true one's lead over it, in nats; None if that is no finite number
+
+
+def outcome(item: Item, scores: Sequence[float]) -> Outcome:
     answer = item.candidates[item.correct]
-    rivals = [score for text, score in zip(item.candidates, scores, strict=True) if text != answer]
+    rivals = {k: score for k, (text, score) in enumerate(zip(item.candidates, scores, strict=True)) if text != answer}
     if not rivals:
-        return _Verdict(0, 0, 0)
-    margin = math.nan if any(map(math.isnan, rivals)) else scores[item.correct] - max(rivals)
-    return _Verdict(margin >= TIE_MARGIN, 1 / len(set(item.candidates)), abs(margin) < TIE_MARGIN)
+        return Outcome("wrong", None, None)
+    rival = max(rivals, key=lambda k: (math.isnan(rivals[k]), rivals[k]))  # a score that is no number is never beaten
+    margin = scores[item.correct] - rivals[rival]
+    return Outcome(
+        "right" if margin >= TIE_MARGIN else "tie" if abs(margin) < TIE_MARGIN else "wrong",
+        rival,
+        margin if math.isfinite(margin) else None,
+    )
+
+
+def _judge_item(item: Item, scores: Sequence[float]) -> _Verdict:
+    verdict, rival, _ = outcome(item, scores)
+    return _Verdict(verdict == "right", 0 if rival is None else 1 / len(set(item.candidates)), verdict == "tie")
 
 
 def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any]]:

@@ -46,12 +46,18 @@ def gate_shares(model: Model) -> Iterator[list[tuple[float, int]]]:
 
 
 def context_gains(
-    model: Model, sources: Documents, targets: Documents, sample: int, by_token: list[tuple[int, float]] | None = None
+    model: Model,
+    sources: Documents,
+    targets: Documents,
+    sample: int,
+    by_token: list[tuple[int, float]] | None = None,
+    by_sentence: list[tuple[int, float]] | None = None,
 ) -> dict[str, tuple[float, int]]:
     """Each gain, the share that any gates give the context, and the number of sentences that each was measured on.
 
     Swapping needs a pass over a whole piece for every sentence, so it uses a fixed sample of them.
     `by_token` receives each reference token, and what it gains over its sentence alone.
+    `by_sentence` receives each sentence's number of tokens and their summed gain, if the model reads context.
     """
     if model.reach == Reach():  # its gains only check for a leak, which a sample shows as well
         count = max(2, int(np.searchsorted(np.cumsum([len(source) for source in sources]), sample)) + 1)
@@ -65,6 +71,8 @@ def context_gains(
     if by_token is not None:
         for (d, i), first, second in zip(places, within, without, strict=True):
             by_token += zip(targets[d][i], (first - second)[-len(targets[d][i]) - 1 : -1].tolist(), strict=True)
+    if by_sentence is not None and model.reach != Reach():
+        by_sentence += zip(tokens.tolist(), (true - alone).tolist(), strict=True)
     gains = {"gain_alone": (float((true - alone).sum() / tokens.sum()), len(places))}
     if len(sources) > 1:
         chosen = np.sort(np.random.default_rng(0).permutation(len(places))[:sample])

@@ -1,6 +1,7 @@
 """The probing stage: what a model's probabilities say about its use of context."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
@@ -13,6 +14,7 @@ from docmt.decoding.scoring import Question, score_questions
 from docmt.decoding.settings import Search
 from docmt.evaluation.contrastive import ceiling, generated_right, judge
 from docmt.evaluation.gain import context_gains, tokens_by_gain
+from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, item_records, write_items
 from docmt.evaluation.suites import Item, Suite, load_suite
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.base import Reach
@@ -61,16 +63,22 @@ def visible_part(reach: Reach, item: Item) -> Hashable:
     )
 
 
-def _pools(
-    trained: TrainedModel, splits: Mapping[str, Path], tokenized: Collection[str]
-) -> dict[str, tuple[list[Any], list[Any]]]:
+@dataclass(frozen=True)
+class _Pool:
+    sources: list[Any] = field(default_factory=list)
+    targets: list[Any] = field(default_factory=list)
+    places: list[tuple[str, str, int]] = field(default_factory=list)  # each sentence's split, document and number
+
+
+def _pools(trained: TrainedModel, splits: Mapping[str, Path], tokenized: Collection[str]) -> dict[str, _Pool]:
     """The sources and references of `dev`, and of all other splits together as `test`."""
-    pools: dict[str, tuple[list[Any], list[Any]]] = {}
+    pools: dict[str, _Pool] = {}
     for split, path in splits.items():
-        sources, targets = pools.setdefault("dev" if split == "dev" else "test", ([], []))
+        pool = pools.setdefault("dev" if split == "dev" else "test", _Pool())
         for document in read_documents(path):
-            sources.append(trained.source_text.encode_many(document.source, split in tokenized))
-            targets.append(trained.target_text.encode_many(document.references[0], split in tokenized))
+            pool.sources.append(trained.source_text.encode_many(document.source, split in tokenized))
+            pool.targets.append(trained.target_text.encode_many(document.references[0], split in tokenized))
+            pool.places.extend((split, document.id, index + 1) for index in range(len(document.source)))
     return pools
 
 
@@ -88,14 +96,22 @@ def probe(
     scores: list[Sequence[Any]] = []
     details: list[Sequence[Any]] = []
     by_token: list[tuple[int, float]] = []
+    gains: list[Sequence[Any]] = []
+    outcomes: list[dict[str, Any]] = []
     if trained:
-        for split, (sources, targets) in _pools(trained, splits, tokenized).items():
-            for metric, (value, count) in context_gains(trained.model, sources, targets, sample, by_token).items():
+        for split, pool in _pools(trained, splits, tokenized).items():
+            by_sentence: list[tuple[int, float]] = []
+            means = context_gains(trained.model, pool.sources, pool.targets, sample, by_token, by_sentence)
+            if by_sentence:
+                gains += [(*place, *gain) for place, gain in zip(pool.places, by_sentence, strict=True)]
+            for metric, (value, count) in means.items():
                 unit = "mean-weight" if metric == "gate_share" else "nats-per-token"
                 scores.append((split, metric, value, f"{metric}|{unit}|fp32|sentences:{count}"))
         for name, path in suites.items():
             suite = load_suite(name, path, trained.source_text.language, trained.target_text.language)
-            rows = judge(suite, score_suite(trained, suite))
+            log_probabilities = score_suite(trained, suite)
+            outcomes += item_records(suite, log_probabilities)
+            rows = judge(suite, log_probabilities)
             details += [[row[column] for column in SUITE_COLUMNS] for row in rows]
             overall = next(row for row in rows if row["group"] == "all")
             signature = f"contrastive|strict|fp32|items:{overall['items']}"
@@ -109,5 +125,7 @@ def probe(
     with atomic_folder(output, MARKER) as folder:
         write_text(folder / "scores.csv", csv_text(SCORE_COLUMNS, scores))
         write_text(folder / "suites.csv", csv_text(SUITE_COLUMNS, details))
+        write_text(folder / GAINS, csv_text(list(GAIN_COLUMNS), gains))
+        write_items(folder / ITEMS, outcomes)
         tokens = tokens_by_gain(by_token, trained.target_text) if trained else []
         write_record(folder / MARKER, "probes", {"status": "finished" if trained else "diverged", "tokens": tokens})

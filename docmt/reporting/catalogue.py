@@ -84,7 +84,7 @@ class TableSettings(Settings):
     gap_ratio_systems: list[Name] = Field(default=["pgc4nmt", "san"], min_length=1)
     pairs: list[tuple[Name, Name]] = Field(default_factory=list)  # (baseline, system): tested besides the usual
     side_by_side: tuple[Name, Name] | None = None  # default: the baseline, and the best other system on dev
-    sample_sentences: PositiveInt = 120  # test sentences that the report shows for each task
+    sample_sentences: PositiveInt = 10_000  # the most test and dev sentences that the report holds for a task
 
 
 def is_figure(name: str) -> bool:

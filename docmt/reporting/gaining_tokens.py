@@ -3,15 +3,15 @@
 from docmt.files import read_record
 from docmt.reporting.layout import Cell, Table, number
 from docmt.reporting.results import Results
+from docmt.reporting.samples import first_seeds
 
 NOTE = "Each token with its mean gain in nats over the sentence alone, on dev and test, in order of its total gain."
 
 
 def gaining_tokens(results: Results, task: str) -> Table:
     """From each system's first seed."""
-    runs = results.runs[(results.runs["task"] == task) & (results.runs["status"] == "finished")]
     columns = {}
-    for system, seed in runs.groupby("system", sort=False)["seed"].first().items():
+    for system, seed in first_seeds(results, task).items():
         path = results.folder / "probes" / task / system / f"seed{seed}" / "probes.json"
         if path.is_file() and (tokens := read_record(path, "probes").get("tokens")):
             columns[system] = [f"{entry['token']} {number(entry['gain'], 2, '+')}" for entry in tokens]

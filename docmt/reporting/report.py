@@ -1,9 +1,13 @@
 """report.html: one page that needs no other file and no network."""
 
 import base64
+import gzip
+import hashlib
+import json
 from contextlib import suppress
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -19,10 +23,13 @@ from docmt.reporting.layout import MISSING, Cell, Table
 from docmt.reporting.plotting import Chart
 from docmt.reporting.results import Results
 from docmt.reporting.samples import sample
+from docmt.reporting.side_by_side import side_by_side
 from docmt.reporting.tables import VIEWS, NothingToShow, summary
 
 # These say something with any of their rows. The others are ablations, which need all of theirs.
 USEFUL_IN_PART = ("pgc_table1", "pgc_table2", "pgc_table3", "context")
+SCRIPTS = ("marks.js", "cells.js", "sentences.js", "items.js", "panel.js")  # each may use those before it
+SENTENCES_WITHOUT_SCRIPTS = 120
 
 
 def _named_views(results: Results) -> dict[str, Table | Chart]:
@@ -80,6 +87,16 @@ def _as_image(chart: Chart) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(chart.render("svg", captioned=False)).decode()
 
 
+def _packed(content: Any) -> str:
+    """In Base64 no text can end its element, and systems' translations of a sentence compress well together."""
+    text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+
+
+def _resource(name: str) -> str:
+    return resources.files("docmt.reporting").joinpath(name).read_text(encoding="utf-8")
+
+
 def write_report(results: Results) -> Path:
     tasks = results.tasks_run()
     scored = [task for task in tasks if results.splits(task, "bleu")]
@@ -87,9 +104,9 @@ def write_report(results: Results) -> Path:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["image"] = _as_image
-    template = resources.files("docmt.reporting").joinpath("report.html.j2").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
+    environment.filters |= {"image": _as_image, "packed": _packed}
+    script = "\n".join(_resource(f"browser/{name}") for name in SCRIPTS)
+    page = environment.from_string(_resource("report.html.j2")).render(
         results=results,
         tasks=tasks,
         summaries=[summary(results, task) for task in tasks],
@@ -98,7 +115,11 @@ def write_report(results: Results) -> Path:
         distances=[found for task in tasks if (found := by_distance(results, task))],
         curves=learning_curves(results),
         corpora=[_corpus(results, task) for task in results.statistics],
-        samples=[shown for task in scored if (shown := sample(results, task)).excerpts],
+        samples=[shown for task in scored if (shown := sample(results, task, SENTENCES_WITHOUT_SCRIPTS)).excerpts],
+        panels=[panel for task in scored if (panel := side_by_side(results, task)).tabs],
+        panel_style=_resource("browser/panel.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         config=results.config_text,
         versions=results.manifest.get("versions", {}),
     )

@@ -1,12 +1,15 @@
-"""Test documents with two systems' translations side by side."""
+"""The first test documents with two systems' translations, which is what the report shows where no script may run."""
 
 import difflib
-import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import BaseModel, ValidationError
+
+from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
 from docmt.errors import DocmtError
 from docmt.reporting.results import Results
@@ -17,6 +20,10 @@ CHARACTERS_PER_SENTENCE = 1000
 TOKEN = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.", re.DOTALL)
 
 Marked = list[tuple[str, bool]]  # stretches of a sentence, and whether each differs
+
+
+class _Translated(BaseModel):
+    translation: list[str]
 
 
 @dataclass(frozen=True)
@@ -57,37 +64,55 @@ def _cut(sentence: str) -> str:
     return sentence if len(sentence) <= CHARACTERS_PER_SENTENCE else sentence[:CHARACTERS_PER_SENTENCE] + "…"
 
 
-def _chosen_runs(results: Results, task: str) -> list[tuple[str, str]]:
-    """The configured pair; otherwise the baseline, and the best other system on dev. First seeds."""
+def first_seeds(results: Results, task: str) -> dict[str, str]:
+    """Of the systems that have a finished run, in the order of the tables."""
     runs = results.runs[(results.runs["task"] == task) & (results.runs["status"] == "finished")]
     seeds = runs.groupby("system")["seed"].first().to_dict()
+    return {system: seeds[system] for system in results.systems(task) if system in seeds}
+
+
+def chosen_pair(results: Results, task: str) -> list[str]:
+    """The configured pair; otherwise the baseline, and the best other system on dev."""
+    systems = list(first_seeds(results, task))
     pair = list(results.settings.side_by_side or ())
-    if not pair or not all(system in seeds for system in pair):
-        systems = [system for system in results.systems(task) if system in seeds]
-        pair = sorted(systems, key=lambda system: results.baseline(task, system) != system)[:1]
-        others = [system for system in systems if system not in pair]
-        pair += sorted(others, key=lambda system: -results.measure(task, system, "dev", "bleu").mean)[:1]
-    return [(system, seeds[system]) for system in pair]
+    if pair and all(system in systems for system in pair):
+        return pair
+    dev = {system: results.measure(task, system, "dev", "bleu") for system in systems}
+    pair = sorted(systems, key=lambda system: results.baseline(task, system) != system)[:1]
+    others = [system for system in systems if system not in pair]
+    return pair + sorted(others, key=lambda system: -dev[system].mean if dev[system].seeds else math.inf)[:1]
+
+
+def named_test_sets(results: Results, task: str) -> list[str]:
+    """Where there are several, `test` is only their pool."""
+    splits = [split for split in results.splits(task, "bleu") if split != "dev"]
+    return [split for split in splits if split != "test"] or splits
 
 
 def _translations(path: Path) -> Iterator[list[str]]:
     with path.open("rb") as stream:
         for number, line in enumerate(stream, 1):
             try:
-                yield json.loads(line)["translation"]
-            except (ValueError, KeyError, TypeError):
+                yield _Translated.model_validate_json(line).translation
+            except ValidationError:
                 raise DocmtError(f"{path}, line {number}: not a translated document.") from None
 
 
-def _excerpts(documents: Path, outputs: list[Path], budget: int) -> Iterator[Excerpt]:
+def translated_documents(documents: Path, outputs: list[Path]) -> Iterator[tuple[Document, list[list[str]]]]:
+    """Each document, with its translation in each of the `outputs`."""
     streams = [_translations(path) for path in outputs]
     for document in read_documents(documents):
-        if budget <= 0:
-            return
         translated = [next(stream, []) for stream in streams]
         for path, translation in zip(outputs, translated, strict=True):
             if len(translation) != len(document.source):
                 raise DocmtError(f"{path}: does not line up with {documents} at document {document.id!r}.")
+        yield document, translated
+
+
+def _excerpts(documents: Path, outputs: list[Path], budget: int) -> Iterator[Excerpt]:
+    for document, translated in translated_documents(documents, outputs):
+        if budget <= 0:
+            return
         sentences = []
         for index, source in enumerate(document.source[: min(budget, SENTENCES_PER_DOCUMENT)]):
             texts = [_cut(translation[index]) for translation in translated]
@@ -98,17 +123,16 @@ def _excerpts(documents: Path, outputs: list[Path], budget: int) -> Iterator[Exc
         yield Excerpt(document.id, documents.stem, len(document.source), sentences)
 
 
-def sample(results: Results, task: str) -> Sample:
+def sample(results: Results, task: str, sentences: int | None = None) -> Sample:
     """The first documents of each test set, so that the choice flatters no system."""
-    runs = _chosen_runs(results, task)
+    seeds, splits = first_seeds(results, task), named_test_sets(results, task)
+    runs = [(system, seeds[system]) for system in chosen_pair(results, task)]
     folders = [results.folder / "translations" / task / system / f"seed{seed}" for system, seed in runs]
-    splits = [split for split in results.splits(task, "bleu") if split != "dev"]
-    if len(splits) > 1:
-        splits.remove("test")  # the pool of the others
+    budget = min(sentences or results.settings.sample_sentences, results.settings.sample_sentences)
     excerpts: list[Excerpt] = []
     for split in splits:
         documents = results.folder / "documents" / task / f"{split}.jsonl"
         outputs = [folder / f"{split}.jsonl" for folder in folders]
         if all(path.is_file() for path in (documents, *outputs)):
-            excerpts += _excerpts(documents, outputs, max(1, results.settings.sample_sentences // len(splits)))
+            excerpts += _excerpts(documents, outputs, max(1, budget // len(splits)))
     return Sample(task, runs, excerpts)

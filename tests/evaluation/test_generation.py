@@ -12,9 +12,10 @@ import torch
 from docmt.checkpoints.backbones import open_model
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
-from docmt.corpus.jsonl import write_documents
+from docmt.corpus.jsonl import read_documents, write_documents
 from docmt.evaluation.contrastive import ceiling, generated_right, judge
 from docmt.evaluation.probe import score_suite, visible_part
+from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, read_items
 from docmt.evaluation.suite_catalogue import locate_suite
 from docmt.evaluation.suites import Item, load_suite
 from docmt.models.base import Reach
@@ -49,6 +50,7 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
     write_documents(
         "dev.jsonl", [Document(str(n), s, [t]) for n, (s, t) in enumerate(zip(sources, targets, strict=True))]
     )
+    write_documents("two.jsonl", [Document("cut", sources[0][:1], [targets[0][:1]]), *read_documents("dev.jsonl")])
     candidates = [f"halte {colour}" for colour in WORDS.values()]
     items = [
         {"source": s, "index": 1, "target_context": t[:1], "candidates": candidates, "correct": candidates.index(t[1])}
@@ -59,7 +61,7 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
     for name in ("transformer", "concat"):
         model = train_toy(learning_run(name), toy_task, tmp_path / name)
         options = [
-            "--documents=dev=dev.jsonl",
+            *("--documents", "dev=dev.jsonl", "one=dev.jsonl", "two=two.jsonl"),
             "--suites=it=suite.jsonl",
             "--generated-items=40",
             f"--output={name}-probe",
@@ -68,9 +70,20 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
         scores = read_csv(Path(f"{name}-probe/scores.csv"), RUN_SCORES).query("split == 'it'")
         tokens = json.loads(Path(f"{name}-probe/probes.json").read_text())["tokens"]
         found[name] = dict(zip(scores.metric, scores.value, strict=True)), {entry["token"] for entry in tokens}
+        stored, outcomes = read_items(Path(f"{name}-probe", ITEMS))["it"]
+        assert stored == load_suite("it", Path("suite.jsonl"), "en", "de").items
+        assert 100 * sum(one.verdict == "right" for one in outcomes) / 40 == pytest.approx(found[name][0]["accuracy"])
     (alone, no_tokens), (windowed, tokens) = found.values()
     assert alone["generated"] <= alone["ceiling"] < 50 and not no_tokens
     assert windowed["generated"] == 100 and "ceiling" not in windowed and tokens >= set(WORDS.values())
+
+    assert read_csv(Path("transformer-probe", GAINS), GAIN_COLUMNS).empty
+    gains = read_csv(Path("concat-probe", GAINS), GAIN_COLUMNS)
+    means = read_csv(Path("concat-probe/scores.csv"), RUN_SCORES).set_index(["split", "metric"]).value
+    pooled, by_place = gains.query("split != 'dev'"), gains.set_index(["split", "document", "sentence"]).gain
+    assert pooled.gain.sum() / pooled.tokens.sum() == pytest.approx(means["test", "gain_alone"])
+    assert gains.query("sentence == 1").gain.abs().max() < 1e-3 < gains.query("sentence == 2").gain.min()
+    assert by_place["two"].drop("cut").to_dict() == pytest.approx(by_place["dev"].to_dict(), abs=1e-3)
 
 
 def test_the_known_caps_of_a_model_that_reads_only_sources(shared):

@@ -15,9 +15,9 @@ def test_the_page_is_whole_bounded_and_self_contained(folder, odd):
     assert "ted: differences and intervals" in page and "Over seeds" in page
     for name in (*set(TABLES) - {"differences"}, "distance", "curves", "corpora", "translations", "setup"):
         assert f'id="{name}"' in page
-    assert "<script" not in page and html.escape(odd) in page
+    assert odd not in page and html.escape(odd) in page
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
-    assert page.count("<mark>Er</mark>") == page.count("<mark>Sie</mark>") == 120  # 60 a task, of 400
+    assert page.count("<mark>Er</mark>") == page.count("<mark>Sie</mark>") == 120  # where no script runs: 60 a task
     assert "100 (12.5%)" in page and "torch 2.11.0" in page
 
 

@@ -1,0 +1,47 @@
+"""What a probe stores about single sentences and single suite items."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from docmt.errors import DocmtError
+from docmt.evaluation.contrastive import Outcome, outcome
+from docmt.evaluation.suites import Item, Suite
+
+GAINS, ITEMS = "gains.csv", "items.jsonl.gz"
+GAIN_COLUMNS = {"split": str, "document": str, "sentence": int, "tokens": int, "gain": float}
+
+
+def item_records(suite: Suite, scores: Sequence[Sequence[float]]) -> Iterator[dict[str, Any]]:
+    """The text goes with the verdict, since the suite's own file may be elsewhere, or changed, when it is read."""
+    for item, item_scores in zip(suite.items, scores, strict=True):
+        yield {"suite": suite.name, **vars(item), **outcome(item, item_scores)._asdict()}
+
+
+def write_items(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    path.write_bytes(gzip.compress(lines.encode(), compresslevel=6, mtime=0))
+
+
+def read_items(path: Path) -> dict[str, tuple[list[Item], list[Outcome]]]:
+    """Each suite's items, and how the model did on them."""
+    suites: dict[str, tuple[list[Item], list[Outcome]]] = {}
+    as_item, as_outcome, number = TypeAdapter(Item).validate_python, TypeAdapter(Outcome).validate_python, 1
+    try:
+        with gzip.open(path) as lines:
+            for record in map(json.loads, lines):
+                items, outcomes = suites.setdefault(record["suite"], ([], []))
+                items.append(as_item(record))
+                outcomes.append(as_outcome([record[key] for key in Outcome._fields]))
+                number += 1
+    except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
+        raise DocmtError(
+            f"{path}, line {number}: not an item as `docmt probe` writes it. "
+            "Delete its folder and run the workflow again."
+        ) from None
+    return suites
