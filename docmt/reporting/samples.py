@@ -1,13 +1,14 @@
 """The first test documents with two systems' translations, which is what the report shows where no script may run."""
 
 import difflib
+import json
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
@@ -93,8 +94,8 @@ def _translations(path: Path) -> Iterator[list[str]]:
     with path.open("rb") as stream:
         for number, line in enumerate(stream, 1):
             try:
-                yield _Translated.model_validate_json(line).translation
-            except ValidationError:
+                yield _Translated.model_validate(json.loads(line)).translation
+            except ValueError:
                 raise DocmtError(f"{path}, line {number}: not a translated document.") from None
 
 

@@ -83,7 +83,7 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
     pooled, by_place = gains.query("split != 'dev'"), gains.set_index(["split", "document", "sentence"]).gain
     assert pooled.gain.sum() / pooled.tokens.sum() == pytest.approx(means["test", "gain_alone"])
     assert gains.query("sentence == 1").gain.abs().max() < 1e-3 < gains.query("sentence == 2").gain.min()
-    assert by_place["two"].drop("cut").to_dict() == pytest.approx(by_place["dev"].to_dict(), abs=1e-3)
+    assert by_place["two"].drop("cut", level=0).to_dict() == pytest.approx(by_place["dev"].to_dict(), abs=1e-3)
 
 
 def test_the_known_caps_of_a_model_that_reads_only_sources(shared):
