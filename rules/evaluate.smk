@@ -102,7 +102,7 @@ rule added_metric:
         metric=any_of(experiment.scoring.added_names),
     conda:
         "../envs/docmt.yaml"
-    threads: experiment.threads
+    threads: requests.threads(1)
     resources:
         mem_mb=8000,
         runtime=120,
