@@ -21,7 +21,10 @@ TABLES = (
     "context",
     "differences",
     "tuning",
+    "sweeps",
+    "sweeps_figure",
 )
+SWEEP_VIEWS = ("sweeps", "sweeps_figure")
 PAPER_TASKS = (
     "pgc-zh-en",
     "pgc-en-es",
@@ -84,7 +87,7 @@ class TableSettings(Settings):
     gap_ratio_systems: list[Name] = Field(default=["pgc4nmt", "san"], min_length=1)
     pairs: list[tuple[Name, Name]] = Field(default_factory=list)  # (baseline, system): tested besides the usual
     side_by_side: tuple[Name, Name] | None = None  # default: the baseline, and the best other system on dev
-    sample_sentences: PositiveInt = 120  # test sentences that the report shows for each task
+    sample_sentences: PositiveInt = 10_000  # the most test and dev sentences that the report holds for a task
 
 
 def is_figure(name: str) -> bool:
@@ -116,6 +119,8 @@ def systems_for(name: str, settings: TableSettings, configured: list[str]) -> li
 
     if name in BERT_ROWS:
         return list(BERT_ROWS[name])
+    if name in SWEEP_VIEWS:
+        return configured
     configured = list(dict.fromkeys([*configured, *settings.systems]))
     target_context = [system for system in configured if system.partition("+")[0] in TARGET_CONTEXT_MODELS]
     return {
