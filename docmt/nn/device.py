@@ -14,6 +14,7 @@ from pathlib import Path
 import torch
 
 from docmt.errors import DocmtError
+from docmt.nn import processor
 from docmt.nn.allocation import has_cuda, require_cuda, visible_gpus, was_given_gpus
 
 log = logging.getLogger(__name__)
@@ -37,9 +38,7 @@ def has_bf16(device: torch.device) -> bool:
     """Whether bf16 runs in hardware. Emulated, it is far slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    with suppress(OSError):
-        return "avx512_bf16" in Path("/proc/cpuinfo").read_text()
-    return False
+    return "avx512_bf16" in processor.features()
 
 
 def uses_bf16(device: torch.device, precision: str) -> bool:

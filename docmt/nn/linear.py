@@ -9,6 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from docmt.nn import processor
+
 SIZES_PER_DOUBLING = 16
 SMALL_MATRIX = 512 * 512  # from this size, spare rows cost more than the compiling that they save
 
@@ -35,8 +37,8 @@ def product_type(weight: Tensor) -> torch.dtype:
 
 
 def suits_onednn(weight: Tensor) -> bool:
-    """torch gives fp32 products to MKL, which takes a quarter longer than oneDNN on AMD's processors."""
-    return weight.device.type == "cpu" and weight.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+    usable = weight.device.type == "cpu" and weight.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+    return usable and processor.prefers_onednn()
 
 
 def onednn_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:

@@ -1,0 +1,23 @@
+"""What this CPU is good at."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def features() -> frozenset[str]:
+    """Its maker and its instruction sets, by Linux's names. Elsewhere none are known."""
+    with suppress(OSError):
+        return frozenset(Path("/proc/cpuinfo").read_text().partition("\n\n")[0].split())
+    return frozenset()
+
+
+def prefers_onednn() -> bool:
+    """torch gives fp32 products to MKL, which leaves AMD's AVX-512 unused. With AVX2 alone, MKL is the quicker."""
+    return {"AuthenticAMD", "avx512f"} <= features()
+
+
+def adds_bytes_exactly() -> bool:
+    """Without VNNI, pairs of 8-bit products are summed in 16 bits, and can overflow."""
+    return bool({"avx512_vnni", "avx_vnni"} & features())
