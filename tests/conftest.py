@@ -3,9 +3,14 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 # Tiny tensors gain nothing from threads, and lose much when the machine is busy.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# Properties are seeded, and never fail for the time that they take.
+settings.register_profile("docmt", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("docmt")
 
 
 @pytest.fixture(scope="session")

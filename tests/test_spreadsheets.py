@@ -1,14 +1,13 @@
 import csv
 import io
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt.reporting.results import read_csv
 from docmt.spreadsheets import csv_text, guarded, unguarded
 
 
-@settings(derandomize=True)
 @given(st.text("=+-@' \t\rA1(", max_size=5))
 def test_text_is_no_formula_and_comes_back(text):
     cell = guarded(text)

@@ -31,7 +31,10 @@ def _config_then(now: Config) -> Config:
     """That of the last run, as far as it can still be used. It never makes us import a class."""
     with suppress(DocmtError, OSError):
         then = validate(Config, read_yaml(Path(now.data_layout.root, "resolved-config.yaml")), "")
-        classes = [{system.model for system in (*c.systems.values(), *c.pretraining.values())} for c in (then, now)]
+        classes = [
+            {system.model for system in c.systems.values()} | {variant.model for variant in c.pretraining.values()}
+            for c in (then, now)
+        ]
         foreign = {name for name in classes[0] - classes[1] if name and "." in name}
         systems = {name: system for name, system in then.systems.items() if system.model not in foreign}
         variants = {name: variant for name, variant in then.pretraining.items() if variant.model not in foreign}

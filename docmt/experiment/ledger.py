@@ -58,7 +58,7 @@ class Ledger:
     def __init__(self, root: str, settings: Mapping[str, Mapping[str, Any]] | None = None) -> None:
         """`settings` take the place of those of the jobs with these paths."""
         self.root, self._settings, self._files = root, settings or {}, FileDigests()
-        self._making, self.stored, self.is_current = map(cache, (self._describe, self._read, self._check))
+        self._making, self.stored, self.is_current = cache(self._describe), cache(self._read), cache(self._check)
 
     def _describe(self, job: Job) -> Stamp:
         needs = {need.path: self._making(need)["lineage"] for need in job.needs}
@@ -83,7 +83,10 @@ class Ledger:
         if not (stored := self.stored(job)) or stored.get("fingerprint") != self.stamp(job)["fingerprint"]:
             return False
         followed = [need for need in job.needs if job.kind == "view" or (job.kind == "measure" and need.kind != "data")]
-        return all(self.is_current(need) and self.stored(need)["finished"] <= stored["finished"] for need in followed)
+        return all(
+            self.is_current(need) and (earlier := self.stored(need)) and earlier["finished"] <= stored["finished"]
+            for need in followed
+        )
 
     def changes(self, job: Job) -> list[str]:
         """Why a result that exists is not current, in words."""

@@ -205,4 +205,7 @@ class ModelJobs:
     def at(self, place: str) -> Job:
         """The job of a model, by its folder under the results."""
         kind, *names = Path(place).parts
-        return self.pretrain(*names) if kind == "pretrained" else self.train(*names[:2], names[2].removeprefix("seed"))
+        if kind == "pretrained":
+            return self.pretrain(*names)
+        task, system, seed = names
+        return self.train(task, system, seed.removeprefix("seed"))

@@ -207,7 +207,7 @@ def read_back(files, draw, **more):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@settings(max_examples=25, database=None)
 @given(corpus=corpora, data=st.data())
 def test_documents_come_back(name, corpus, data):
     source, target = ([[pair[side] for pair in document] for document in corpus] for side in (0, 1))
@@ -217,7 +217,7 @@ def test_documents_come_back(name, corpus, data):
     assert [document.references for document in found] == [[document] for document in target]
 
 
-@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@settings(max_examples=25, database=None)
 @given(corpus=corpora, data=st.data())
 def test_gigaword_keeps_each_documents_text(corpus, data):
     lines = []

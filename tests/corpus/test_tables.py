@@ -88,7 +88,7 @@ def test_a_table_inside_an_archive(read, name):
 cells = st.text("ab ,;|\"'\t\né中", min_size=1, max_size=8).filter(str.strip)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, database=None, suppress_health_check=list(HealthCheck))
 @given(pairs=st.lists(st.tuples(cells, cells), min_size=1, max_size=4), separator=st.sampled_from(",;|"))
 def test_any_cells_come_back(read, pairs, separator):
     sides = ([re.sub(" *\n", " ", cell).strip() for cell in side] for side in zip(*pairs, strict=True))

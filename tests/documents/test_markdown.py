@@ -118,7 +118,7 @@ NOISE = [*"   *_`[]()<>#|\\!-+=~&$:\n", "X1", "x 2", "X3", "1.", "Wort", "<i>", 
 OUTPUTS = st.lists(st.sampled_from(NOISE) | st.text(max_size=2), max_size=10).map("".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(BLOCKS, min_size=1, max_size=2), st.sampled_from(["de", "ja"]), st.data())
 def test_any_translation_keeps_the_blocks_the_code_and_the_targets(translate, blocks, language, data):
     content = "\n\n".join([*blocks, "[ref]: /ref\n"])

@@ -127,7 +127,7 @@ NOISE = st.sampled_from([" ", " ", "\n\n", "<i>", "</b>", "{\\an8}", "-->", "&",
 OUTPUTS = st.lists(NOISE | st.text(max_size=3), max_size=8).map("".join)
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(CUES, st.sampled_from([("srt", subrip), ("vtt", webvtt)]), st.sampled_from(["de", "ja"]), st.data())
 def test_any_translation_gives_the_same_cues_with_paired_tags(translate, cues, form, language, data):
     kind, file = form

@@ -2,7 +2,7 @@ import gzip
 from itertools import combinations, pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt.errors import DocmtError
@@ -85,7 +85,6 @@ def test_missing_and_damaged_resources_are_named(home):
             meteor("a", "b", **options)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.text("abc", max_size=4), st.text("abc", max_size=4))
 def test_the_beam_finds_the_best_alignment_of_short_sentences(hypothesis, reference):
     def rank(matches):

@@ -16,7 +16,7 @@ references = st.lists(words, min_size=1, max_size=9).map(" ".join)
 segments = st.builds(Segment, hypotheses, st.lists(references, min_size=2, max_size=2))
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(st.lists(segments, min_size=1, max_size=5), st.booleans())
 def test_scores_equal_sacrebleus(text, lowercase):
     translation = Translation(text, text, [len(text)])

@@ -119,10 +119,11 @@ def test_contrapro_joins_its_five_files(tmp_path):
         "context.en": "\nA door.\n" * 3 + "\n\n" * 2,
         "context.de": "\nEine Tür.\n" * 3 + "\n\n" * 2,
     }
-    with pytest.raises(DocmtError, match=r"contrapro\.context\.de"):
-        locate("contrapro", root=tmp_path)
     (tmp_path / "contrapro").mkdir()
     for suffix, text in files.items():
+        if suffix != "json":
+            with pytest.raises(DocmtError, match=rf"lacks .*contrapro\.{suffix}"):
+                locate("contrapro", root=tmp_path)
         (tmp_path / f"contrapro/contrapro.{suffix}").write_text(text, encoding="utf-8")
     location = locate("contrapro", root=tmp_path)
     suite = load_suite("contrapro", location.path, "en", "de")

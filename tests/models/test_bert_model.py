@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
@@ -24,7 +24,6 @@ def test_the_worked_position_example():
     assert reversed_positions(context_part(row, SEP)).tolist() == [0, 5, 6, 7, 8, 9, 1, 2, 3, 4]
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.integers(0, 700), st.integers(0, 600) | st.integers(507, 512))
 def test_the_input_keeps_the_newest_context_that_fits_in_512(context_length, length):
     context, sentence = np.arange(1000, 1000 + context_length), np.arange(5000, 5000 + length)

@@ -34,7 +34,7 @@ def assert_same_with_gradients(found, expected, inputs):
 spans = st.tuples(st.integers(0, 12), st.integers(0, 8))
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(st.lists(st.tuples(spans, spans), min_size=1, max_size=6), st.booleans(), st.booleans(), st.booleans())
 def test_bucketed_attention_equals_one_group_at_a_time(groups, causal, many_buckets, fused):
     torch.manual_seed(0)

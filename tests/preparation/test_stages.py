@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt.cli.main import main
@@ -120,7 +120,6 @@ def test_held_out_documents_leave_the_training_data(tmp_path):
     assert_stores(store, model, [document.source for document in parts["rest"]])
 
 
-@settings(derandomize=True)
 @given(st.lists(st.integers(1, 3000), min_size=3, max_size=30), st.integers())
 def test_every_part_gets_a_document(lengths, seed):
     chosen = hold_out(lengths, ["dev", "test"], Holdout(seed=seed))

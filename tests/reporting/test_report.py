@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmt.cli.main import main
-from docmt.reporting.catalogue import TABLES
+from docmt.reporting.catalogue import SWEEP_VIEWS, TABLES
 from docmt.reporting.samples import mark_differences
 
 
@@ -13,7 +13,14 @@ def test_the_page_is_whole_bounded_and_self_contained(folder, odd):
     assert main(["report", str(folder)]) == 0
     page = (folder / "report.html").read_text("utf-8")
     assert "ted: differences and intervals" in page and "Over seeds" in page
-    for name in (*set(TABLES) - {"differences"}, "distance", "curves", "corpora", "translations", "setup"):
+    for name in (
+        *set(TABLES) - {"differences", *SWEEP_VIEWS},
+        "distance",
+        "curves",
+        "corpora",
+        "translations",
+        "setup",
+    ):
         assert f'id="{name}"' in page
     assert odd not in page and html.escape(odd) in page
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
@@ -25,7 +32,7 @@ def test_chinese_is_compared_by_character():
     assert mark_differences("他来了", "她来了")[1] == [("她", True), ("来了", False)]
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.text("ab 中.\n"), st.text("ab 中.\n"))
 def test_marking_loses_no_text_and_leaves_the_same_unmarked(first, second):
     sides = mark_differences(first, second)

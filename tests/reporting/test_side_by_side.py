@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt.corpus.documents import Document
@@ -37,7 +37,6 @@ def test_the_limit_on_sentences_holds_and_is_stated(tmp_path):
     assert test["systems"][2]["gains"] == [1, 2, 3] and "the first 3 of 4 sentences" in test["notes"][0]
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.integers(1, 40), st.dictionaries(st.sampled_from(["dev", "a", "b", "c"]), st.integers(1, 20)))
 def test_the_limit_is_used_up_evenly_and_dev_comes_last(budget, sizes):
     shares = share_out(budget, sizes)

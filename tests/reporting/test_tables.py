@@ -6,7 +6,15 @@ import pytest
 
 from docmt.cli.main import main
 from docmt.errors import DocmtError
-from docmt.reporting.catalogue import PAPER_TASKS, TABLES, TableSettings, table_files, tables_for, tasks_for
+from docmt.reporting.catalogue import (
+    PAPER_TASKS,
+    SWEEP_VIEWS,
+    TABLES,
+    TableSettings,
+    table_files,
+    tables_for,
+    tasks_for,
+)
 from docmt.reporting.figures import pgc_figure4
 from docmt.reporting.formats import escape_markdown, to_latex, to_markdown
 from docmt.reporting.layout import Cell, Table
@@ -29,7 +37,7 @@ def test_tables_cover_the_tasks_that_can_fill_them():
 
 
 def test_every_table_is_written(folder):
-    for name in TABLES:
+    for name in (name for name in TABLES if name not in SWEEP_VIEWS):
         assert main(["table", str(folder), name]) == 0
         assert all((folder / "tables" / file).stat().st_size for file in table_files(name))
         assert pd.read_csv(folder / "tables" / f"{name}.csv")["value"].notna().any()

@@ -35,7 +35,7 @@ def text():
     return learn(SEEN)
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@settings(max_examples=500)
 @given(lines)
 def test_any_line_comes_back_through_ids_and_through_the_names_of_its_pieces(text, line):
     ids = text.encode(line)

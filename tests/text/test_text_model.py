@@ -3,7 +3,7 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sacremoses import MosesTruecaser
 from subword_nmt import apply_bpe, learn_bpe
@@ -57,7 +57,6 @@ def test_a_piece_outside_the_vocabulary_splits_back():
 words = st.lists(st.sampled_from(["@@", "@", "</w>", "<", "w>", "<s>", "a", "😀"]), min_size=1, max_size=4)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(words.map("".join), min_size=1, max_size=12))
 def test_any_words_come_back(words):
     subwords = Subwords.learn(Counter(words * 2), 30)

@@ -24,7 +24,7 @@ def library(language):
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "de"])
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join))
 def test_word_by_word_equals_the_library(language, text):
     assert Tokenizer(language).tokenize(text) == library(language)(text)

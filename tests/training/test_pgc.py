@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt.corpus.store import TokenStore
@@ -36,7 +36,6 @@ def test_the_number_of_gaps():
     assert pgc.gap_count(4, 0.5) == 1
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.integers(1, 30), st.sampled_from([0, 0.1, 0.2, 0.3, 0.5]), st.booleans(), st.integers(0, 99))
 def test_gaps_are_interior_apart_and_nowhere_in_the_input(count, ratio, masked_neighbours, seed):
     rng, sentences = np.random.default_rng(seed), unique_sentences(count)
