@@ -1,4 +1,4 @@
-# t5-small on English-German subtitles: untouched, guided by one sentence of context, and fine-tuned.
+# t5-small on English-German subtitles: untouched and fine-tuned, each without and with one sentence of context.
 # The splits are not shipped: docs/experiments.md says how they were made.
 name: t5-small
 preset: cpu
@@ -23,6 +23,7 @@ systems:
   untouched: {model: transformer, schedule: {updates: 0}, baseline: untouched}
   guided: {model: transformer, schedule: {updates: 0}, decoding: {context: 1}, baseline: untouched}
   transformer: {baseline: untouched}
+  concat: {options: {sentences: 1, context_loss: 0}, baseline: transformer}
 
 decoding: {beam: 2}
 generated_items: 1200
