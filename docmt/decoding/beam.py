@@ -12,7 +12,7 @@ from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model
 from docmt.nn.packing import Packed
-from docmt.nn.rows import to_device
+from docmt.nn.rows import to_device, to_host
 from docmt.nn.stepping import History
 from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT
 
@@ -30,18 +30,20 @@ def length_limit(source_tokens: np.ndarray) -> np.ndarray:
     return 2 * source_tokens + 10
 
 
-def best_continuations(scores: Tensor, log_p: Tensor, count: int) -> tuple[Tensor, Tensor]:
+def best_continuations(scores: np.ndarray, log_p: Tensor, count: int) -> tuple[np.ndarray, np.ndarray]:
     """`topk` of scores [R, beam] + log_p [R, beam, V] over the last two dimensions; BLOCK divides V.
 
     The best entries lie in the blocks with the best maxima, and a maximum is far quicker than topk.
     """
     rows, beam, _ = log_p.shape
     blocks = log_p.view(rows, beam, -1, BLOCK)
-    maxima = (blocks.amax(-1) + scores[:, :, None]).flatten(1)
+    so_far = to_device(scores.repeat(blocks.shape[2], 1), log_p.device)
+    maxima = blocks.amax(-1).flatten(1) + so_far
     chosen = maxima.topk(min(count, maxima.shape[1]), sorted=False).indices
     entries = blocks.flatten(1, 2).gather(1, chosen[:, :, None].expand(-1, -1, BLOCK))
-    values, index = (entries + scores.gather(1, chosen // blocks.shape[2])[:, :, None]).flatten(1).topk(count)
-    return values, chosen.gather(1, index // BLOCK) * BLOCK + index % BLOCK
+    entries = (entries + so_far.gather(1, chosen)[:, :, None]).flatten(1)
+    values, index = map(to_host, entries.topk(min(count, entries.shape[1])))
+    return values, np.take_along_axis(to_host(chosen), index // BLOCK, 1) * BLOCK + index % BLOCK
 
 
 class OutputLayer:
@@ -50,12 +52,11 @@ class OutputLayer:
     def __init__(self, model: Model, packed: Packed | None = None) -> None:
         layer = model.output_layer
         self.table, self.logits = layer.table, (packed or Packed("fp32")).output(layer.table, layer.bias, BLOCK)
+        self._special = to_device(np.setdiff1d(np.arange(SPECIAL_COUNT), EOS), layer.table.device)
 
     def __call__(self, states: Tensor) -> Tensor:
         logits = self.logits(states).to(self.table.dtype)
-        log_p = torch.log_softmax(logits, -1, out=logits)
-        log_p[:, :EOS] = log_p[:, EOS + 1 : SPECIAL_COUNT] = -math.inf
-        return log_p
+        return torch.log_softmax(logits, -1, out=logits).index_fill_(1, self._special, -math.inf)
 
 
 def _force(log_p: Tensor, wanted: np.ndarray) -> None:
@@ -63,7 +64,7 @@ def _force(log_p: Tensor, wanted: np.ndarray) -> None:
     if len(rows := np.flatnonzero(wanted >= 0)):
         row, token = to_device(rows, log_p.device), to_device(wanted[rows], log_p.device)
         kept = log_p[row, :, token].nan_to_num(neginf=-1e4)
-        log_p[row] = -math.inf
+        log_p.index_fill_(0, row, -math.inf)
         log_p[row, :, token] = kept
 
 
@@ -81,25 +82,22 @@ def beam_search(
 
     `limits` has a length limit for every source row. A row in `forced` gets exactly those tokens.
     """
-    beam, device, output = search.beam, model.device, output or OutputLayer(model)
+    beam, output = search.beam, output or OutputLayer(model)
     scope = model.begin(history, rows, beam, memories)
-    tokens = torch.full((len(rows), beam), BOS, device=device)
-    opening = model.blueprint.target_frame.before
+    # Each row begins with one hypothesis. The books are kept on the host, where small steps cost the least.
+    tokens, opening = np.full((len(rows), 1), BOS), model.blueprint.target_frame.before
     if scope.continues is not None:
-        tokens, opening = to_device(scope.continues, device)[:, None].repeat(1, beam), ()
-    parents, prefixes = torch.zeros_like(tokens), tokens.new_zeros(len(rows), beam, 0)
-    scores = output.table.new_full(tokens.shape, -math.inf)
-    scores[:, 0] = 0
-    best_score = scores.new_full((len(rows),), -math.inf)
+        tokens, opening = scope.continues[:, None], ()
+    parents, prefixes = np.zeros_like(tokens), np.zeros((len(rows), 1, 0), np.int64)
+    scores = torch.zeros(tokens.shape, dtype=output.table.dtype).numpy()
+    best_score, done = np.full(len(rows), -math.inf, scores.dtype), np.zeros(len(rows), bool)
     best: dict[int, Hypothesis] = {}
-    best_slots: dict[int, Tensor] = {}
-    done = np.zeros(len(rows), bool)
 
     while True:
         scope.advance(tokens, parents)
-        log_p = model.predict(scope, memories, output).unflatten(0, (-1, beam))
+        log_p = model.predict(scope, memories, output).unflatten(0, tokens.shape)
         if (step := scope.step - len(opening)) < 0:  # a language's tag is given, and is no part of the translation
-            tokens = torch.full_like(tokens, opening[scope.step])
+            tokens = np.full_like(tokens, opening[scope.step])
             continue
         wanted = np.where(limits[scope.rows] <= step, EOS, -1)
         for position, row in enumerate(scope.rows.tolist()) if forced else ():
@@ -107,28 +105,29 @@ def beam_search(
                 wanted[position] = forced[row][step] if step < len(forced[row]) else EOS
         _force(log_p, wanted)
         if step == 0:  # an empty translation is short enough to win, and is never right
-            log_p[to_device(wanted < 0, device), :, EOS] = -math.inf
+            log_p[:, :, EOS].masked_fill_(to_device(wanted[:, None] < 0, log_p.device), -math.inf)
 
         values, index = best_continuations(scores, log_p, 2 * beam)
-        origin, token = index // log_p.shape[2], index % log_p.shape[2]
+        origin, token = np.divmod(index, log_p.shape[2])
+        values[token >= len(output.table)] = -math.inf  # the last block's padding
+        token, each = token.clip(max=len(output.table) - 1), np.arange(len(token))[:, None]
         penalty = ((5 + step + 1) / 6) ** search.length_penalty
 
         # An ending counts only if it would have made the beam, so that a beam of 1 is greedy search.
-        ending, place = values[:, :beam].masked_fill(token[:, :beam] != EOS, -math.inf).max(1)
-        better = (ending / penalty > best_score) & to_device(~done, device)
-        if len(improved := better.nonzero()[:, 0]):
-            best_score = torch.where(better, ending / penalty, best_score)
-            winner = origin[improved, place[improved]]
-            found = zip(prefixes[improved, winner].tolist(), ending[improved].tolist(), strict=True)
-            winners = zip(improved.tolist(), found, scope.ancestors[improved, winner], strict=True)
-            for position, hypothesis, slots in winners:
-                row = int(scope.rows[position])
-                best[row], best_slots[row] = Hypothesis(*hypothesis), slots
+        endings = np.where(token == EOS, values, -math.inf)[:, :beam]
+        ending = endings.max(1)
+        if len(improved := np.flatnonzero((ending / penalty > best_score) & ~done)):
+            best_score[improved] = ending[improved] / penalty
+            winner = origin[improved, endings[improved].argmax(1)]
+            found = map(Hypothesis, prefixes[improved, winner].tolist(), ending[improved].tolist())
+            best.update(zip(scope.rows[improved].tolist(), found, strict=True))
+            scope.choose(improved, winner)
 
-        scores, place = values.masked_fill(token == EOS, -math.inf).topk(beam)
-        tokens, parents = token.gather(1, place), origin.gather(1, place)
-        prefixes = torch.cat([prefixes.gather(1, parents[:, :, None].expand_as(prefixes)), tokens[:, :, None]], 2)
-        done |= (best_score >= scores[:, 0] / penalty).cpu().numpy() | (wanted == EOS)
+        values[token == EOS] = -math.inf
+        place = (-values).argsort(1, kind="stable")[:, :beam]
+        scores, tokens, parents = values[each, place], token[each, place], origin[each, place]
+        prefixes = np.concatenate([prefixes[each, parents], tokens[:, :, None]], 2)
+        done |= (best_score >= scores[:, 0] / penalty) | (wanted == EOS)
 
         if done.mean() >= DROP_SHARE:
             finished, remaining = np.flatnonzero(done), np.flatnonzero(~done)
@@ -136,11 +135,10 @@ def beam_search(
             if any(row not in best for row in ended):
                 raise DocmtError("the model's scores are not finite: its weights are damaged, or it needs fp32.")
             history.translations.update({row: best[row].tokens for row in ended})
-            scope.commit(finished, [best_slots.pop(row) for row in ended])
+            scope.commit(finished)
             if not len(remaining):
                 return best
             scope.keep(remaining)
-            kept, done = to_device(remaining, device), done[remaining]
-            tokens, parents, prefixes, scores, best_score = (
-                part[kept] for part in (tokens, parents, prefixes, scores, best_score)
+            tokens, parents, prefixes, scores, best_score, done = (
+                part[remaining] for part in (tokens, parents, prefixes, scores, best_score, done)
             )

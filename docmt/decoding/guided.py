@@ -44,10 +44,10 @@ class _Paired(Stepping):
         super().__init__(history, rows, beam)
         self.window, self.opening = window, opening  # the window's prefix already holds the opening
 
-    def advance(self, tokens: Tensor, parents: Tensor) -> None:
+    def advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
         super().advance(tokens, parents)
-        if self.step == self.opening:
-            tokens = torch.as_tensor(self.window.continues, device=self.device)[:, None].expand_as(tokens)
+        if self.step == self.opening:  # each row still has one hypothesis
+            tokens = np.asarray(self.window.continues)[:, None]
         if self.step >= self.opening:
             self.window.advance(tokens, parents)
 

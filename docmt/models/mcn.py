@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import FormOptions
 from docmt.models.transformer import Transformer
-from docmt.nn.attention import Attention, linear, plain_attention, unit
+from docmt.nn.attention import Attention, fused_attention, linear, unit
 from docmt.nn.keys import Scope, own_row
 from docmt.nn.layers import Gate
 from docmt.nn.layout import Layout, View
@@ -69,7 +69,8 @@ class RelativeAttention(Attention):
         table = self.split_heads(self.distance(waves)) * self.scale  # [Δ, h, head width]
         by_distance = torch.einsum("bhqc,nhc->bhqn", q + self.split_heads(self.distance_bias)[:, None], table)
         bias = by_distance.gather(3, view.distance.clamp(0, count - 1)[:, None].expand_as(by_distance))
-        return plain_attention(q + self.split_heads(self.content_bias)[:, None], k, v, view, self.scale, bias)
+        q = (q + self.split_heads(self.content_bias)[:, None]).to(k.dtype)
+        return fused_attention(q, k, v, view, self.scale, bias + view.penalties(bias.dtype))
 
 
 class MCN(Transformer):

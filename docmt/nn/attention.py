@@ -45,6 +45,17 @@ def plain_attention(
     return normalise(torch.add(hidden if bias is None else hidden + bias, scores, alpha=scale)).to(v.dtype) @ v
 
 
+def fused_attention(q: Tensor, k: Tensor, v: Tensor, view: View, scale: float, bias: Tensor | None = None) -> Tensor:
+    """`bias` already holds the view's penalties."""
+    if bias is None:
+        mask = None if view.triangular else view.penalties(q.dtype)
+        return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=scale)
+    if not bias.requires_grad:
+        return F.scaled_dot_product_attention(q, k, v, bias.to(q.dtype), scale=scale)
+    # A CPU has no fused kernel that gives a bias its gradient.
+    return torch.add(bias, q @ k.mT, alpha=scale).softmax(-1).to(v.dtype) @ v
+
+
 class Keys(Protocol):
     def attend(self, attention: "Attention", x: Tensor) -> Tensor:
         """[T, d] -> [T, h, head width], before the output projection."""
@@ -79,15 +90,9 @@ class Attention(nn.Module):
 
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         """Weigh the values of one padded block. All are [B, h, L, *]."""
-        if (scores := self.distance_scores) is not None:
-            if scores not in view.shared:
-                view.shared[scores] = scores(view.distance, view.causal).contiguous()
-            return plain_attention(q, k, v, view, self.scale, view.shared[scores])
-        # The fused CPU kernel is slow for the search's few queries, whose keys are stored by channel.
-        if q.device.type == "cpu" and k.stride(-1) != 1:
-            return plain_attention(q, k, v, view, self.scale)
-        mask = None if view.triangular else view.penalties(q.dtype)
-        return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=self.scale)
+        if (scores := self.distance_scores) is not None and scores not in view.shared:
+            view.shared[scores] = (view.penalties(q.dtype) + scores(view.distance, view.causal)).contiguous()
+        return fused_attention(q, k, v, view, self.scale, view.shared.get(scores))
 
     def forward(self, x: Tensor, keys: Keys) -> Tensor:
         return self.output(keys.attend(self, x).flatten(1))

@@ -12,7 +12,7 @@ from docmt.nn.layout import Layout
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Memory, Rows, Spans, to_device
 
-Projections = dict[Attention, tuple[Tensor, Tensor]]  # keys and values, each [T, h, head width]
+Projections = dict[Attention, Tensor]  # [T, 2, h, head width] keys and values
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class PackedKeys:
         stacked = attention.stacked(x, with_queries=True)
         stacked = self.rotation.of_stacked(stacked) if self.rotation else stacked
         if self.record is not None:
-            self.record[attention] = stacked[:, 1], stacked[:, 2]
+            self.record[attention] = stacked[:, 1:]
         return self.layout.attend_stacked(None, stacked, attention.mix)
 
 

@@ -6,16 +6,18 @@ from contextlib import contextmanager
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from docmt.errors import DocmtError
+from docmt.nn import processor
 from docmt.nn.device import autocast, uses_bf16
 from docmt.nn.linear import Layers, joined_weights, multiplying_with, onednn_linear, product_type, suits_onednn
 
 TYPICAL_ROWS = 256  # oneDNN chooses a layout for this many
-LARGEST_INT8 = 127
+LARGEST_INT8, ZERO_BYTE = 127, 128
 
 
 class Matrix(Protocol):
@@ -46,21 +48,29 @@ class _Blocked(_Plain):
         return onednn_linear(x.to(self.weight.dtype), self.weight, self.bias, relu)
 
 
-def quantise(x: Tensor) -> tuple[Tensor, Tensor]:
-    """Whole numbers, and the size of a step in each row. No row depends on another, so batching changes nothing."""
-    step = torch.maximum(x.amax(1, keepdim=True), x.amin(1, keepdim=True).neg_()).clamp_(min=1e-20).div_(LARGEST_INT8)
-    return (x * step.reciprocal()).round_().to(torch.int8), step
+def _largest(x: Tensor) -> Tensor:
+    return x.abs().amax(1, keepdim=True).clamp_(min=1e-20)
 
 
 class _Int8:
+    """Weights and inputs are rounded row by row, so that no token depends on its batch."""
+
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        whole, step = quantise(weight)
-        self.weight, self.step, self.bias = whole.T.contiguous(), step[:, 0], bias
+        step = _largest(weight) / (LARGEST_INT8 if processor.adds_bytes_exactly() else LARGEST_INT8 // 2)
+        whole = (weight / step).round_().to(torch.int8)
+        self.weight = torch.ops.onednn.qlinear_prepack(whole, [TYPICAL_ROWS, weight.shape[1]])
+        self.steps = (step[:, 0] / LARGEST_INT8).float(), torch.zeros(len(weight), dtype=torch.int64)
+        self.bias, self.middle = bias, weight.new_full((weight.shape[1],), ZERO_BYTE + 0.5)  # the cast rounds down
 
     def __call__(self, x: Tensor, relu: bool = False) -> Tensor:
-        whole, step = quantise(x)
-        y = torch._int_mm(whole, self.weight).to(x.dtype).mul_(step)
-        y = y.mul_(self.step) if self.bias is None else torch.addcmul(self.bias, y, self.step, out=y)
+        largest = _largest(x)
+        shifted = torch.addcmul(self.middle, x, largest.reciprocal(), value=LARGEST_INT8)
+        with np.errstate(invalid="ignore"):  # a NaN comes back through `largest`
+            whole = torch.from_numpy(shifted.numpy().astype(np.uint8))  # several times quicker than torch's cast
+        y = torch.ops.onednn.qlinear_pointwise.default(
+            whole, 1.0, ZERO_BYTE, self.weight, *self.steps, None, 1.0, 0, torch.float32, "none", [], ""
+        ).to(x.dtype)
+        y = y.mul_(largest) if self.bias is None else torch.addcmul(self.bias, y, largest, out=y)
         return y.relu_() if relu else y
 
 
@@ -118,6 +128,8 @@ def inference(model: nn.Module, precision: str) -> Iterator[Packed]:
     device = next(model.parameters()).device
     if precision == "int8" and device.type != "cpu":
         raise DocmtError("the precision int8 is for a CPU. On a GPU, choose bf16.")
+    if precision == "int8" and not (torch.backends.mkldnn.is_available() and "avx2" in processor.features()):
+        raise DocmtError("the precision int8 needs Linux on an x86 processor with AVX2. Choose fp32.")
     packed = _packed_for(model, "bf16" if uses_bf16(device, precision) else precision.replace("auto", "fp32"))
     with torch.inference_mode(), autocast(device, precision), multiplying_with(packed.product):
         yield packed

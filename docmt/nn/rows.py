@@ -22,6 +22,11 @@ def to_device(array: np.ndarray, device: torch.device) -> Tensor:
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
+def to_host(tensor: Tensor) -> np.ndarray:
+    """This waits for the device."""
+    return tensor.cpu().numpy()
+
+
 @dataclass(frozen=True)
 class Spans:
     """Half-open ranges of a flat array. They may overlap or be empty."""
@@ -186,4 +191,5 @@ class Memory:
     def select(self, rows: np.ndarray) -> "Memory":
         """A packed copy of what these rows see."""
         spans = self.spans[rows]
-        return Memory(self.states[to_device(spans.indices(), self.states.device)], Spans.packed(spans.length))
+        index = to_device(spans.indices(), self.states.device)
+        return Memory(self.states.index_select(0, index), Spans.packed(spans.length))

@@ -158,4 +158,4 @@ def test_the_blockwise_top_k_equals_the_plain_one():
     torch.manual_seed(0)
     scores, log_p = torch.randn(7, 3), torch.randn(7, 3, 640)
     values, index = (scores[:, :, None] + log_p).flatten(1).topk(6)
-    torch.testing.assert_close(best_continuations(scores, log_p, 6), (values, index))
+    torch.testing.assert_close(best_continuations(scores.numpy(), log_p, 6), (values.numpy(), index.numpy()))
