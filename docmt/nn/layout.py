@@ -56,6 +56,7 @@ class View:
         return self.shared[dtype]
 
 
+Blocks = list[tuple[Tensor, ...]]  # for each bucket, some of its queries, keys and values
 Mix = Callable[[Tensor, Tensor, Tensor, View], Tensor]
 
 
@@ -120,6 +121,7 @@ class _Gather:
 
     def __init__(self, index: np.ndarray, real: np.ndarray, device: torch.device) -> None:
         self._index, self._real, self._device = index, real, device
+        self._in_order = real.all() and np.array_equal(index, np.arange(len(index)))
         self.index = to_device(index, device)
         self._inverses: dict[int, tuple[Tensor, Tensor] | None] = {}
 
@@ -132,6 +134,8 @@ class _Gather:
         return to_device(inverse.clip(0), self._device), to_device(unused, self._device)
 
     def __call__(self, x: Tensor) -> Tensor:
+        if self._in_order and len(x) == len(self._index):
+            return x
         if x.requires_grad and len(x) not in self._inverses:
             self._inverses[len(x)] = self._invert(len(x))
         inverse = self._inverses.get(len(x))
@@ -181,7 +185,7 @@ class Layout:
         result_spans = Spans.packed(queries.length)
         query_slots, key_slots, result_slots = [], [], []
         for members in split_by_length(queries.length[active], keys.length[active], BUCKET_COST[device.type]):
-            groups = active[members]
+            groups = np.sort(active[members])
             self.buckets.append(Bucket(queries.length[groups], keys.length[groups], causal, device))
             query_slots.append(queries[groups].padded())
             key_slots.append(keys[groups].padded())
@@ -199,7 +203,7 @@ class Layout:
         self._unpad = _Gather(slot.clip(0), slot >= 0, device)
         self._blind = to_device(np.flatnonzero(slot < 0), device)
 
-    def _blocks(self, x: Tensor, side: int) -> list[tuple[Tensor, ...]]:
+    def _blocks(self, x: Tensor, side: int) -> Blocks:
         """[T, n, h, a] -> for each bucket, n of [B, h, L, a]. The side is 1 for queries and 2 for keys."""
         padded = (self._pad_queries if side == 1 else self._pad_keys)(x)
         padded = padded.float() if compiles_each_shape(x) else padded  # see `mix_block`
@@ -209,7 +213,7 @@ class Layout:
         unstacked = (block.unbind(2) if x.shape[1] > 1 else [block.squeeze(2)] for block in blocks)
         return [tuple(part.transpose(1, 2) for part in block) for block in unstacked]
 
-    def _mix(self, mix: Mix, dtype: torch.dtype, *sides: list[tuple[Tensor, ...]]) -> Tensor:
+    def _mix(self, mix: Mix, dtype: torch.dtype, *sides: Blocks) -> Tensor:
         mixed = [
             mix_block(mix, *sum(blocks, ()), bucket).transpose(1, 2).flatten(0, 1)  # type: ignore[call-arg]
             for bucket, *blocks in zip(self.buckets, *sides, strict=True)
@@ -235,3 +239,10 @@ class Layout:
         else:
             first = queries[:, None]
         return self._mix(mix, stacked.dtype, self._blocks(first, 1), self._blocks(stacked, 2))
+
+    def pad_keys(self, stacked: Tensor) -> Blocks:
+        """For keys and values that many calls of `attend_padded` read. There must be a bucket."""
+        return self._blocks(stacked, 2)
+
+    def attend_padded(self, queries: Tensor, keys: Blocks, mix: Mix) -> Tensor:
+        return self._mix(mix, queries.dtype, self._blocks(queries[:, None], 1), keys)

@@ -5,7 +5,7 @@ hypothesis's ancestors. Earlier target sentences and forced prefixes are just fu
 every hypothesis sees.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from docmt.corpus.store import offsets_of
 from docmt.nn.ancestry import Ancestry
 from docmt.nn.attention import Attention, Keys
 from docmt.nn.keys import Projections, SentenceKeys
-from docmt.nn.layout import View, mix_block
+from docmt.nn.layout import Blocks, Layout, View, mix_block
 from docmt.nn.linear import compiles_each_shape, joined
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import ALL, Memory, Rows, Spans, to_device
@@ -45,24 +45,44 @@ class History:
         earlier = rows[:, None] + np.arange(-min(sentences, self.source.rank[rows[0]]), 0)
         return Spans(self._start[earlier], self._end[earlier])
 
-    def gather(self, attention: Attention, index: Tensor) -> Tensor:
-        """The stacked keys and values at these places."""
+    def stacked(self, attention: Attention) -> Tensor:
+        """The keys and values that `spans` points into."""
         chunks = self._chunks[attention]
         chunks[:] = [joined(chunks)]
-        return chunks[0].index_select(0, index)
+        return chunks[0]
+
+
+class _Reading:
+    """Keys that stay as they are, padded once. Each row's hypotheses read its [R, K] spans, one at a time."""
+
+    def __init__(self, spans: Spans, device: torch.device) -> None:
+        self.spans, self.device, self.queries = spans, device, 0
+        self.stacked: dict[Attention, Tensor] = {}
+
+    def keep(self, rows: np.ndarray) -> None:
+        self.spans, self.queries = self.spans[rows], 0
+
+    def attend(self, attention: Attention, queries: Tensor) -> Tensor:
+        if self.queries != len(queries):
+            self.queries, (rows, count) = len(queries), self.spans.start.shape
+            readers = Spans.packed(np.full(rows, len(queries) // rows))[np.arange(rows).repeat(count)]
+            self._layout = Layout(readers, Spans(self.spans.start.ravel(), self.spans.end.ravel()), self.device)
+            self._padded: dict[Attention, Blocks] = {}
+        if not self._layout.buckets:
+            return queries.new_zeros(self._layout.size, *queries.shape[1:])
+        if attention not in self._padded:
+            self._padded[attention] = self._layout.pad_keys(self.stacked[attention])
+        return self._layout.attend_padded(queries, self._padded[attention], attention.mix)
 
 
 @dataclass(frozen=True)
-class _Shown(View):
-    """A view that is planned on the host. Every layer of one kind uses the same."""
+class _TreeView(View):
+    """It is planned on the host, once for all layers."""
 
-    seen: np.ndarray  # [R, 1 or beam, slots]
+    seen: np.ndarray  # [R, beam, slots]
+    behind: np.ndarray  # [R, slots]
     device: torch.device
-    behind: np.ndarray | None = None  # [R, slots], in self-attention
-
-    @property
-    def causal(self) -> bool:  # type: ignore[override]
-        return self.behind is not None
+    causal = True
 
     @cached_property
     def visible(self) -> Tensor:
@@ -70,59 +90,51 @@ class _Shown(View):
 
     @cached_property
     def distance(self) -> Tensor:
-        assert self.behind is not None
         return to_device(self.behind[:, None], self.device)
 
 
 class _Caches:
-    """[R, slots, 2, h, head width] keys and values for each attention that reads these spans, padded alike."""
+    """[R, slots, 2, h, head width] keys and values of self-attentions: the `fixed` slots, then the hypotheses'."""
 
-    def __init__(self, spans: Spans, device: torch.device) -> None:
-        """With [R, K] spans, each row reads its K one after another."""
-        lengths = spans.length if spans.length.ndim == 1 else spans.length.sum(1)
-        places, self.real = Spans.packed(lengths).padded()
-        index = Spans(spans.start.ravel(), spans.end.ravel()).indices()[places]
-        self.index, self.view = to_device(index.ravel(), device), _Shown(self.real[:, None], device)
+    def __init__(self, front: Spans, device: torch.device) -> None:
+        """A row's [R, K] spans stand at its front, one after another."""
+        places, self.real = Spans.packed(front.length.sum(1)).padded()
+        self._front = to_device(Spans(front.start.ravel(), front.end.ravel()).indices()[places].ravel(), device)
+        self.fixed, self.room, self.step, self.device = places.shape[1], 0, -1, device
         self.of: dict[Attention, Tensor] = {}
 
-    @property
-    def fixed(self) -> int:
-        return self.real.shape[1]
-
-    def fill(self, attention: Attention, stacked: Tensor) -> None:
-        """`stacked` is what stands at `index`."""
-        stacked = stacked.float() if compiles_each_shape(stacked) else stacked  # as `mix_block` reads it
-        self.of[attention] = stacked.unflatten(0, self.real.shape)
+    def begin(self, attention: Attention, stacked: Tensor) -> None:
+        """`stacked` is what the spans point into."""
+        front = stacked.index_select(0, self._front).unflatten(0, self.real.shape)
+        self.of[attention] = front.float() if compiles_each_shape(front) else front  # as `mix_block` reads it
 
     def keep(self, rows: np.ndarray) -> None:
-        index, self.real = to_device(rows, self.view.device), self.real[rows]
-        self.view = _Shown(self.real[:, None], self.view.device)
-        self.of = {attention: cache.index_select(0, index) for attention, cache in self.of.items()}
+        index, self.real = to_device(rows, self.device), self.real[rows]
+        for attention, cache in self.of.items():
+            self.of[attention] = cache.index_select(0, index)
 
+    def places(self, rows: np.ndarray, slots: np.ndarray) -> Tensor:
+        """Of hypotheses' slots, in a flattened cache."""
+        return to_device((rows * (self.fixed + self.room) + self.fixed + slots).ravel(), self.device)
 
-class _Growing(_Caches):
-    """After the fixed slots come those of the hypotheses."""
-
-    step, room = -1, 0
+    def _plan(self, ancestry: Ancestry) -> None:
+        if ancestry.used > self.room:
+            self.room = ancestry.used + max(SPARE_SLOTS, ancestry.used // 2)
+        self.step, self._newest = ancestry.step, self.places(np.arange(len(self.real))[:, None], ancestry.newest)
+        seen = np.concatenate([np.repeat(self.real[:, None], ancestry.beam, 1), ancestry.visible], 2)
+        behind = self.real.sum(1, keepdims=True) + ancestry.step - np.arange(self.fixed)
+        self.view = _TreeView(seen, np.concatenate([behind, ancestry.behind], 1), self.device)
 
     def write(self, attention: Attention, stacked: Tensor, ancestry: Ancestry) -> Tensor:
         """Add the newest tokens, and return the slots in use."""
-        used = self.fixed + ancestry.used
         if self.step != ancestry.step:
-            self.step, device = ancestry.step, stacked.device
-            if ancestry.used > self.room:
-                self.room = ancestry.used + max(SPARE_SLOTS, ancestry.used // 2)
-            starts = np.arange(len(self.real))[:, None] * (self.fixed + self.room) + self.fixed
-            self._places = to_device((starts + ancestry.newest).ravel(), device)
-            front = np.repeat(self.real[:, None], ancestry.beam, 1)
-            behind = self.real.sum(1, keepdims=True) + ancestry.step - np.arange(self.fixed)
-            seen = np.concatenate([front, ancestry.visible], 2)
-            self.view = _Shown(seen, device, np.concatenate([behind, ancestry.behind], 1))
+            self._plan(ancestry)
         cache = self.of[attention]
         if spare := self.fixed + self.room - cache.shape[1]:  # zeros, since no mask can hide a NaN
-            cache = self.of[attention] = torch.nn.functional.pad(cache, (0, 0, 0, 0, 0, 0, 0, spare))
-        cache.flatten(0, 1).index_copy_(0, self._places, stacked.to(cache.dtype))
-        return cache[:, :used]
+            zeros = cache.new_zeros(()).expand(len(cache), spare, *cache.shape[2:])
+            cache = self.of[attention] = torch.cat([cache, zeros], 1)
+        cache.flatten(0, 1).index_copy_(0, self._newest, stacked.to(cache.dtype))
+        return cache[:, : self.fixed + ancestry.used]
 
 
 @dataclass(frozen=True)
@@ -152,9 +164,8 @@ class Stepping:
         self._prefix = prefix or Prefix(np.zeros(len(rows), np.int64))
         self.continues = self._prefix.last_tokens
         self._first_position = self._prefix.lengths * (self.continues is not None)
-        self._own: dict[int | None, _Growing] = {}  # by the earlier sentences at their front; None for the prefix
-        self._memories: dict[tuple[bytes, bytes], _Caches] = {}  # by their spans
-        self._sentences: dict[int, _Caches] = {}  # that many entries a row, or as many as there are
+        self._own: dict[int | None, _Caches] = {}  # by the earlier sentences at their front; None for the prefix
+        self._read: dict[Hashable, _Reading] = {}  # by a memory's spans, or by the number of earlier sentences
 
     @property
     def step(self) -> int:
@@ -175,18 +186,15 @@ class Stepping:
         chosen, projections = self.ancestry.chosen[finished], {}
         which, step = np.nonzero(chosen >= 0)
         for caches in (caches for history, caches in self._own.items() if history is not None):
-            places = finished[which] * (caches.fixed + caches.room) + caches.fixed + chosen[which, step]
-            index = to_device(places, self.device)
+            index = caches.places(finished[which], chosen[which, step])
             projections |= {name: cache.flatten(0, 1).index_select(0, index) for name, cache in caches.of.items()}
         if projections:
             self.history.add(self.rows[finished], (chosen >= 0).sum(1), projections)
 
     def keep(self, remaining: np.ndarray) -> None:
         """Go on with these of our rows only."""
-        for caches in (*self._own.values(), *self._memories.values()):
-            caches.keep(remaining)
-        for caches in self._sentences.values():
-            caches.keep(np.arange(len(caches.real)).reshape(len(self.rows), -1)[remaining].ravel())
+        for part in (*self._own.values(), *self._read.values()):
+            part.keep(remaining)
         self.rows, self._first_position = self.rows[remaining], self._first_position[remaining]
         self.ancestry.keep(remaining)
 
@@ -199,33 +207,27 @@ class Stepping:
         earlier = self.history.spans(self.rows, ALL).length.sum(1)
         return to_device(np.repeat(earlier + self.step, self.beam), self.device)
 
-    def _mix(self, attention: Attention, q: Tensor, cache: Tensor, view: View) -> Tensor:
-        """`q` has `beam` queries for each entry of the cache."""
-        keys, values = cache.permute(2, 0, 3, 1, 4).unbind()
-        mixed = mix_block(attention.mix, q.unflatten(0, (-1, self.beam)).transpose(1, 2), keys, values, view)
-        return mixed.transpose(1, 2).flatten(0, 1)
-
     def _write(self, attention: Attention, stacked: Tensor, history: int | None) -> Tensor:
         """Add this step to the cache, which starts with `history` sentences, or else with the prefix."""
         if history not in self._own:
-            front = Spans.packed(self._prefix.lengths) if history is None else self.history.spans(self.rows, history)
-            self._own[history] = _Growing(front, self.device)
+            prefix = Spans.packed(self._prefix.lengths)[np.arange(len(self.rows))[:, None]]
+            front = prefix if history is None else self.history.spans(self.rows, history)
+            self._own[history] = _Caches(front, self.device)
         caches = self._own[history]
         if attention not in caches.of:
-            if not caches.fixed:
-                caches.fill(attention, stacked[:0])
-            elif history is None:
-                caches.fill(attention, self._prefix.projections[attention].index_select(0, caches.index))
+            if history is None:
+                caches.begin(attention, self._prefix.projections.get(attention, stacked))
             else:
-                caches.fill(attention, self.history.gather(attention, caches.index))
+                caches.begin(attention, self.history.stacked(attention) if caches.fixed else stacked)
         return caches.write(attention, stacked, self.ancestry)
 
     def _causal(self, history: int | None, rotation: Rotation | None) -> Keys:
         def attend(attention: Attention, x: Tensor) -> Tensor:
             stacked = attention.stacked(x, with_queries=True)
             stacked = rotation.of_stacked(stacked) if rotation else stacked
-            cache = self._write(attention, stacked[:, 1:], history)
-            return self._mix(attention, stacked[:, 0], cache, self._own[history].view)
+            keys, values = self._write(attention, stacked[:, 1:], history).permute(2, 0, 3, 1, 4).unbind()
+            queries = stacked[:, 0].unflatten(0, (-1, self.beam)).transpose(1, 2)
+            return mix_block(attention.mix, queries, keys, values, self._own[history].view).transpose(1, 2).flatten(0, 1)
 
         return _StepKeys(attend)
 
@@ -244,13 +246,10 @@ class Stepping:
             q = attention.queries(x)
             if not count:
                 return q[:0]
-            if sentences not in self._sentences:
-                self._sentences[sentences] = _Caches(Spans(spans.start.ravel(), spans.end.ravel()), self.device)
-            caches = self._sentences[sentences]
-            if attention not in caches.of:
-                caches.fill(attention, self.history.gather(attention, caches.index))
-            queries = q.unflatten(0, (-1, 1, self.beam)).expand(-1, count, -1, -1, -1).flatten(0, 2)
-            return self._mix(attention, queries, caches.of[attention], caches.view)
+            if sentences not in self._read:
+                self._read[sentences] = _Reading(spans, self.device)
+            self._read[sentences].stacked.setdefault(attention, self.history.stacked(attention))
+            return self._read[sentences].attend(attention, q)
 
         token = np.arange(len(self.tokens)).reshape(-1, 1, self.beam)
         return SentenceKeys(_StepKeys(attend), token.repeat(count, 1).ravel())
@@ -259,17 +258,12 @@ class Stepping:
         key = memory.spans.start.tobytes(), memory.spans.end.tobytes()
 
         def attend(attention: Attention, x: Tensor) -> Tensor:
-            if key not in self._memories:
-                self._memories[key] = _Caches(Spans.packed(memory.spans.length[self.rows]), self.device)
-            caches = self._memories[key]
-            if attention not in caches.of:
-                caches.fill(attention, attention.stacked(memory.select(self.rows).states).index_select(0, caches.index))
-            queries = attention.queries(x)
-            if not caches.fixed:
-                return torch.zeros_like(queries)
-            mixed = self._mix(attention, queries, caches.of[attention], caches.view)
-            if not caches.real[:, 0].all():  # a row with nothing to read gets zeros
-                mixed = mixed * to_device(np.repeat(caches.real[:, 0], self.beam), self.device)[:, None, None]
-            return mixed
+            if key not in self._read:
+                own = Spans.packed(memory.spans.length[self.rows])
+                self._read[key] = _Reading(own[np.arange(len(self.rows))[:, None]], self.device)
+            reading = self._read[key]
+            if attention not in reading.stacked:
+                reading.stacked[attention] = attention.stacked(memory.select(self.rows).states)
+            return reading.attend(attention, attention.queries(x))
 
         return _StepKeys(attend)
