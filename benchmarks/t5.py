@@ -1,0 +1,157 @@
+"""t5-small on real text: search beside CTranslate2 and transformers, and fine-tuning beside transformers.
+
+    python benchmarks/t5.py --json
+    python benchmarks/t5.py --only fp32 int8 --sentences 2000 --rounds 1    # what int8 costs in BLEU
+
+Every search gets the same pieces, beam and length limit. Tokenising is not timed.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from harness import ROOT, Figures, alternate, find_corpus, isolated, parser_for, peer_python, ratios_of, report, run_peer
+from harness import use_cores
+from peers import transformers_published
+from sacrebleu import corpus_bleu
+from train import Updater
+
+from docmt.checkpoints.backbones import open_model
+from docmt.checkpoints.hub import locate
+from docmt.corpus.lines import read_lines
+from docmt.corpus.store import TokenStore
+from docmt.decoding.beam import length_limit
+from docmt.decoding.documents import translate_ids
+from docmt.decoding.settings import Search
+from docmt.errors import DocmtError
+from docmt.models.folder import TrainedModel
+from docmt.nn.device import tune_process
+from docmt.text.symbols import EOS
+from docmt.training.examples import Shuffled, Translation, units_of
+
+NAME, UPDATES = "google-t5/t5-small", 4
+# CTranslate2's type, whether each core has a batch of its own, and the sentences in a batch.
+CT2 = {"ct2_fp32": ("float32", True, 32), "ct2_int8": ("int8", True, 32), "ct2_int8_threads": ("int8", False, 64)}
+RATIOS = {
+    "decode_t5": (["int8"], ["ct2_int8", "ct2_int8_threads"]),
+    "decode_t5_fp32": (["fp32"], ["ct2_fp32"]),
+    "decode_t5_transformers": (["fp32"], ["transformers"]),
+    "finetune_t5": (["finetune"], ["finetune_transformers"]),
+}
+
+
+def load(threads: int) -> TrainedModel:
+    tune_process(threads)
+    return open_model(NAME, torch.device("cpu"), "en", "de")
+
+
+def time_search(sources: list[list[int]], search: Search, threads: int) -> tuple[list[list[int]], float]:
+    model = load(threads).model
+    translate_ids(model, [sources[:2]], search)
+    start = time.perf_counter()
+    return translate_ids(model, [sources], search)[0], time.perf_counter() - start
+
+
+def time_updates(source: TokenStore, target: TokenStore, updates: list[np.ndarray], threads: int) -> float:
+    model, times = load(threads).model, []
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0
+    update = Updater(model, Translation(model, source, target, units_of(model, source)), "fp32")
+    for units in updates:
+        update(units)
+        times.append(time.perf_counter())
+    return times[-1] - times[0]
+
+
+class Task:
+    """The text in docmt's ids, and in the checkpoint's own rows and pieces for the peers."""
+
+    def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
+        self.arguments, self.folder, self.trained = arguments, folder, load(arguments.threads)
+        self.checkpoint, self.text = locate(NAME, lambda folder: None), self.trained.source_text
+        sides = (filter(str.strip, read_lines(path)) for path in (arguments.source, arguments.reference))
+        self.lines, self.references = (list(islice(side, arguments.sentences)) for side in sides)
+        self.sources = [self.text.encode(line) for line in self.lines]
+        framed = [self.trained.model.framed(np.array(ids, np.int64)).tolist() for ids in self.sources]
+        self.source_rows = [[self.text.rows[index] for index in ids] for ids in framed]
+        self.limits = (length_limit(np.array([len(ids) for ids in self.sources])) + 1).tolist()
+        pieces = [[self.text.vocabulary.pieces[row] for row in rows] for rows in self.source_rows]
+        task = {"checkpoint": str(self.checkpoint), "pieces": pieces, "limits": self.limits, "beam": arguments.beam}
+        (folder / "task.json").write_text(json.dumps(task))
+
+    def _figures(self, outputs: list[list[int]], seconds: float) -> Figures:
+        translations = [self.trained.target_text.decode(ids) for ids in outputs]
+        return {"per_second": len(outputs) / seconds, "bleu": corpus_bleu(translations, [self.references]).score}
+
+    def ours(self, precision: str) -> Figures:
+        search = Search(beam=self.arguments.beam, precision=precision)
+        return self._figures(*isolated(time_search, self.sources, search, self.arguments.threads))
+
+    def ctranslate2(self, compute_type: str, apart: bool, batch: int) -> Figures:
+        workers, threads = (self.arguments.threads, 1) if apart else (1, self.arguments.threads)
+        script = ROOT / "benchmarks/peers/ctranslate2_published.py"
+        output, _ = run_peer([peer_python(), script, compute_type, *map(str, (workers, threads, batch))], threads, self.folder)
+        result = json.loads(output.splitlines()[-1])
+        id_of = {self.text.vocabulary.pieces[row]: index for index, row in enumerate(self.text.rows)}
+        return self._figures([[id_of.get(piece, EOS) for piece in each] for each in result["outputs"]], result["seconds"])
+
+    def transformers(self) -> Figures:
+        given = self.checkpoint, self.source_rows, self.limits, self.arguments.beam, self.arguments.threads
+        outputs, seconds = isolated(transformers_published.generate, *given)
+        id_of = {row: index for index, row in enumerate(self.text.rows)}
+        return self._figures([[id_of[row] for row in rows] for rows in outputs], seconds)
+
+    def fine_tuning(self, peer: bool) -> Figures:
+        """Both sides train every weight on the same batches, in fp32 and without dropout."""
+        model, targets = self.trained.model, [self.trained.target_text.encode(line) for line in self.references]
+        source, target = TokenStore.of([self.sources]), TokenStore.of([targets])
+        examples = Translation(model, source, target, units_of(model, source))
+        updates = Shuffled(examples, self.arguments.batch_tokens, seed=0)[0][:UPDATES]
+        if peer:
+            labels = [[self.text.rows[index] for index in (*ids, EOS)] for ids in targets]
+            batches = [([self.source_rows[i] for i in units], [labels[i] for i in units]) for units in updates]
+            seconds = isolated(transformers_published.fine_tune, self.checkpoint, batches, self.arguments.threads)
+        else:
+            seconds = isolated(time_updates, source, target, updates, self.arguments.threads)
+        return {"per_second": float(examples.sizes[np.concatenate(updates[1:])].sum() / seconds)}
+
+
+CASES = {
+    **{precision: partial(Task.ours, precision=precision) for precision in ("fp32", "int8")},
+    **{name: lambda task, setting=setting: task.ctranslate2(*setting) for name, setting in CT2.items()},
+    "transformers": Task.transformers,
+    "finetune": partial(Task.fine_tuning, peer=False),
+    "finetune_transformers": partial(Task.fine_tuning, peer=True),
+}
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--source", type=Path, default=find_corpus("subtitles-en-de/dev.en.gz"))
+    parser.add_argument("--reference", type=Path, default=find_corpus("subtitles-en-de/dev.de.gz"))
+    parser.add_argument("--sentences", type=int, default=256)
+    parser.add_argument("--beam", type=int, default=4, help="4 is the checkpoint's own")
+    parser.add_argument("--batch-tokens", type=int, default=512)
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    arguments = parser.parse_args()
+    use_cores(arguments.threads)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            task = Task(arguments, Path(scratch))
+        except DocmtError as error:
+            sys.exit(str(error))
+        summary = alternate({name: partial(CASES[name], task) for name in arguments.only}, arguments.rounds)
+    setting = {"text": arguments.source.name, "sentences": len(task.sources), "beam": arguments.beam}
+    report(arguments, summary, ratios_of(summary, "per_second", RATIOS), setting | {"torch": torch.__version__})
+
+
+if __name__ == "__main__":
+    main()
