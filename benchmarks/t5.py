@@ -3,7 +3,8 @@
     python benchmarks/t5.py --json
     python benchmarks/t5.py --only fp32 int8 --sentences 2000 --rounds 1    # what int8 costs in BLEU
 
-Every search gets the same pieces, beam and length limit. Tokenising is not timed.
+Every search gets the same pieces, beam and length limit, and no length penalty. Tokenising is not timed.
+`decode_t5` is for `--engine ctranslate2`, and `decode_t5_own` for our own search.
 """
 
 import argparse
@@ -17,8 +18,19 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from harness import ROOT, Figures, alternate, find_corpus, isolated, parser_for, peer_python, ratios_of, report, run_peer
-from harness import use_cores
+from harness import (
+    ROOT,
+    Figures,
+    alternate,
+    find_corpus,
+    isolated,
+    parser_for,
+    peer_python,
+    ratios_of,
+    report,
+    run_peer,
+    use_cores,
+)
 from peers import transformers_published
 from sacrebleu import corpus_bleu
 from train import Updater
@@ -39,11 +51,13 @@ from docmt.training.examples import Shuffled, Translation, units_of
 NAME, UPDATES = "google-t5/t5-small", 4
 # CTranslate2's type, whether each core has a batch of its own, and the sentences in a batch.
 CT2 = {"ct2_fp32": ("float32", True, 32), "ct2_int8": ("int8", True, 32), "ct2_int8_threads": ("int8", False, 64)}
+CT2_INT8, FINE_TUNING = ["ct2_int8", "ct2_int8_threads"], ["finetune_transformers", "finetune_transformers_sorted"]
 RATIOS = {
-    "decode_t5": (["int8"], ["ct2_int8", "ct2_int8_threads"]),
-    "decode_t5_fp32": (["fp32"], ["ct2_fp32"]),
+    "decode_t5": (["engine_int8"], CT2_INT8),
+    "decode_t5_own": (["int8"], CT2_INT8),
+    "decode_t5_own_fp32": (["fp32"], ["ct2_fp32"]),
     "decode_t5_transformers": (["fp32"], ["transformers"]),
-    "finetune_t5": (["finetune"], ["finetune_transformers"]),
+    "finetune_t5": (["finetune"], FINE_TUNING),
 }
 
 
@@ -91,17 +105,21 @@ class Task:
         translations = [self.trained.target_text.decode(ids) for ids in outputs]
         return {"per_second": len(outputs) / seconds, "bleu": corpus_bleu(translations, [self.references]).score}
 
-    def ours(self, precision: str) -> Figures:
-        search = Search(beam=self.arguments.beam, precision=precision)
+    def ours(self, precision: str, engine: str = "docmt") -> Figures:
+        search = Search(beam=self.arguments.beam, length_penalty=0, precision=precision, engine=engine)
         return self._figures(*isolated(time_search, self.sources, search, self.arguments.threads))
 
     def ctranslate2(self, compute_type: str, apart: bool, batch: int) -> Figures:
         workers, threads = (self.arguments.threads, 1) if apart else (1, self.arguments.threads)
         script = ROOT / "benchmarks/peers/ctranslate2_published.py"
-        output, _ = run_peer([peer_python(), script, compute_type, *map(str, (workers, threads, batch))], threads, self.folder)
+        output, _ = run_peer(
+            [peer_python(), script, compute_type, *map(str, (workers, threads, batch))], threads, self.folder
+        )
         result = json.loads(output.splitlines()[-1])
         id_of = {self.text.vocabulary.pieces[row]: index for index, row in enumerate(self.text.rows)}
-        return self._figures([[id_of.get(piece, EOS) for piece in each] for each in result["outputs"]], result["seconds"])
+        return self._figures(
+            [[id_of.get(piece, EOS) for piece in each] for each in result["outputs"]], result["seconds"]
+        )
 
     def transformers(self) -> Figures:
         given = self.checkpoint, self.source_rows, self.limits, self.arguments.beam, self.arguments.threads
@@ -109,12 +127,15 @@ class Task:
         id_of = {row: index for index, row in enumerate(self.text.rows)}
         return self._figures([[id_of[row] for row in rows] for rows in outputs], seconds)
 
-    def fine_tuning(self, peer: bool) -> Figures:
+    def fine_tuning(self, peer: bool, by_length: bool = False) -> Figures:
         """Both sides train every weight on the same batches, in fp32 and without dropout."""
         model, targets = self.trained.model, [self.trained.target_text.encode(line) for line in self.references]
         source, target = TokenStore.of([self.sources]), TokenStore.of([targets])
         examples = Translation(model, source, target, units_of(model, source))
         updates = Shuffled(examples, self.arguments.batch_tokens, seed=0)[0][:UPDATES]
+        if by_length:  # the same sentences in as many updates, with less padding
+            timed = np.concatenate(updates[1:])
+            updates[1:] = np.array_split(timed[np.argsort(examples.sizes[timed], kind="stable")], len(updates) - 1)
         if peer:
             labels = [[self.text.rows[index] for index in (*ids, EOS)] for ids in targets]
             batches = [([self.source_rows[i] for i in units], [labels[i] for i in units]) for units in updates]
@@ -126,10 +147,12 @@ class Task:
 
 CASES = {
     **{precision: partial(Task.ours, precision=precision) for precision in ("fp32", "int8")},
+    "engine_int8": partial(Task.ours, precision="int8", engine="ctranslate2"),
     **{name: lambda task, setting=setting: task.ctranslate2(*setting) for name, setting in CT2.items()},
     "transformers": Task.transformers,
     "finetune": partial(Task.fine_tuning, peer=False),
     "finetune_transformers": partial(Task.fine_tuning, peer=True),
+    "finetune_transformers_sorted": partial(Task.fine_tuning, peer=True, by_length=True),
 }
 
 

@@ -52,6 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="fp32",
         help="int8 is the quickest on a CPU; only in fp32 is the output the same for any batching",
     )
+    add("--engine", choices=["docmt", "ctranslate2"], default="docmt", help="ctranslate2 runs a plain sentence model")
     add("--split-sentences", action="store_true", help="each line is running prose, such as a paragraph")
     add("--jsonl", action="store_true", help='a document a line, {"source": [...]}; "translation" is added')
     add("--encoding", help="of the input (default: UTF-8, or what its byte-order mark says)")

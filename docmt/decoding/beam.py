@@ -17,7 +17,8 @@ from docmt.nn.stepping import History
 from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT
 
 BLOCK = 64
-DROP_SHARE = 0.15  # dropping finished rows copies the caches, so it waits for this share of them
+# Dropping finished rows copies the caches, so it waits for this share of them.
+DROP_SHARE = {"cpu": 0.05, "cuda": 0.25}
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ def beam_search(
         prefixes = np.concatenate([prefixes[each, parents], tokens[:, :, None]], 2)
         done |= (best_score >= scores[:, 0] / penalty) | (wanted == EOS)
 
-        if done.mean() >= DROP_SHARE:
+        if done.mean() >= DROP_SHARE[model.device.type]:
             finished, remaining = np.flatnonzero(done), np.flatnonzero(~done)
             ended = scope.rows[finished].tolist()
             if any(row not in best for row in ended):

@@ -1,13 +1,14 @@
 """Translating documents of token ids: pieces, batches, and the order in which rows are searched."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 import torch
 
 from docmt.corpus.store import TokenStore
 from docmt.decoding.beam import Hypothesis, OutputLayer, beam_search, length_limit
+from docmt.decoding.engine import translate_sentences
 from docmt.decoding.settings import Search
 from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Model
@@ -81,6 +82,17 @@ def search_units(
     return found
 
 
+def _search_wave(
+    model: Model, store: TokenStore, units: np.ndarray, search: Search, known: dict[int, Ids], report: Report
+) -> dict[int, Ids]:
+    def work(units: np.ndarray, report: Report) -> dict[int, Hypothesis]:
+        return search_units(model, store, units, search, known, report)
+
+    workers = worker_count(model.device, int(np.diff(units).sum()))
+    results = run_jobs(work, _jobs(model, store, units, search.batch_sentences, workers), workers, report)
+    return {index: hypothesis.tokens for found in results for index, hypothesis in found.items()}
+
+
 def translate_ids(
     model: Model,
     documents: Sequence[Sequence[Ids]],
@@ -93,22 +105,18 @@ def translate_ids(
     starts = store.document_offsets[:-1].tolist()
     given = list(translated) or [[] for _ in documents]
     known = {start + k: ids for start, done in zip(starts, given, strict=True) for k, ids in enumerate(done)}
-    size = 1 if model.rows_stand_alone else model.size.max_sentences
-    plans = [
-        [(start + first, start + end) for first, _, end in windows(len(done), len(document), size, search.overlap)]
-        for start, document, done in zip(starts, documents, given, strict=True)
-    ]
-
-    def work(units: np.ndarray, report: Report) -> dict[int, Hypothesis]:
-        return search_units(model, store, units, search, known, report)
-
-    # An overlapping window needs the translations of the one before it.
-    waves = zip_longest(*plans) if search.overlap and size > 1 else [[unit for plan in plans for unit in plan]]
-    for wave in waves:
-        if not len(units := np.array([unit for unit in wave if unit])):
-            continue
-        workers = worker_count(model.device, int(np.diff(units).sum()))
-        jobs = _jobs(model, store, units, search.batch_sentences, workers)
-        for found in run_jobs(work, jobs, workers, report):
-            known.update({index: hypothesis.tokens for index, hypothesis in found.items()})
+    if search.engine == "ctranslate2":
+        wanted = [index for index in range(len(store)) if index not in known]
+        sentences = [store.sentence(index).tolist() for index in wanted]
+        known.update(zip(wanted, translate_sentences(model, sentences, search, report), strict=True))
+    else:
+        size = 1 if model.rows_stand_alone else model.size.max_sentences
+        plans = [
+            [(start + first, start + end) for first, _, end in windows(len(done), len(document), size, search.overlap)]
+            for start, document, done in zip(starts, documents, given, strict=True)
+        ]
+        # An overlapping window needs the translations of the one before it.
+        for wave in zip_longest(*plans) if search.overlap and size > 1 else [chain(*plans)]:
+            if len(units := np.array([unit for unit in wave if unit])):
+                known.update(_search_wave(model, store, units, search, known, report))
     return [[known[start + k] for k in range(len(document))] for start, document in zip(starts, documents, strict=True)]

@@ -14,3 +14,4 @@ class Search(Settings):
     context: NonNegativeInt = 0  # earlier sentences that guide a sentence model
     batch_sentences: PositiveInt = 96  # searched at once
     precision: Literal["auto", "bf16", "fp32", "int8"] = "auto"
+    engine: Literal["docmt", "ctranslate2"] = "docmt"

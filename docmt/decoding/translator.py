@@ -120,13 +120,15 @@ class Translator:
         batch_sentences: int = 96,
         precision: str = "fp32",
         context: int = 0,
+        engine: str = "docmt",
     ) -> list[list[str]]:
         """One translation a sentence. `overlap` sentences are kept as context after each cut.
 
         With `context`, a sentence model is guided by that many earlier sentences and their translations.
         """
         settings = {"beam": beam, "overlap": overlap, "length_penalty": length_penalty, "precision": precision}
-        search = validate(Search, settings | {"batch_sentences": batch_sentences, "context": context}, "translate")
+        settings |= {"batch_sentences": batch_sentences, "context": context, "engine": engine}
+        search = validate(Search, settings, "translate")
         sources = as_lists(documents, "documents")
         warn_of_lacking(self._trained, "The input", sources)
         encoded = [encode_document(self._trained, document) for document in sources]

@@ -87,7 +87,7 @@ class Embedding(nn.Module):
         self.norm = normalisation(size) if self.blocks.embedding_norm else nn.Identity()
         self.dropout = Dropout(size.dropout)
 
-    def _with_positions(self, x: Tensor, positions: Tensor | None) -> Tensor:
+    def with_positions(self, x: Tensor, positions: Tensor | None) -> Tensor:
         if positions is None or self.blocks.positions == "relative":
             return x
         if self.blocks.positions == "learned":
@@ -97,7 +97,7 @@ class Embedding(nn.Module):
     def forward(self, tokens: Tensor, positions: Tensor | None, extra: Tensor | None = None) -> Tensor:
         x = self.weight.index_select(0, tokens if self.start == BOS else tokens.masked_fill(tokens == BOS, self.start))
         x = (x if extra is None else x + extra) * (x.shape[1] ** 0.5 if self.blocks.embedding_scale else 1)
-        return self.dropout(self.norm(self._with_positions(x, positions)))
+        return self.dropout(self.norm(self.with_positions(x, positions)))
 
 
 class FeedForward(nn.Module):

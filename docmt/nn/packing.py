@@ -112,10 +112,14 @@ _kept: WeakKeyDictionary[nn.Module, tuple[object, Packed]] = WeakKeyDictionary()
 _choosing = threading.Lock()
 
 
+def weights_state(model: nn.Module) -> object:
+    """Something that differs once a weight has changed."""
+    return [(id(p), p.data_ptr(), p.dtype, p.is_inference() or p._version) for p in model.parameters()]
+
+
 def _packed_for(model: nn.Module, precision: str) -> Packed:
     """The last one made for this model, unless a weight has changed since."""
-    parameters = list(model.parameters())
-    state = precision, [(id(p), p.data_ptr(), p.dtype, p.is_inference() or p._version) for p in parameters]
+    state = precision, weights_state(model)
     with _choosing:
         if model not in _kept or _kept[model][0] != state:
             _kept[model] = state, Packed(precision)

@@ -227,7 +227,9 @@ class Stepping:
             stacked = rotation.of_stacked(stacked) if rotation else stacked
             keys, values = self._write(attention, stacked[:, 1:], history).permute(2, 0, 3, 1, 4).unbind()
             queries = stacked[:, 0].unflatten(0, (-1, self.beam)).transpose(1, 2)
-            return mix_block(attention.mix, queries, keys, values, self._own[history].view).transpose(1, 2).flatten(0, 1)
+            return (
+                mix_block(attention.mix, queries, keys, values, self._own[history].view).transpose(1, 2).flatten(0, 1)
+            )
 
         return _StepKeys(attend)
 
