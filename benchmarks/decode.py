@@ -35,6 +35,7 @@ from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
 from docmt.models.base import Model
 from docmt.nn.positions import sinusoids
+from docmt.nn.size import Size
 from docmt.text.symbols import BOS, EOS, UNK
 
 STEPS, BEAM = 24, 5
@@ -47,15 +48,18 @@ RATIOS = {
 }
 
 
-def build_translator(name: str, size: str, arguments: argparse.Namespace) -> Model:
-    model = build(name, SIZES[size], VOCABULARY[size], arguments).eval()
+def build_translator(name: str, size: Size, vocabulary: int, arguments: argparse.Namespace) -> Model:
+    model = build(name, size, vocabulary, arguments).eval()
     with torch.no_grad():
         model.target_embedding.weight[[BOS, EOS]] = 0  # a random model would otherwise repeat them, or end early
     return model
 
 
 def time_ours(name: str, size: str, documents: Documents, arguments: argparse.Namespace, saved: Path) -> Figures:
-    model, search = build_translator(name, size, arguments), Search(beam=BEAM, precision=arguments.precision)
+    model, search = (
+        build_translator(name, SIZES[size], VOCABULARY[size], arguments),
+        Search(beam=BEAM, precision=arguments.precision),
+    )
     with patch("docmt.decoding.documents.length_limit", lambda lengths: np.full_like(lengths, STEPS - 1)):
         translate_ids(model, [documents[0][:2]], search)
         wait_for(model.device)
@@ -71,7 +75,7 @@ def time_ours(name: str, size: str, documents: Documents, arguments: argparse.Na
 def write_peer_task(size: str, documents: Documents, arguments: argparse.Namespace, folder: Path) -> None:
     from safetensors.torch import save_file
 
-    model, shape = build_translator("transformer", size, arguments), SIZES[size]
+    model, shape = build_translator("transformer", SIZES[size], VOCABULARY[size], arguments), SIZES[size]
     sentences = [sentence for document in documents for sentence in document]
     positions = sinusoids(torch.arange(max(map(len, sentences)) + STEPS), shape.width, torch.float32)
     save_file({**model.state_dict(), "positions": positions}, folder / "weights.safetensors")

@@ -34,6 +34,7 @@ class Text:
     source: TokenStore
     target: TokenStore
     vocabulary: int
+    model: Any = None  # the text model that made the ids
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +81,7 @@ def load_text(arguments: argparse.Namespace, vocabulary: int) -> Text:
     sentences = [sentence for piece in pieces for side in piece for sentence in side]
     model = TextModel.from_sentences("en", sentences, vocabulary - 500)
     sides = ([[model.encode(sentence) for sentence in piece[side]] for piece in pieces] for side in (0, 1))
-    return Text(*map(TokenStore.of, sides), max(vocabulary, len(model)))
+    return Text(*map(TokenStore.of, sides), max(vocabulary, len(model)), model)
 
 
 def random_text(documents: int, vocabulary: int) -> Text:

@@ -11,6 +11,7 @@ from torch import Tensor
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model
+from docmt.nn import processor
 from docmt.nn.packing import Packed
 from docmt.nn.rows import to_device, to_host
 from docmt.nn.stepping import History
@@ -130,7 +131,7 @@ def beam_search(
         prefixes = np.concatenate([prefixes[each, parents], tokens[:, :, None]], 2)
         done |= (best_score >= scores[:, 0] / penalty) | (wanted == EOS)
 
-        if done.mean() >= DROP_SHARE[model.device.type]:
+        if done.mean() >= DROP_SHARE[processor.kind(model.device)]:
             finished, remaining = np.flatnonzero(done), np.flatnonzero(~done)
             ended = scope.rows[finished].tolist()
             if any(row not in best for row in ended):

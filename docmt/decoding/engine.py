@@ -58,11 +58,10 @@ def _attention(spec: Any, sublayer: Any) -> None:
 
 
 def _side(spec: Any, table: Any, embedding: Any, stack: Any) -> None:
-    blocks, width = embedding.blocks, embedding.weight.shape[1]
+    blocks = embedding.blocks
     table.weight, spec.scale_embeddings = _array(embedding.weight), blocks.embedding_scale
     if blocks.positions != "relative":
-        encodings = embedding.with_positions(torch.zeros(POSITIONS, width), torch.arange(POSITIONS))
-        spec.position_encodings.encodings = _array(encodings)
+        spec.position_encodings.encodings = _array(embedding.encodings(torch.arange(POSITIONS)))
     if blocks.embedding_norm:
         _norm(spec.layernorm_embedding, embedding.norm)
     if spec.pre_norm:

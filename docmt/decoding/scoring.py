@@ -11,6 +11,7 @@ from docmt.corpus.store import TokenStore
 from docmt.decoding.documents import Ids
 from docmt.models.base import Model
 from docmt.models.batches import Translation, cut, token_counts, units_of
+from docmt.nn import processor
 from docmt.nn.device import explain_memory
 from docmt.nn.loss import CHUNK
 from docmt.nn.packing import inference
@@ -29,7 +30,10 @@ def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray)
     order, scores = np.argsort(place, kind="stable"), np.empty(len(place))
     with inference(model, "fp32") as packed:
         states = model.states_at(batch, rows, twins)[to_device(distinct, model.device)]
-        output, size = packed.output(model.output_layer.table, model.output_layer.bias), CHUNK[model.device.type]
+        output, size = (
+            packed.output(model.output_layer.table, model.output_layer.bias),
+            CHUNK[processor.kind(model.device)],
+        )
         for number, part in enumerate(states.split(size)):
             logits, asked = output(part), order[place[order] // size == number]
             log_p = torch.log_softmax(logits, -1, out=logits)

@@ -10,6 +10,8 @@ from typing import TypeVar
 
 import torch
 
+from docmt.nn import processor
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Report = Callable[[int], object]
@@ -19,7 +21,7 @@ FEWEST_SENTENCES = 16  # for each worker; a smaller batch spends its time readin
 
 
 def worker_count(device: torch.device, sentences: int) -> int:
-    most = min(MOST_WORKERS, sentences // FEWEST_SENTENCES) if device.type == "cpu" else 1
+    most = min(MOST_WORKERS, sentences // FEWEST_SENTENCES) if processor.kind(device) == "cpu" else 1
     return max((count for count in range(1, most + 1) if torch.get_num_threads() % count == 0), default=1)
 
 

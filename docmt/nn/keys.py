@@ -34,8 +34,9 @@ class PackedKeys:
 
 def own_row(rows: Rows, rotary: bool) -> PackedKeys:
     """Self-attention inside each row."""
-    layout = Layout(rows.spans, rows.spans, rows.device)
-    return PackedKeys(layout, rotation=Rotation(rows.positions) if rotary else None)
+    if "own_row" not in rows.shared:
+        rows.shared["own_row"] = Layout(rows.spans, rows.spans, rows.device)
+    return PackedKeys(rows.shared["own_row"], rotation=Rotation(rows.positions) if rotary else None)
 
 
 def nearby_rows(rows: Rows, before: int, after: int) -> PackedKeys:

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from docmt.nn import processor
 from docmt.nn.attention import linear, unit
 from docmt.nn.linear import project
 from docmt.nn.positions import sinusoids
@@ -30,7 +31,7 @@ class Dropout(nn.Dropout):
 
     def kept(self, x: Tensor) -> Tensor:
         """1 for each entry of x that stays, and 0 for the others."""
-        if x.device.type != "cpu":
+        if processor.kind(x.device) != "cpu":
             return torch.empty_like(x).bernoulli_(1 - self.p)
         # Drawing is the slow part on a CPU, so a quick generator gives 16 bits an entry. torch's seeds it.
         draws = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-x.numel() // 4))
@@ -40,7 +41,7 @@ class Dropout(nn.Dropout):
     def forward(self, x: Tensor) -> Tensor:
         if not self.active:
             return x
-        return x * self.kept(x).mul_(1 / (1 - self.p)) if x.device.type == "cpu" else F.dropout(x, self.p)
+        return x * self.kept(x).mul_(1 / (1 - self.p)) if processor.kind(x.device) == "cpu" else F.dropout(x, self.p)
 
 
 class _RMSNorm(torch.autograd.Function):
@@ -65,7 +66,7 @@ class _RMSNorm(torch.autograd.Function):
 
 class RMSNorm(nn.RMSNorm):
     def forward(self, x: Tensor) -> Tensor:
-        if x.device.type != "cpu" or x.dim() != 2 or x.dtype != self.weight.dtype:
+        if processor.kind(x.device) != "cpu" or x.dim() != 2 or x.dtype != self.weight.dtype:
             return super().forward(x)
         return _RMSNorm.apply(x, self.weight, self.eps)
 
@@ -87,17 +88,18 @@ class Embedding(nn.Module):
         self.norm = normalisation(size) if self.blocks.embedding_norm else nn.Identity()
         self.dropout = Dropout(size.dropout)
 
-    def with_positions(self, x: Tensor, positions: Tensor | None) -> Tensor:
-        if positions is None or self.blocks.positions == "relative":
-            return x
+    def encodings(self, positions: Tensor) -> Tensor:
+        """[T] -> [T, d], unless positions are relative."""
         if self.blocks.positions == "learned":
-            return x + self.positions.index_select(0, positions.clamp(0, len(self.positions) - 1))
-        return x + sinusoids(positions, x.shape[1], x.dtype, fairseq=self.blocks.positions == "fairseq")
+            return self.positions.index_select(0, positions.clamp(0, len(self.positions) - 1))
+        return sinusoids(positions, self.weight.shape[1], self.weight.dtype, self.blocks.positions == "fairseq")
 
     def forward(self, tokens: Tensor, positions: Tensor | None, extra: Tensor | None = None) -> Tensor:
         x = self.weight.index_select(0, tokens if self.start == BOS else tokens.masked_fill(tokens == BOS, self.start))
-        x = (x if extra is None else x + extra) * (x.shape[1] ** 0.5 if self.blocks.embedding_scale else 1)
-        return self.dropout(self.norm(self.with_positions(x, positions)))
+        x, scale = x if extra is None else x + extra, x.shape[1] ** 0.5 if self.blocks.embedding_scale else 1
+        if positions is None or self.blocks.positions == "relative":
+            return self.dropout(self.norm(x * scale))
+        return self.dropout(self.norm(self.encodings(positions).add(x, alpha=scale)))
 
 
 class FeedForward(nn.Module):
@@ -115,7 +117,7 @@ class FeedForward(nn.Module):
             return self.contract(self.dropout(self.activation(self.expand(x)) * self.multiplier(x)))
         if self.activation is not torch.relu_:
             return self.contract(self.dropout(self.activation(self.expand(x))))
-        if not self.dropout.active or x.device.type != "cpu":
+        if not self.dropout.active or processor.kind(x.device) != "cpu":
             return self.contract(self.dropout(project(x, self.expand, relu=True)))
         # ReLU passes no gradient to an entry that was zeroed, so autograd need not keep the mask.
         inner = self.expand(x)

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from docmt.nn import processor
 from docmt.nn.linear import compiles_each_shape, joined
 from docmt.nn.rows import Spans, to_device
 
@@ -105,7 +106,7 @@ class _Permute(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, index: Tensor, inverse: Tensor, unused: Tensor) -> Tensor:
+    def forward(ctx: Any, x: Tensor, index: Tensor, inverse: Tensor, unused: Tensor | None) -> Tensor:
         ctx.save_for_backward(inverse, unused)
         return x.index_select(0, index)
 
@@ -113,7 +114,11 @@ class _Permute(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         inverse, unused = ctx.saved_tensors
         gradient = gradient.index_select(0, inverse)
-        return gradient.index_fill_(0, unused, 0) if len(unused) else gradient, None, None, None
+        return gradient if unused is None else gradient.index_fill_(0, unused, 0), None, None, None
+
+
+def _where(mask: np.ndarray, device: torch.device) -> Tensor | None:
+    return to_device(np.flatnonzero(mask), device) if mask.any() else None
 
 
 class _Gather:
@@ -122,16 +127,18 @@ class _Gather:
     def __init__(self, index: np.ndarray, real: np.ndarray, device: torch.device) -> None:
         self._index, self._real, self._device = index, real, device
         self._in_order = real.all() and np.array_equal(index, np.arange(len(index)))
-        self.index = to_device(index, device)
-        self._inverses: dict[int, tuple[Tensor, Tensor] | None] = {}
+        self._inverses: dict[int, tuple[Tensor, Tensor | None] | None] = {}
 
-    def _invert(self, rows: int) -> tuple[Tensor, Tensor] | None:
+    @cached_property
+    def index(self) -> Tensor:
+        return to_device(self._index, self._device)
+
+    def _invert(self, rows: int) -> tuple[Tensor, Tensor | None] | None:
         inverse = np.full(rows, -1)
         inverse[self._index[self._real]] = np.flatnonzero(self._real)
-        unused = np.flatnonzero(inverse < 0)
-        if rows - len(unused) < self._real.sum():
+        if (inverse >= 0).sum() < self._real.sum():
             return None  # some row is copied twice, so its gradients must be summed
-        return to_device(inverse.clip(0), self._device), to_device(unused, self._device)
+        return to_device(inverse.clip(0), self._device), _where(inverse < 0, self._device)
 
     def __call__(self, x: Tensor) -> Tensor:
         if self._in_order and len(x) == len(self._index):
@@ -140,6 +147,34 @@ class _Gather:
             self._inverses[len(x)] = self._invert(len(x))
         inverse = self._inverses.get(len(x))
         return x.index_select(0, self.index) if inverse is None else _Permute.apply(x, self.index, *inverse)
+
+
+def _cut(padded: Tensor, shapes: list[tuple[int, int]]) -> list[Tensor]:
+    """[Σ B·L, ...] -> [B, L, ...] for each shape"""
+    parts = padded.split([rows * length for rows, length in shapes])
+    return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def _heads_first(padded: Tensor, shapes: list[tuple[int, int]]) -> tuple[Tensor, ...]:
+    return tuple(part for block in _cut(padded, shapes) for part in block.permute(2, 0, 3, 1, 4).unbind())
+
+
+class _HeadsFirst(torch.autograd.Function):
+    """[Σ B·L, n, h, a] -> n of [B, h, L, a] for each shape. Autograd would copy their gradients twice."""
+
+    @staticmethod
+    def forward(ctx: Any, padded: Tensor, shapes: list[tuple[int, int]]) -> tuple[Tensor, ...]:
+        ctx.whole, ctx.shapes = padded.shape, shapes
+        return _heads_first(padded, shapes)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        if ctx.whole[1] == 1:
+            return joined([gradient.transpose(1, 2).flatten(0, 1) for gradient in gradients])[:, None], None
+        whole, parts = gradients[0].new_empty(ctx.whole), iter(gradients)
+        for block in _cut(whole, ctx.shapes):
+            torch.stack([next(parts).transpose(1, 2) for _ in range(ctx.whole[1])], 2, out=block)
+        return whole, None
 
 
 def _merge_neighbours(queries: Spans, keys: Spans, causal: bool) -> tuple[Spans, Spans]:
@@ -184,7 +219,8 @@ class Layout:
             return
         result_spans = Spans.packed(queries.length)
         query_slots, key_slots, result_slots = [], [], []
-        for members in split_by_length(queries.length[active], keys.length[active], BUCKET_COST[device.type]):
+        cost = BUCKET_COST[processor.kind(device)]
+        for members in split_by_length(queries.length[active], keys.length[active], cost):
             groups = np.sort(active[members])
             self.buckets.append(Bucket(queries.length[groups], keys.length[groups], causal, device))
             query_slots.append(queries[groups].padded())
@@ -201,17 +237,15 @@ class Layout:
         slot = np.full(self.size, -1)
         slot[result[real]] = np.flatnonzero(real)
         self._unpad = _Gather(slot.clip(0), slot >= 0, device)
-        self._blind = to_device(np.flatnonzero(slot < 0), device)
+        self._blind = _where(slot < 0, device)
 
     def _blocks(self, x: Tensor, side: int) -> Blocks:
         """[T, n, h, a] -> for each bucket, n of [B, h, L, a]. The side is 1 for queries and 2 for keys."""
         padded = (self._pad_queries if side == 1 else self._pad_keys)(x)
         padded = padded.float() if compiles_each_shape(x) else padded  # see `mix_block`
-        sizes = [bucket.shape[0] * bucket.shape[side] for bucket in self.buckets]
-        parts = padded.split(sizes) if len(sizes) > 1 else [padded]
-        blocks = (part.unflatten(0, (bucket.shape[0], -1)) for bucket, part in zip(self.buckets, parts, strict=True))
-        unstacked = (block.unbind(2) if x.shape[1] > 1 else [block.squeeze(2)] for block in blocks)
-        return [tuple(part.transpose(1, 2) for part in block) for block in unstacked]
+        shapes, count = [(bucket.shape[0], bucket.shape[side]) for bucket in self.buckets], x.shape[1]
+        parts = (_HeadsFirst.apply if x.requires_grad else _heads_first)(padded, shapes)
+        return [parts[first : first + count] for first in range(0, len(parts), count)]
 
     def _mix(self, mix: Mix, dtype: torch.dtype, *sides: Blocks) -> Tensor:
         mixed = [
@@ -219,7 +253,7 @@ class Layout:
             for bucket, *blocks in zip(self.buckets, *sides, strict=True)
         ]
         result = self._unpad(joined(mixed).to(dtype))
-        return result.index_fill(0, self._blind, 0) if len(self._blind) else result
+        return result if self._blind is None else result.index_fill(0, self._blind, 0)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mix: Mix) -> Tensor:
         """[Tq, h, a], [Tk, h, a], [Tk, h, b] -> [size, h, b]"""

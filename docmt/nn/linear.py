@@ -22,7 +22,7 @@ _products: ContextVar[Products | None] = ContextVar("products", default=None)
 
 def compiles_each_shape(x: Tensor) -> bool:
     """A CPU compiles a bf16 kernel for each new shape of a product, which can take longer than the product."""
-    return x.device.type == "cpu" and torch.is_autocast_enabled("cpu")
+    return processor.kind(x.device) == "cpu" and torch.is_autocast_enabled("cpu")
 
 
 def spare_rows(rows: int) -> int:
@@ -32,12 +32,16 @@ def spare_rows(rows: int) -> int:
 
 def product_type(weight: Tensor) -> torch.dtype:
     kind = weight.device.type
-    lowered = torch.is_autocast_enabled(kind) and weight.dtype == torch.float32
+    lowered = weight.dtype == torch.float32 and torch.is_autocast_enabled(kind)
     return torch.get_autocast_dtype(kind) if lowered else weight.dtype
 
 
 def suits_onednn(weight: Tensor) -> bool:
-    usable = weight.device.type == "cpu" and weight.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+    usable = (
+        processor.kind(weight.device) == "cpu"
+        and weight.dtype == torch.float32
+        and torch.backends.mkldnn.is_available()
+    )
     return usable and processor.prefers_onednn()
 
 

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from docmt.nn import processor
 from docmt.nn.attention import HIDDEN
 from docmt.nn.linear import compiles_each_shape
 
@@ -21,15 +22,15 @@ class _CrossEntropy(torch.autograd.Function):
     def forward(
         ctx: Any, states: Tensor, table: Tensor, bias: Tensor | None, labels: Tensor, weights: Tensor, smoothing: float
     ) -> Tensor:
-        kind = states.device.type
+        kind, size = states.device.type, CHUNK[processor.kind(states.device)]
         fast = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else table.dtype
         with torch.autocast(kind, enabled=False):
             weighted = states * weights[:, None]
             fast_states, fast_weighted, fast_table = states.to(fast), weighted.to(fast), table.to(fast)
             d_states, d_table = torch.empty_like(states), torch.zeros_like(table) if ctx.needs_input_grad[1] else None
             log_normaliser = torch.empty_like(weights)
-            for start in range(0, len(states), CHUNK[kind]):
-                part = slice(start, start + CHUNK[kind])
+            for start in range(0, len(states), size):
+                part = slice(start, start + size)
                 logits = (fast_states[part] @ fast_table.T).to(table.dtype)
                 if bias is not None:
                     logits += bias
@@ -54,12 +55,12 @@ class _CrossEntropy(torch.autograd.Function):
                 shares /= shares.sum()
                 even, mean_row = shares[:, None], shares @ table
                 log_normaliser -= (1 - smoothing) * bias[labels] + smoothing * (shares @ bias)
-            wanted = (1 - smoothing) * table.index_select(0, labels) + smoothing * mean_row
-            d_states = (d_states - smoothing * mean_row) * weights[:, None]
+            wanted = table.index_select(0, labels).lerp_(mean_row, smoothing)
+            d_states = d_states.sub_(mean_row, alpha=smoothing).mul_(weights[:, None])
             if d_table is not None and smoothing:
-                d_table -= smoothing * even * weighted.sum(0)
+                d_table.sub_(even * weighted.sum(0), alpha=smoothing)
             ctx.save_for_backward(d_states, d_table)
-            return ((log_normaliser - (states * wanted).sum(-1)) * weights).sum()
+            return (log_normaliser - (states * wanted).sum(-1)) @ weights
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
@@ -85,7 +86,7 @@ def cross_entropy(
 
 def label_log_probabilities(states: Tensor, table: Tensor, labels: Tensor, bias: Tensor | None = None) -> Tensor:
     """[T] log p(label)"""
-    chunk = CHUNK[states.device.type]
+    chunk = CHUNK[processor.kind(states.device)]
     parts = [
         F.linear(part, table, bias).log_softmax(-1, dtype=table.dtype).gather(1, wanted[:, None])[:, 0]
         for part, wanted in zip(states.split(chunk), labels.split(chunk), strict=True)

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from docmt.nn import processor
 from docmt.nn.linear import Layers, joined_weights, multiply, multiplying_with, product_type
 
 # Matrices that are cast together. A CPU wants each still in its cache; several GPUs want gradients to send early.
@@ -76,7 +77,7 @@ class Lowered:
             kinds = [layer.weight for layer in first], [layer.bias for layer in first if layer.bias is not None]
             self._copies[first] = [_Copy(list(parameters)) for parameters in kinds if parameters]
         waiting = (layers for layers in dropwhile(first.__ne__, self._copies) if layers not in self._ready)
-        chosen = list(islice(waiting, AT_ONCE[first[0].weight.device.type]))
+        chosen = list(islice(waiting, AT_ONCE[processor.kind(first[0].weight.device)]))
         copies = [copy for layers in chosen for copy in self._copies[layers]]
         wholes = iter(_Lower.apply(copies, *(parameter for copy in copies for parameter in copy.parameters)))
         self._ready |= {layers: [next(wholes) for _ in self._copies[layers]] for layers in chosen}

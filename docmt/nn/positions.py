@@ -1,6 +1,7 @@
 """Sinusoidal, rotary and relative positions."""
 
 import math
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -8,10 +9,14 @@ from torch import Tensor, nn
 from docmt.nn.size import Size
 
 
+@cache
+def _frequencies(width: int, span: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    return 10_000 ** (-torch.arange(0, width, 2, device=device, dtype=dtype) / span)
+
+
 def _angles(positions: Tensor, width: int, dtype: torch.dtype, span: int | None = None) -> Tensor:
     exact = torch.promote_types(dtype, torch.float32)
-    frequencies = 10_000 ** (-torch.arange(0, width, 2, device=positions.device, dtype=exact) / (span or width))
-    return positions[:, None] * frequencies
+    return positions[:, None] * _frequencies(width, span or width, exact, positions.device)
 
 
 def sinusoids(positions: Tensor, width: int, dtype: torch.dtype, fairseq: bool = False) -> Tensor:

@@ -1,8 +1,10 @@
-"""What this CPU is good at."""
+"""What the processor at hand is good at."""
 
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+import torch
 
 
 @cache
@@ -21,3 +23,8 @@ def prefers_onednn() -> bool:
 def adds_bytes_exactly() -> bool:
     """Without VNNI, pairs of 8-bit products are summed in 16 bits, and can overflow."""
     return bool({"avx512_vnni", "avx_vnni"} & features())
+
+
+def kind(device: torch.device) -> str:
+    """Whose methods and sizes suit a device. Tests and benchmarks replace this, to run a GPU's on a CPU."""
+    return "cpu" if device.type == "cpu" else "cuda"

@@ -6,6 +6,7 @@ Offsets stay on the host as NumPy arrays, so planning attention never waits for 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -88,6 +89,11 @@ class Rows:
         return Spans(self.offsets[:-1], self.offsets[1:])
 
     @cached_property
+    def shared(self) -> dict[str, Any]:
+        """What one stack has worked out for these rows, and the others can use."""
+        return {}
+
+    @cached_property
     def document(self) -> np.ndarray:
         """[R] the document of each row."""
         return np.repeat(np.arange(len(self.document_offsets) - 1), np.diff(self.document_offsets))
@@ -103,7 +109,7 @@ class Rows:
 
     def count_from(self, starts: np.ndarray) -> Tensor:
         """[T] each token's distance from its row's entry of `starts`."""
-        return torch.arange(len(self.tokens), device=self.device) - self.per_token(starts)
+        return to_device(np.arange(len(self.tokens)) - np.repeat(starts, self.spans.length), self.device)
 
     @cached_property
     def positions(self) -> Tensor:

@@ -96,13 +96,14 @@ class Gradients:
         """Add the gradient of the mean loss of `units`. Returns this process's part of the summed loss."""
         parts, tokens = self._own_parts(units, sizes), int(sizes.sum())
         # DDP averages over processes, and one without work must still join in, at no weight.
-        weight = float(bool(parts))
+        idle = not parts
         parts = parts or [units[[sizes.argmin()]]]
         total = torch.zeros((), dtype=torch.float64, device=self.model.device)
         for part in parts:
             with nullcontext() if part is parts[-1] else self.no_sync():
                 with self.autocast, self.weights.one_pass():
-                    loss = self.loss(self.batches.take(examples, part, epoch)) * weight
+                    loss = self.loss(self.batches.take(examples, part, epoch))
+                loss = loss * 0 if idle else loss
                 if loss.requires_grad:  # with the rest frozen, a batch may reach no new weight
                     (loss * (self.team.size / tokens)).backward()
             total += loss.detach()
