@@ -1,7 +1,7 @@
 """Beam search in sentences a second, beside CTranslate2 with the same weights, text and threads.
 
     python benchmarks/decode.py --json
-    python benchmarks/decode.py --device cuda --random-text
+    python benchmarks/decode.py --device cuda --random-text --precision bf16
 
 Weights are random, so every search is held to 24 steps. `same_output` is the share of sentences on which the
 peer agrees with us. Models that decode in order are compared with our sentence model on the same documents.
@@ -43,7 +43,7 @@ IN_ORDER = ("han", "mcn")
 LAYOUTS = ("threads", "workers")  # CTranslate2's cores: within one batch, or a batch each
 RATIOS = {
     **{f"decode_{size}": ([size], [f"ct2_{size}_float32_{layout}" for layout in LAYOUTS]) for size in SIZES},
-    **{f"decode_{size}_int8": ([size], [f"ct2_{size}_int8_workers"]) for size in SIZES},
+    **{f"decode_{size}_int8": ([f"{size}_int8"], [f"ct2_{size}_int8_workers"]) for size in SIZES},
     "decode_in_order": (IN_ORDER, ["small_documents"]),
 }
 
@@ -56,10 +56,8 @@ def build_translator(name: str, size: Size, vocabulary: int, arguments: argparse
 
 
 def time_ours(name: str, size: str, documents: Documents, arguments: argparse.Namespace, saved: Path) -> Figures:
-    model, search = (
-        build_translator(name, SIZES[size], VOCABULARY[size], arguments),
-        Search(beam=BEAM, precision=arguments.precision),
-    )
+    model = build_translator(name, SIZES[size], VOCABULARY[size], arguments)
+    search = Search(beam=BEAM, precision=arguments.precision)
     with patch("docmt.decoding.documents.length_limit", lambda lengths: np.full_like(lengths, STEPS - 1)):
         translate_ids(model, [documents[0][:2]], search)
         wait_for(model.device)
@@ -100,6 +98,7 @@ def main() -> None:
     parser.add_argument("--base", type=int, default=4, help="documents that `base` translates")
     parser.add_argument("--in-order", type=int, default=48, help="documents that the models in order translate")
     parser.add_argument("--no-peers", action="store_true", help="implied on a GPU")
+    parser.set_defaults(precision="fp32")
     arguments = parser.parse_args()
     setting = set_up(arguments)
     counts = {"small": arguments.small, "base": arguments.base, "in_order": arguments.in_order}
@@ -111,7 +110,11 @@ def main() -> None:
         for size in filter(counts.get, SIZES):
             documents, folder = texts[size][: counts[size]], Path(scratch, size)
             folder.mkdir()
-            cases[size] = partial(isolated, time_ours, "transformer", size, documents, arguments, folder / "ours.json")
+            ours = partial(isolated, time_ours, "transformer", size, documents)
+            cases[size] = partial(ours, arguments, folder / "ours.json")
+            if setting["device"] == "cpu":
+                in_int8 = argparse.Namespace(**vars(arguments) | {"precision": "int8"})
+                cases[f"{size}_int8"] = partial(ours, in_int8, folder / "int8.json")
             if setting["device"] == "cpu" and not arguments.no_peers:
                 isolated(write_peer_task, size, documents, arguments, folder)
                 for kind in (("float32", "threads"), ("float32", "workers"), ("int8", "workers")):

@@ -4,6 +4,7 @@
 
 Both normalise, tokenise, learn BPE and apply it, start-up included, and must give the same pieces.
 Neither truecases: sacremoses's command cannot keep known spellings, so the pieces would differ.
+`exact` is our other text model, with as many merges. Its pieces are its own.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from docmt.errors import DocmtError
 from docmt.text.model import load_text_model
 from docmt.text.tokenizer import normalise
 
+RATIOS = {"prepare": (["peer"], ["docmt"]), "prepare_exact": (["peer"], ["exact"])}
 KEEP_EVERYTHING = json.dumps({"max_words": 10**9, "max_characters": 10**9})
 # The `sacremoses` command. Its flags for these three cannot switch them off in every version of click.
 SACREMOSES = """
@@ -44,9 +46,11 @@ def write_inputs(corpus: Path, lines: int, folder: Path) -> int:
     return sum(map(bool, text))
 
 
-def run_ours(arguments: argparse.Namespace, folder: Path) -> None:
+def run_ours(kind: str, arguments: argparse.Namespace, folder: Path) -> None:
     learning, corpora = [f"--merges={arguments.merges}", "--casing=keep"], [folder / "documents.txt"]
-    steps = preparation_jobs(corpora, arguments.language, folder, arguments.threads, learning, KEEP_EVERYTHING)
+    steps = preparation_jobs(
+        corpora, arguments.language, folder / kind, arguments.threads, learning, KEEP_EVERYTHING, kind
+    )
     for jobs in steps.values():
         processes = [subprocess.Popen(command) for command in jobs]
         codes = [process.wait() for process in processes]
@@ -70,7 +74,7 @@ def run_peer(arguments: argparse.Namespace, folder: Path) -> None:
 
 
 def differing_sentences(folder: Path) -> int:
-    store, model = TokenStore.open(folder / "ids"), load_text_model(folder / "text")
+    store, model = TokenStore.open(folder / "moses/ids"), load_text_model(folder / "moses/text")
     with (folder / "pieces.txt").open(encoding="utf-8") as lines:
         pairs = zip(range(len(store)), lines, strict=True)
         return sum(model.pieces(store.sentence(index).tolist()) != line.split() for index, line in pairs)
@@ -96,13 +100,13 @@ def main() -> int:
             sentences = write_inputs(arguments.corpus, arguments.lines, folder)
         except DocmtError as error:
             sys.exit(str(error))
-        tools = {"docmt": run_ours, "peer": run_peer}
+        tools = {"docmt": partial(run_ours, "moses"), "exact": partial(run_ours, "exact"), "peer": run_peer}
         summary = alternate(
             {tool: partial(timed, run, arguments, folder) for tool, run in tools.items()}, arguments.rounds
         )
         differing = differing_sentences(folder)
     setting = {"sentences": sentences, "merges": arguments.merges, "differing_sentences": differing}
-    report(arguments, summary, ratios_of(summary, "seconds", {"prepare": (["peer"], ["docmt"])}), setting)
+    report(arguments, summary, ratios_of(summary, "seconds", RATIOS), setting)
     return 1 if differing else 0
 
 

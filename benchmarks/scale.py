@@ -27,6 +27,7 @@ def preparation_jobs(
     shards: int,
     learning: list[str],
     cleaning: str = "{}",
+    kind: str = "moses",
 ) -> dict[str, list[list[str]]]:
     """The workflow's commands by step. Those of one step may run side by side."""
     specs = {f"copy{index}": {"source": str(path.absolute())} for index, path in enumerate(corpora)}
@@ -36,7 +37,8 @@ def preparation_jobs(
     steps = {
         "shard": [[settings, f"--shards={shards}", "--output", raw]],
         "tokenize": [
-            [raw, f"--shard={shard}", "--cleaning", cleaning, "--output", words[shard]] for shard in range(shards)
+            [raw, f"--shard={shard}", f"--text={kind}", "--cleaning", cleaning, "--output", words[shard]]
+            for shard in range(shards)
         ],
         "learn": [[*words, *learning, "--output", text]],
         "encode": [[*words, "--text-model", text, "--output", ids]],

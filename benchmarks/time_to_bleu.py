@@ -2,8 +2,8 @@
 
     python benchmarks/time_to_bleu.py --json
 
-Eole's run sets the BLEU. Both rates decay to zero, so a longer run is a new run: ours takes the `--updates` in turn, and
-the first that reaches that BLEU counts. Only updates are timed. The search is greedy.
+Eole's run sets the BLEU. Both rates decay to zero, so a longer run is a new run: ours takes the `--updates` in turn,
+and the first that reaches that BLEU counts. Only updates are timed. The search is greedy.
 """
 
 import argparse

@@ -40,6 +40,8 @@ def write_task(
         "share_decoder_embeddings": True,
         "embeddings": {"word_vec_size": size.width, "position_encoding_type": positions},
     }
+    if positions == "Rotary":
+        model["rope_config"] = {"rotary_interleave": True}
     training = {
         "model_path": "model",
         "compute_dtype": precision,

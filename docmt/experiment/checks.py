@@ -208,6 +208,9 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
         raise DocmtError(f"{key}: `updates: 0` would score random weights. Give it a `backbone` or `start_from`.")
     if system.search.context and run.model != "transformer":
         raise DocmtError(f"{key}: `decoding.context` is for sentence models. Set it on those systems alone.")
+    plain = run.model == "transformer" and not system.search.context and (system.backbone or not run.size.rotary)
+    if system.search.engine == "ctranslate2" and not plain:
+        raise DocmtError(f"{key}: `decoding.engine: ctranslate2` needs a `transformer` without context or `rotary`.")
     if system.pretraining:
         origin, place = config.pretraining_run(system.pretraining)[0], f"pretraining.{name.partition('+')[2]}"
         if not origin.schedule.updates:

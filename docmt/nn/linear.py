@@ -37,12 +37,8 @@ def product_type(weight: Tensor) -> torch.dtype:
 
 
 def suits_onednn(weight: Tensor) -> bool:
-    usable = (
-        processor.kind(weight.device) == "cpu"
-        and weight.dtype == torch.float32
-        and torch.backends.mkldnn.is_available()
-    )
-    return usable and processor.prefers_onednn()
+    usable = processor.kind(weight.device) == "cpu" and torch.backends.mkldnn.is_available()
+    return usable and weight.dtype == torch.float32 and processor.prefers_onednn()
 
 
 def onednn_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
