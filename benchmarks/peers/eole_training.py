@@ -41,6 +41,7 @@ def write_task(
         "embeddings": {"word_vec_size": size.width, "position_encoding_type": positions},
     }
     if positions == "Rotary":
+        model["embeddings"]["normalize"] = True  # by √width, as its sinusoids do
         model["rope_config"] = {"rotary_interleave": True}
     training = {
         "model_path": "model",

@@ -11,15 +11,17 @@ from docmt.decoding.beam import Hypothesis, OutputLayer, beam_search, length_lim
 from docmt.decoding.engine import translate_sentences
 from docmt.decoding.settings import Search
 from docmt.decoding.workers import Report, run_jobs, worker_count
-from docmt.models.base import Model
+from docmt.models.base import Memories, Model
 from docmt.models.batches import cut, token_counts
+from docmt.nn import processor
 from docmt.nn.device import explain_memory
 from docmt.nn.packing import inference
-from docmt.nn.rows import Rows
+from docmt.nn.rows import Memory, Rows
 from docmt.nn.stepping import History
 
 Ids = list[int]
-ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text is encoded at once
+ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text one job holds
+ENCODED_AT_ONCE = {"cpu": 1024, "cuda": 65_536}  # tokens
 
 
 def windows(start: int, end: int, size: int, overlap: int) -> Iterator[tuple[int, int, int]]:
@@ -52,6 +54,15 @@ def _rounds(model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray,
         yield from np.array_split(rows[np.argsort(lengths[rows], kind="stable")], -(-len(rows) // size))
 
 
+def _encode(model: Model, source: Rows) -> Memories:
+    """A few documents at a time, so that a CPU works within its cache."""
+    starts = source.document_offsets
+    sizes = np.diff(source.offsets[starts])
+    groups = cut(np.arange(len(sizes)), sizes, ENCODED_AT_ONCE[processor.kind(model.device)])
+    parts = [model.encode(source.select(np.arange(starts[group[0]], starts[group[-1] + 1]))) for group in groups]
+    return {name: Memory.joined([part[name] for part in parts]) for name in parts[0]}
+
+
 @torch.inference_mode()
 def search_units(
     model: Model,
@@ -74,7 +85,7 @@ def search_units(
         inference(model, search.precision) as packed,
         explain_memory("Lower the search's `batch_sentences` or `beam`."),
     ):
-        memories, output = model.encode(source), OutputLayer(model, packed)
+        memories, output = _encode(model, source), OutputLayer(model, packed)
         for rows in _rounds(model, source, wanted, lengths, search.batch_sentences):
             best = beam_search(model, memories, history, rows, limits, search, forced, output)
             found.update({int(sentences[row]): best[row] for row in best if wanted[row]})

@@ -30,10 +30,8 @@ def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray)
     order, scores = np.argsort(place, kind="stable"), np.empty(len(place))
     with inference(model, "fp32") as packed:
         states = model.states_at(batch, rows, twins)[to_device(distinct, model.device)]
-        output, size = (
-            packed.output(model.output_layer.table, model.output_layer.bias),
-            CHUNK[processor.kind(model.device)],
-        )
+        layer, size = model.output_layer, CHUNK[processor.kind(model.device)]
+        output = packed.output(layer.table, layer.bias)
         for number, part in enumerate(states.split(size)):
             logits, asked = output(part), order[place[order] // size == number]
             log_p = torch.log_softmax(logits, -1, out=logits)

@@ -194,6 +194,13 @@ class Memory:
     states: Tensor  # [T, d]
     spans: Spans  # one a row
 
+    @classmethod
+    def joined(cls, parts: Sequence["Memory"]) -> "Memory":
+        """The rows of each part in turn."""
+        shifts = np.repeat(offsets_of(len(part.states) for part in parts)[:-1], [len(part.spans.start) for part in parts])
+        start, end = np.concatenate([[part.spans.start, part.spans.end] for part in parts], 1) + shifts
+        return cls(torch.cat([part.states for part in parts]), Spans(start, end))
+
     def select(self, rows: np.ndarray) -> "Memory":
         """A packed copy of what these rows see."""
         spans = self.spans[rows]

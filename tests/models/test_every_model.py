@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.decoding.documents import search_units, translate_ids
+from docmt.decoding.documents import ENCODED_AT_ONCE, search_units, translate_ids
 from docmt.decoding.scoring import Question, score_documents, score_questions
 from docmt.decoding.settings import Search
 from docmt.nn import layout
@@ -57,7 +57,8 @@ def test_results_ignore_companions_their_order_and_the_buckets(name, monkeypatch
 
 
 @every_model
-def test_a_search_score_is_the_teacher_forced_score_of_its_own_output(name):
+def test_a_search_score_is_the_teacher_forced_score_of_its_own_output(name, monkeypatch):
+    monkeypatch.setitem(ENCODED_AT_ONCE, "cpu", 8)
     model, sources = variant(name), documents([5, 1, 3], 1, 3)
     with torch.no_grad():  # so that hypotheses end at different steps, and not all at the limit
         model.target_embedding.weight[EOS] *= 2
