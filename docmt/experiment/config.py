@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
+from docmt.corpus.spec import Download
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError, suggest
 from docmt.evaluation.settings import OutputFile, Scoring
@@ -262,6 +263,11 @@ class Config(DataConfig):
         """The name of each backbone, by the key that sets it."""
         owners: dict[str, Any] = {**{f"tasks.{name}": task for name, task in self.tasks.items()}, **self.layers()}
         return {f"{key}.backbone": owner.backbone for key, owner in owners.items() if owner.backbone}
+
+    def wanted_downloads(self) -> list[Download]:
+        """Of the corpora, and of the suites that have no local copy."""
+        suites = (suite for task in self.tasks for suite in self.suites(task))
+        return [*self.corpus_downloads(), *(download for suite in suites for download in suite.downloads)]
 
     def suites(self, task: str) -> list[SuiteLocation]:
         settings, testbed = self.tasks[task], Path(self.data_layout.testbed())

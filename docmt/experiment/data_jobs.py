@@ -45,10 +45,9 @@ class DataJobs:
     @cached_property
     def downloads(self) -> dict[str, list[str]]:
         """The arguments that fetch each file, by its place in the cache."""
-        of_suites = (download for suites in self.suites.values() for suite in suites for download in suite.downloads)
         return {
             str(one.path(Path())): [one.url, *(["--checksum", one.checksum] if one.checksum else [])]
-            for one in (*self.config.corpus_downloads(), *of_suites)
+            for one in self.config.wanted_downloads()
         }
 
     def download_arguments(self, wildcards: Any) -> list[str]:

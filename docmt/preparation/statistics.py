@@ -69,8 +69,8 @@ def task_statistics(
     for split, sentences in prints.items():
         counts = {name: int(np.isin(sentences, found).sum()) for name, found in seen.items()}
         record["overlap"][split] = {"sentences": len(sentences), **counts}
-        message = "%s: of %d sentences, %d also occur in the training and %d in the pre-training data."
-        logger.log(
-            logging.WARNING if any(counts.values()) else logging.INFO, message, split, len(sentences), *counts.values()
-        )
+        message = f"{split}: of {len(sentences)} sentences, {counts['in_train']} also occur in the training data"
+        if "mono" in record["splits"] or counts["in_monolingual"] != counts["in_train"]:
+            message += f" and {counts['in_monolingual']} in the pre-training data"
+        logger.log(logging.WARNING if any(counts.values()) else logging.INFO, "%s.", message)
     return record

@@ -152,6 +152,14 @@ def test_plan_says_which_licensed_file_goes_where(tmp_path, monkeypatch, capsys)
     assert f"(LDC2009T27), and put its data in {tmp_path / 'data/gigaword-zh'}" in capsys.readouterr().out
 
 
+def test_ted_context_downloads_its_suite_too_and_pretrains_only_on_the_backbone(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["plan", "all", "tables", "--configfile", "recipes/ted-context.yaml"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert sum("/WIT3/" in line for line in lines) == 3 and sum("/ContraPro/" in line for line in lines) == 4
+    assert ["t5-small" in line for line in lines if line.startswith("pretrained/")] == [True]
+
+
 def test_pgc_paper_runs_from_raw_chinese_to_its_tables(project, run_shrunk):
     releases.write_files(project.folder / "suites", releases.voita_suites())
     systems = {"pgc4nmt+pgc": {"tasks": ["zh-en"]}, "transformer": {"tasks": ["en-ru"]}}

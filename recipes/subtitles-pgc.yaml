@@ -1,0 +1,43 @@
+# What PGC gives on English-German subtitles, from nothing and on t5-small, and what any gain comes from.
+# The splits are not shipped: docs/experiments.md says how they were made.
+name: subtitles-pgc
+preset: cpu
+data_root: data/corpora
+
+corpora:
+  subtitles-train: {source: subtitles-en-de/train.en.gz, target: subtitles-en-de/train.de.gz}
+  subtitles-dev: {source: subtitles-en-de/dev.en.gz, target: subtitles-en-de/dev.de.gz}
+  subtitles-test: {source: subtitles-en-de/test.en.gz, target: subtitles-en-de/test.de.gz}
+  subtitles-mono: {source: subtitles-mono-en/mono.en.gz}
+
+languages:
+  en: {monolingual: subtitles-mono, merges: 4000}
+
+tasks:
+  en-de:
+    source: en
+    target: de
+    train: subtitles-train
+    dev: subtitles-dev
+    test: subtitles-test
+    merges: 4000
+    suites: contrapro
+
+sizes:
+  default: {width: 96, ffn: 192, max_sentences: 10}
+
+seeds: [1, 2, 3]
+systems:
+  transformer:
+  pgc4nmt:
+  pgc4nmt+pgc:
+  pgc4nmt+pgc-sentence:  # pre-trained without context
+  long: {model: pgc4nmt, schedule: {updates: 6000}}  # gets the pre-training's tokens as well
+  t5: {model: pgc4nmt, backbone: google-t5/t5-small}
+  t5+pgc:
+
+decoding: {beam: 2}
+gain_sentences: 100
+tables:
+  pairs: [[long, pgc4nmt+pgc], [pgc4nmt+pgc-sentence, pgc4nmt+pgc]]
+  include: [pgc_table2, context, differences]
