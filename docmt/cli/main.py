@@ -57,6 +57,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             command.set_defaults(handler=module.run)
     if argv and argv[0] == "run":  # its arguments are Snakemake's
         return parser.parse_args(["run"], argparse.Namespace(snakemake=list(argv[1:])))
+    if parser.parse_known_args(argv)[1] and argv[0] in COMMANDS.keys() - {"prepare"}:  # which has steps of its own
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])  # files may also follow options
     return parser.parse_args(argv)
 
 

@@ -31,7 +31,7 @@ def files(tmp_path, monkeypatch):
 
 
 def test_several_files_keep_their_kinds_and_each_is_its_own_context(model):
-    assert main(["translate", model, "a.SRT", "b.md.gz", "c.txt", "--output", "out"]) == 0
+    assert main(["translate", model, "--beam", "5", "a.SRT", "b.md.gz", "--output", "out", "c.txt"]) == 0
     assert {path.name: path.read_text() for path in Path("out").iterdir()} == {
         "a.SRT": CUES("nimm rot", "halte rot"),
         "b.md": "# nimm blau\n\n- halte blau\n",
