@@ -30,20 +30,28 @@ SPACE_SIGN = "▁"
 _WORD = regex.compile(r" ?(?:[\p{L}\p{M}]{1,32}+['’]?|\p{N}{1,4}+|[^\s\p{L}\p{M}\p{N}]{1,8}+)|\s")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _ONLY_AS_BYTES = regex.compile(rf"[^\S ]|[\p{{Cc}}{SPACE_SIGN}]")  # so that every piece can be shown on a line
+_AFTER_JOINER = regex.compile(r"""['’\-"(\[„“¿¡](?<=\p{L}['’-]|(?:^| )["(\[„“¿¡])\K ?(?=\p{L})""")
+
+
+def _swap_spaces(line: str) -> str:
+    """Between l', pre- or an opening bracket and a letter, a space stands for none and none for a space.
+
+    The word after them then has its usual pieces. Swapping twice gives the line back.
+    """
+    return _AFTER_JOINER.sub(lambda space: "" if space[0] else " ", line)
 
 
 class ExactTokenizer(Tokenizer):
-    """Its words, joined, are the line with a space before it."""
 
     def tokenize(self, raw: str, tokenized: bool = False) -> list[str]:
         if tokenized:
             raw = super().detokenize(super().tokenize(raw, tokenized))
         if not raw.isascii():  # half a surrogate pair is no text
             raw = unicodedata.normalize("NFC", raw.encode(errors="replace").decode())
-        return _WORD.findall(f" {text}") if (text := raw.strip()) else []
+        return _WORD.findall(f" {_swap_spaces(text)}") if (text := raw.strip()) else []
 
     def detokenize(self, words: list[str]) -> str:
-        return "".join(words).strip()
+        return _swap_spaces("".join(words).strip())
 
     def marked(self, words: Sequence[str]) -> Sequence[str]:
         return words
@@ -123,7 +131,7 @@ class ExactText(Text):
 
     def decode(self, ids: Iterable[int]) -> str:
         """A model may write bytes that are no character. They are left out."""
-        return b"".join(self._bytes[index] for index in ids).decode(errors="ignore").strip()
+        return self.tokenizer.detokenize([b"".join(self._bytes[index] for index in ids).decode(errors="ignore")])
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         return [self._names[index].replace(" ", SPACE_SIGN) for index in ids]
