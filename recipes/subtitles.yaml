@@ -26,9 +26,9 @@ systems:
   doct:
   han: {options: {sentences: 2}}
   san:
-  mcn:
+  mcn: {options: {form: original}}
   pgc4nmt:
-  gtransformer:
+  gtransformer: {options: {global_layers: 6}}
 
 decoding: {beam: 2}
 gain_sentences: 50

@@ -15,6 +15,7 @@ from docmt.nn.layers import Gate
 from docmt.nn.rows import ALL, Memory, Rows
 from docmt.nn.size import Size
 from docmt.nn.stack import Residual, Stack
+from docmt.nn.widening import Widening
 from docmt.text.symbols import MASK2, SPECIAL_COUNT
 
 
@@ -23,7 +24,7 @@ class GroupAttention(Residual):
 
     def __init__(self, size: Size, is_top: bool) -> None:
         super().__init__(Attention(size), size)
-        self.whole = Attention(size, rescale=size.adds_context) if is_top else None
+        self.whole = Attention(size) if is_top else None
         self.gate = Gate(size) if is_top else None
 
     def branch(self, x: Tensor, keys: Any) -> Tensor:
@@ -37,6 +38,8 @@ class GTransformer(Transformer):
 
     def _stack(self, depth: int, *roles: str) -> Stack:
         def layer(is_top: bool) -> dict[str, nn.Module]:
+            if is_top and self.size.adds_context:
+                return {role: Widening(self.size, Attention(self.size)) for role in roles}
             return {role: GroupAttention(self.size, is_top) for role in roles}
 
         return Stack((layer(k >= depth - self.options.global_layers) for k in range(depth)), self.size)

@@ -17,7 +17,8 @@ from docmt.nn.layout import Layout, View
 from docmt.nn.positions import sinusoids
 from docmt.nn.rows import ALL, Memory, Rows
 from docmt.nn.size import Size
-from docmt.nn.stack import Gated, Residual, Stack, attention_sublayers
+from docmt.nn.stack import Residual, Stack, attention_sublayers
+from docmt.nn.widening import Widening
 
 MAX_OFFSET = 20  # sentences further apart than this share one vector
 
@@ -59,9 +60,11 @@ class RelativeAttention(Attention):
     """Transformer-XL (Dai et al. 2019): score = (q + u)·k + (q + v)·(PE(Δ)·W_R)"""
 
     def __init__(self, size: Size, content_bias: nn.Parameter, distance_bias: nn.Parameter) -> None:
-        super().__init__(size, rescale=size.adds_context)
+        super().__init__(size)
         self.content_bias, self.distance_bias = content_bias, distance_bias  # u and v, shared by all layers
         self.distance = linear(size.width, size.attention_width, bias=False)
+        if size.adds_context:  # it starts as a copy of the sentence model's attention
+            nn.init.zeros_(self.distance.weight)
 
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         weight, count = self.distance.weight, k.shape[2]
@@ -69,6 +72,8 @@ class RelativeAttention(Attention):
         table = self.split_heads(self.distance(waves)) * self.scale  # [Δ, h, head width]
         by_distance = torch.einsum("bhqc,nhc->bhqn", q + self.split_heads(self.distance_bias)[:, None], table)
         bias = by_distance.gather(3, view.distance.clamp(0, count - 1)[:, None].expand_as(by_distance))
+        if self.distance_scores is not None:
+            bias = bias + self.distance_scores(view.distance, view.causal)
         return plain_attention(q + self.split_heads(self.content_bias)[:, None], k, v, view, self.scale, bias)
 
 
@@ -95,7 +100,7 @@ class MCN(Transformer):
 
         def self_attention() -> dict[str, nn.Module]:
             if size.adds_context:  # beside the sentence model's, and not in its place
-                return {**attention_sublayers(size, "own"), "history": Gated(RelativeAttention(size, *biases), size)}
+                return {"own": Widening(size, RelativeAttention(size, *biases))}
             return {"own": Residual(RelativeAttention(size, *biases), size)}
 
         layers = ({**self_attention(), **attention_sublayers(size, "source")} for _ in range(size.decoder_layers))
@@ -125,4 +130,4 @@ class MCN(Transformer):
         if not self.size.adds_context:
             return self.decoder(self.target_embedding(scope.tokens, positions=None), own=history, source=source)
         x = self.target_embedding(scope.tokens, scope.positions)
-        return self.decoder(x, own=scope.own_prefix(self.size.rotary), history=history, source=source)
+        return self.decoder(x, own=(scope.own_prefix(self.size.rotary), history), source=source)

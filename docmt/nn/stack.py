@@ -65,7 +65,9 @@ class Stack(nn.Module):
             scores = DistanceBias(size)
             for layer in self.layers:
                 if hasattr(layer, "own"):
-                    layer.get_submodule("own.function").distance_scores = scores
+                    for module in list(layer.get_submodule("own").children()):
+                        if isinstance(module, Attention):
+                            module.distance_scores = scores
 
     @classmethod
     def plain(cls, size: Size, depth: int, *roles: str, ffn: int | None = None) -> "Stack":

@@ -42,7 +42,6 @@ def _swap_spaces(line: str) -> str:
 
 
 class ExactTokenizer(Tokenizer):
-
     def tokenize(self, raw: str, tokenized: bool = False) -> list[str]:
         if tokenized:
             raw = super().detokenize(super().tokenize(raw, tokenized))

@@ -12,6 +12,7 @@ from docmt.errors import DocmtError
 from docmt.models.base import Model
 from docmt.models.folder import Weights, read_description, read_size, read_weights
 from docmt.nn.size import TRANSFERRED
+from docmt.nn.widening import narrow_name
 from docmt.text.base import Text
 
 
@@ -30,15 +31,16 @@ class Transfer:
 def copy_matching(model: Model, weights: Weights, origin: str, parts: tuple[str, ...] | None = None) -> Transfer:
     """Copy each tensor whose name the model also has, within these top-level `parts` if given."""
     own = dict(model.named_parameters())
-    loaded = [name for name in own if name in weights and (parts is None or name.partition(".")[0] in parts)]
+    found = {name: weights[stored] for name in own for stored in (narrow_name(name), name) if stored in weights}
+    loaded = [name for name in own if name in found and (parts is None or name.partition(".")[0] in parts)]
     if not loaded:
         raise DocmtError(f"{origin}: the checkpoint has no weights that {type(model).__name__} can use.")
     with torch.no_grad():
         for name in loaded:
-            if weights[name].shape != own[name].shape:
-                found, needed = tuple(weights[name].shape), tuple(own[name].shape)
-                raise DocmtError(f"{origin}: {name} is {found} in the checkpoint, but {needed} in the model.")
-            own[name].copy_(weights[name])
+            if found[name].shape != own[name].shape:
+                shape, needed = tuple(found[name].shape), tuple(own[name].shape)
+                raise DocmtError(f"{origin}: {name} is {shape} in the checkpoint, but {needed} in the model.")
+            own[name].copy_(found[name])
     return Transfer(origin, loaded, sorted(own.keys() - loaded), sorted(weights.keys() - loaded))
 
 

@@ -15,6 +15,7 @@ from docmt.decoding.scoring import score_documents, score_tokens
 from docmt.decoding.settings import Search
 from docmt.models.batches import units_of
 from docmt.models.folder import WEIGHTS, read_tensors
+from docmt.nn.widening import Widening
 from docmt.training.start import build_model, load_weights
 from tests.tiny_checkpoints import BUILDERS, SOURCES, TARGETS
 from tests.tiny_task import learning_run, on_backbone, toy_documents, toy_run, train_toy
@@ -55,6 +56,12 @@ def test_a_context_model_starts_as_its_sentence_model(name, family, backbone):
         np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["mcn", "gtransformer"])
+def test_wider_attention_starts_as_a_copy_of_the_sentence_models(name, backbone):
+    widenings = [part for part in started(name, backbone("t5")).model.modules() if isinstance(part, Widening)]
+    assert widenings and all(torch.equal(part.wider.key.weight, part.function.key.weight) for part in widenings)
+
+
 @pytest.mark.parametrize("name", SIX)
 def test_the_papers_gates_start_elsewhere(name, backbone):
     expected = Translator.load(backbone("docmt").backbone).score([SOURCES], [TARGETS])
@@ -77,7 +84,7 @@ def test_search_and_teacher_forcing_agree_on_a_published_network(name, family, b
     subject = started(name.partition("-")[0], backbone(family), {"join": "symbols"} if "-" in name else {})
     model, sources = subject.model.double(), [subject.source_text.encode_many(["keep it", "it", "take"])]
     for key, parameter in model.named_parameters():
-        if "project" in key:
+        if "project" in key or ".share." in key:
             torch.nn.init.normal_(parameter, std=0.3)
     store = TokenStore.of(sources)
     found = search_units(model, store, units_of(model, store), Search(beam=2, precision="fp32"), known={})

@@ -1,0 +1,35 @@
+"""Attention that starts inside the sentence, and learns head by head to look beyond it."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from docmt.nn.attention import Attention, linear, unit
+from docmt.nn.size import Size
+from docmt.nn.stack import Residual
+
+SHARE_SCALE = 0.25  # slows the shares, each of which sums the steps of a whole row of weights
+
+
+class Widening(Residual):
+    """Each head is lerp(its result in the sentence, that of `wider`, a share that starts at zero).
+
+    `wider` starts as a copy of a loaded sentence model's attention, whose heads can already find an antecedent.
+    """
+
+    def __init__(self, size: Size, wider: Attention) -> None:
+        super().__init__(Attention(size), size)
+        del wider.output
+        self.wider, self.share = wider, linear(size.width, size.heads)
+        nn.init.zeros_(self.share.weight)
+
+    def branch(self, x: Tensor, keys: Any) -> Tensor:
+        own, wide = keys[0].attend(self.function, x), keys[1].attend(self.wider, x)
+        share = (SHARE_SCALE * self.share(unit(x))).tanh()[..., None]
+        return self.function.output(torch.lerp(own, wide.to(own.dtype), share.to(own.dtype)).flatten(1))
+
+
+def narrow_name(name: str) -> str:
+    """The name that a sentence model has for the tensor from which this one starts."""
+    return name.replace(".wider.", ".function.")
