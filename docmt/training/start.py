@@ -18,6 +18,7 @@ from docmt.models.folder import (
     read_size,
 )
 from docmt.nn.size import CONTEXT_KEYS, OPEN_KEYS, Size
+from docmt.nn.widening import narrow_name
 from docmt.settings import validate
 from docmt.text.model import load_text_model
 from docmt.training.settings import Judging, Run
@@ -96,9 +97,13 @@ def load_weights(subject: TrainedModel, inputs: Inputs, decoder: bool) -> list[T
 
 
 def frozen_names(transfers: list[Transfer], freeze: str) -> set[str]:
-    """In stage 1. A loaded gate keeps learning, since it must suit a decoder that it has never met."""
+    """In stage 1. A loaded gate keeps learning, since it must suit a decoder that it has never met.
+
+    So does the copy of an attention that is to look beyond the sentence.
+    """
     chosen = [transfer for transfer in transfers if freeze == "loaded" or transfer.origin == "pgc"]
-    return {name for transfer in chosen for name in transfer.loaded if not name.startswith("gate.")}
+    loaded = {name for transfer in chosen for name in transfer.loaded}
+    return {name for name in loaded if not name.startswith("gate.") and narrow_name(name) == name}
 
 
 def backbone_names(model: Model, transfers: list[Transfer]) -> set[str]:
