@@ -31,13 +31,22 @@ _WORD = regex.compile(r" ?(?:[\p{L}\p{M}]{1,32}+['’]?|\p{N}{1,4}+|[^\s\p{L}\p{
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _ONLY_AS_BYTES = regex.compile(rf"[^\S ]|[\p{{Cc}}{SPACE_SIGN}]")  # so that every piece can be shown on a line
 _AFTER_JOINER = regex.compile(r"""['’\-"(\[„“¿¡](?<=\p{L}['’-]|(?:^| )["(\[„“¿¡])\K ?(?=\p{L})""")
+_FIRST_LETTER = regex.compile(r"\P{L}*+\K\p{L}(?!\p{Lu})")
 
 
-def _swap_spaces(line: str) -> str:
-    """Between l', pre- or an opening bracket and a letter, a space stands for none and none for a space.
+def _other_case(letter: str) -> str:
+    other = letter.swapcase()
+    return other if len(other) == 1 and other.isalpha() and other.swapcase() == letter else letter
 
-    The word after them then has its usual pieces. Swapping twice gives the line back.
+
+def _swapped(line: str) -> str:
+    """A spelling in which more words have their usual pieces. Swapping twice gives the line back.
+
+    The first letter changes case, unless a capital follows. Between l', pre- or an opening bracket and a letter, a space
+    stands for none and none for a space.
     """
+    if first := _FIRST_LETTER.match(line):
+        line = line[: first.start()] + _other_case(first[0]) + line[first.end() :]
     return _AFTER_JOINER.sub(lambda space: "" if space[0] else " ", line)
 
 
@@ -47,10 +56,10 @@ class ExactTokenizer(Tokenizer):
             raw = super().detokenize(super().tokenize(raw, tokenized))
         if not raw.isascii():  # half a surrogate pair is no text
             raw = unicodedata.normalize("NFC", raw.encode(errors="replace").decode())
-        return _WORD.findall(f" {_swap_spaces(text)}") if (text := raw.strip()) else []
+        return _WORD.findall(f" {_swapped(text)}") if (text := raw.strip()) else []
 
     def detokenize(self, words: list[str]) -> str:
-        return _swap_spaces("".join(words).strip())
+        return _swapped("".join(words).strip())
 
     def marked(self, words: Sequence[str]) -> Sequence[str]:
         return words

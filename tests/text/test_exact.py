@@ -20,7 +20,7 @@ from tests.tiny_task import learning_run, train_toy
 
 SEEN = ["The US bought us a lamp, at 10:30.", "l'eau  <0x41> ▁a @@ [EOS]\tà", "วันนี้อากาศดี", "今日は晴れです。"] * 3
 MARKERS = st.sampled_from(["<0x41>", "▁", "@@", "[EOS]", "</w>", "  ", " ", "\t", "\u00a0", "\u200b", "The", "lamp"])
-JOINERS = st.text("a' -(\"„’", max_size=8)
+JOINERS = st.text("aAßǅıİ' -(\"„’", max_size=8)
 lines = st.lists(st.text(max_size=8) | MARKERS | JOINERS, max_size=8).map("".join)
 
 
@@ -55,12 +55,12 @@ def test_every_shared_case_and_test_set_comes_back(text, shared):
 
 
 def test_frequent_words_are_one_piece_and_learning_repeats(text):
-    assert learn(SEEN, 200).pieces(learn(SEEN, 200).encode("a lamp")) == ["▁a", "▁lamp"]
+    assert learn(SEEN, 200).pieces(learn(SEEN, 200).encode("A lamp")) == ["▁a", "▁lamp"]
     assert learn(SEEN[::-1]).digest == text.digest
 
 
-@pytest.mark.parametrize("line", ["l'lamp", "desk-lamp", "a (lamp", '"lamp', 'the "desk" lamp'])
-def test_a_word_has_the_same_piece_after_a_sign_that_joins_it(line):
+@pytest.mark.parametrize("line", ["Lamp", "- Lamp", "l'lamp", "desk-lamp", "a (lamp", '"Lamp', 'the "desk" lamp'])
+def test_a_word_has_the_same_piece_first_in_a_line_and_after_a_sign_that_joins_it(line):
     text = learn(SEEN, 200)
     assert text.pieces(text.encode(line))[-1] == "▁lamp"
 
@@ -69,7 +69,7 @@ def test_a_saved_model_is_the_same_and_a_changed_one_is_refused(text, tmp_path):
     text.save(tmp_path / "text")
     assert load_text_model(tmp_path / "text").encode(SEEN[1]) == text.encode(SEEN[1])
     path = tmp_path / "text" / MARKER
-    path.write_text(path.read_text(encoding="utf-8").replace('"T"', '"Q"'), encoding="utf-8")
+    path.write_text(path.read_text(encoding="utf-8").replace('"U"', '"Q"'), encoding="utf-8")
     with pytest.raises(DocmtError, match="damaged"):
         load_text_model(tmp_path / "text")
 
