@@ -45,12 +45,14 @@ OURS = {
 EOLE = {
     "batch_tokens": 1024,
     "positions": "Rotary",
-    "train_steps": 900,
-    "warmup_steps": 90,
+    "train_steps": 1200,
+    "warmup_steps": 120,
+    "param_init_method": "normal",
+    "param_init": 0.05,
     "optim": "adamw",
     "adam_beta2": 0.98,
     "weight_decay": 0.01,
-    "learning_rate": 5e-3,
+    "learning_rate": 3e-3,
     "decay_method": "cosine",
     "max_grad_norm": 1,
 }
@@ -78,7 +80,7 @@ def main() -> None:
     parser.add_argument("--dev-source", type=Path, default=find_corpus("europarl-fr-en/dev.en.gz"))
     parser.add_argument("--dev-target", type=Path, default=find_corpus("europarl-fr-en/dev.fr.gz"))
     parser.add_argument("--sentences", type=int, default=400, help="of dev")
-    parser.add_argument("--updates", type=int, nargs="+", default=[400, 500, 650, 900])
+    parser.add_argument("--updates", type=int, nargs="+", default=[250, 350, 500, 700])
     parser.add_argument("--ours", type=json.loads, default={}, help="JSON: changes to our schedule")
     parser.add_argument("--eole", type=json.loads, default={}, help="JSON: changes to Eole's settings")
     parser.set_defaults(rounds=1, documents=900, device="cpu")

@@ -45,11 +45,7 @@ def plain_attention(
     return normalise(torch.add(hidden if bias is None else hidden + bias, scores, alpha=scale)).to(v.dtype) @ v
 
 
-def fused_attention(q: Tensor, k: Tensor, v: Tensor, view: View, scale: float, bias: Tensor | None = None) -> Tensor:
-    """`bias` already holds the view's penalties."""
-    if bias is None:
-        mask = None if view.triangular else view.penalties(q.dtype)
-        return F.scaled_dot_product_attention(q, k, v, mask, is_causal=view.triangular, scale=scale)
+def biased_attention(q: Tensor, k: Tensor, v: Tensor, bias: Tensor, scale: float) -> Tensor:
     if not bias.requires_grad:
         return F.scaled_dot_product_attention(q, k, v, bias.to(q.dtype), scale=scale)
     # A CPU has no fused kernel that gives a bias its gradient.
@@ -88,11 +84,19 @@ class Attention(nn.Module):
         keys, values = self.stacked(memory).unbind(-3)
         return keys, values
 
+    def fixed_scores(self, view: View, dtype: torch.dtype) -> Tensor:
+        """What is added to the scores whatever the tokens are, and is the same in every layer of a stack."""
+        if (scores := self.distance_scores) is None:
+            return view.penalties(dtype)
+        if scores not in view.shared:
+            view.shared[scores] = (view.penalties(dtype) + scores(view.distance, view.causal)).contiguous()
+        return view.shared[scores]
+
     def mix(self, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
         """Weigh the values of one padded block. All are [B, h, L, *]."""
-        if (scores := self.distance_scores) is not None and scores not in view.shared:
-            view.shared[scores] = (view.penalties(q.dtype) + scores(view.distance, view.causal)).contiguous()
-        return fused_attention(q, k, v, view, self.scale, view.shared.get(scores))
+        if self.distance_scores is None and view.triangular:
+            return F.scaled_dot_product_attention(q, k, v, is_causal=True, scale=self.scale)
+        return biased_attention(q, k, v, self.fixed_scores(view, q.dtype), self.scale)
 
     def forward(self, x: Tensor, keys: Keys) -> Tensor:
         return self.output(keys.attend(self, x).flatten(1))

@@ -1,6 +1,7 @@
 """Sources of keys for whole rows at once: in encoders, and in teacher forcing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from docmt.nn.attention import HIDDEN, Attention, Keys
 from docmt.nn.layout import Layout
+from docmt.nn.linear import product_type
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Memory, Rows, Spans, to_device
 
@@ -22,9 +24,16 @@ class PackedKeys:
     rotation: Rotation | None = None
     record: Projections | None = None
 
+    @cached_property
+    def _cast_memory(self) -> Tensor:
+        """Once for all the layers that read it."""
+        assert self.memory is not None
+        return self.memory.to(product_type(self.memory))
+
     def attend(self, attention: Attention, x: Tensor) -> Tensor:
         if self.memory is not None:
-            return self.layout.attend_stacked(attention.queries(x), attention.stacked(self.memory), attention.mix)
+            stacked = attention.stacked(self.memory if attention.rescale else self._cast_memory)
+            return self.layout.attend_stacked(attention.queries(x), stacked, attention.mix)
         stacked = attention.stacked(x, with_queries=True)
         stacked = self.rotation.of_stacked(stacked) if self.rotation else stacked
         if self.record is not None:
@@ -34,9 +43,8 @@ class PackedKeys:
 
 def own_row(rows: Rows, rotary: bool) -> PackedKeys:
     """Self-attention inside each row."""
-    if "own_row" not in rows.shared:
-        rows.shared["own_row"] = Layout(rows.spans, rows.spans, rows.device)
-    return PackedKeys(rows.shared["own_row"], rotation=Rotation(rows.positions) if rotary else None)
+    layout = Layout(rows.spans, rows.spans, rows.device)
+    return PackedKeys(layout, rotation=Rotation(rows.positions) if rotary else None)
 
 
 def nearby_rows(rows: Rows, before: int, after: int) -> PackedKeys:

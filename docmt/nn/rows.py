@@ -6,7 +6,6 @@ Offsets stay on the host as NumPy arrays, so planning attention never waits for 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
@@ -87,11 +86,6 @@ class Rows:
     @cached_property
     def spans(self) -> Spans:
         return Spans(self.offsets[:-1], self.offsets[1:])
-
-    @cached_property
-    def shared(self) -> dict[str, Any]:
-        """What one stack has worked out for these rows, and the others can use."""
-        return {}
 
     @cached_property
     def document(self) -> np.ndarray:
@@ -197,7 +191,9 @@ class Memory:
     @classmethod
     def joined(cls, parts: Sequence["Memory"]) -> "Memory":
         """The rows of each part in turn."""
-        shifts = np.repeat(offsets_of(len(part.states) for part in parts)[:-1], [len(part.spans.start) for part in parts])
+        shifts = np.repeat(
+            offsets_of(len(part.states) for part in parts)[:-1], [len(part.spans.start) for part in parts]
+        )
         start, end = np.concatenate([[part.spans.start, part.spans.end] for part in parts], 1) + shifts
         return cls(torch.cat([part.states for part in parts]), Spans(start, end))
 
