@@ -183,7 +183,8 @@ class Stepping:
 
     def commit(self, finished: np.ndarray) -> None:
         """Remember the chosen hypotheses of these of our rows, for later sentences to read."""
-        chosen, projections = self.ancestry.chosen[finished], {}
+        projections: Projections = {}
+        chosen = self.ancestry.chosen[finished]
         which, step = np.nonzero(chosen >= 0)
         for caches in (caches for history, caches in self._own.items() if history is not None):
             index = caches.places(finished[which], chosen[which, step])
@@ -193,8 +194,10 @@ class Stepping:
 
     def keep(self, remaining: np.ndarray) -> None:
         """Go on with these of our rows only."""
-        for part in (*self._own.values(), *self._read.values()):
-            part.keep(remaining)
+        for caches in self._own.values():
+            caches.keep(remaining)
+        for reading in self._read.values():
+            reading.keep(remaining)
         self.rows, self._first_position = self.rows[remaining], self._first_position[remaining]
         self.ancestry.keep(remaining)
 

@@ -25,7 +25,7 @@ def first_copies(rows: Rows, twins: np.ndarray) -> np.ndarray:
     for row in np.flatnonzero(twins != np.arange(len(rows))):
         twin = twins[row]
         common = min(len(texts[row]), len(texts[twin]))
-        common = np.argmin(np.append(texts[row][:common] == texts[twin][:common], False))
+        common = int(np.argmin(np.append(texts[row][:common] == texts[twin][:common], False)))
         first[starts[row] : starts[row] + common] = first[starts[twin] : starts[twin] + common]
     return first
 
