@@ -42,8 +42,8 @@ def _other_case(letter: str) -> str:
 def _swapped(line: str) -> str:
     """A spelling in which more words have their usual pieces. Swapping twice gives the line back.
 
-    The first letter changes case, unless a capital follows. Between l', pre- or an opening bracket and a letter, a space
-    stands for none and none for a space.
+    The first letter changes case, unless a capital follows. Between l', pre- or an opening bracket and a letter,
+    a space stands for none and none for a space.
     """
     if first := _FIRST_LETTER.match(line):
         line = line[: first.start()] + _other_case(first[0]) + line[first.end() :]
