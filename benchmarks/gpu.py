@@ -2,7 +2,8 @@
 
     PYTHONPATH=. python benchmarks/gpu.py --json
 
-It needs torch, NumPy, pydantic, PyYAML, and for the tests pytest and hypothesis. The text is random ids.
+The timings need only torch, NumPy, pydantic and PyYAML; the tests also pytest, hypothesis and transformers.
+The text is random ids.
 `--rehearse` runs the same steps on a CPU with tiny layers, to check the script; its figures mean nothing.
 """
 

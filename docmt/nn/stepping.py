@@ -22,7 +22,7 @@ from docmt.nn.linear import compiles_each_shape, joined
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import ALL, Memory, Rows, Spans, to_device
 
-SPARE_SLOTS = 16  # a full cache grows by this many, or by half
+SPARE_SLOTS = 24  # a full cache grows by this many, or by half
 
 
 class History:
@@ -130,9 +130,11 @@ class _Caches:
         if self.step != ancestry.step:
             self._plan(ancestry)
         cache = self.of[attention]
-        if spare := self.fixed + self.room - cache.shape[1]:  # zeros, since no mask can hide a NaN
-            zeros = cache.new_zeros(()).expand(len(cache), spare, *cache.shape[2:])
-            cache = self.of[attention] = torch.cat([cache, zeros], 1)
+        if (slots := cache.shape[1]) < self.fixed + self.room:
+            grown = cache.new_empty(len(cache), self.fixed + self.room, *cache.shape[2:])
+            grown[:, :slots].copy_(cache)
+            grown[:, slots:].zero_()  # no mask can hide a NaN
+            cache = self.of[attention] = grown
         cache.flatten(0, 1).index_copy_(0, self._newest, stacked.to(cache.dtype))
         return cache[:, : self.fixed + ancestry.used]
 
