@@ -67,9 +67,11 @@ def main() -> None:
         "max_decoding_length": task["steps"],
     }
     translator.translate_batch(sentences[:2], **options)
-    start = time.perf_counter()
-    results = translator.translate_batch(sentences, **options)
-    seconds = time.perf_counter() - start
+    seconds = []
+    for _ in range(task["passes"]):
+        start = time.perf_counter()
+        results = translator.translate_batch(sentences, **options)
+        seconds.append(time.perf_counter() - start)
     print(json.dumps({"seconds": seconds, "outputs": [list(map(int, result.hypotheses[0])) for result in results]}))
 
 
