@@ -17,7 +17,7 @@ from pathlib import Path
 from harness import Figures, alternate, find_corpus, isolated, parser_for, peer_python, ratios_of, report
 from peers import eole_training
 from sacrebleu import corpus_bleu
-from workload import Text, add_arguments, build, load_text, set_up
+from workload import Text, add_arguments, build, real_text, set_up
 
 from docmt.corpus.lines import read_lines
 from docmt.decoding.documents import translate_ids
@@ -80,22 +80,21 @@ def main() -> None:
     parser.add_argument("--dev-source", type=Path, default=find_corpus("europarl-fr-en/dev.en.gz"))
     parser.add_argument("--dev-target", type=Path, default=find_corpus("europarl-fr-en/dev.fr.gz"))
     parser.add_argument("--sentences", type=int, default=400, help="of dev")
-    parser.add_argument("--updates", type=int, nargs="+", default=[250, 350, 500, 700])
+    parser.add_argument("--updates", type=int, nargs="+", default=[250, 300, 400, 600])
     parser.add_argument("--ours", type=json.loads, default={}, help="JSON: changes to our schedule")
     parser.add_argument("--eole", type=json.loads, default={}, help="JSON: changes to Eole's settings")
     parser.set_defaults(rounds=1, documents=900, device="cpu")
     arguments = parser.parse_args()
     if arguments.random_text:
         sys.exit("BLEU needs real text.")
-    setting, text = set_up(arguments), load_text(arguments, VOCABULARY)
+    setting, (ids, text_model) = set_up(arguments), real_text(arguments, VOCABULARY)
     sides = (filter(str.strip, read_lines(path)) for path in (arguments.dev_source, arguments.dev_target))
     sources, references = (list(islice(side, arguments.sentences)) for side in sides)
-    dev, goals = [text.model.encode(line) for line in sources], []
-    ids = Text(text.source, text.target, text.vocabulary)
+    dev, goals = [text_model.encode(line) for line in sources], []
 
     def bleu(outputs: Ids) -> float:
-        known = ([index for index in each if index < len(text.model)] for each in outputs)
-        return corpus_bleu([text.model.decode(each) for each in known], [references]).score
+        known = ([index for index in each if index < len(text_model)] for each in outputs)
+        return corpus_bleu([text_model.decode(each) for each in known], [references]).score
 
     def eole() -> Figures:
         with tempfile.TemporaryDirectory() as scratch:

@@ -34,7 +34,6 @@ class Text:
     source: TokenStore
     target: TokenStore
     vocabulary: int
-    model: Any = None  # the text model that made the ids
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,6 +61,11 @@ def set_up(arguments: argparse.Namespace) -> dict[str, str]:
 def load_text(arguments: argparse.Namespace, vocabulary: int) -> Text:
     if arguments.random_text:
         return random_text(arguments.documents, vocabulary)
+    return real_text(arguments, vocabulary)[0]
+
+
+def real_text(arguments: argparse.Namespace, vocabulary: int) -> tuple[Text, Any]:
+    """With the text model that made its ids."""
     from docmt.corpus.reader import read_corpus
     from docmt.corpus.spec import CorpusSpec
     from docmt.errors import DocmtError
@@ -81,7 +85,7 @@ def load_text(arguments: argparse.Namespace, vocabulary: int) -> Text:
     sentences = [sentence for piece in pieces for side in piece for sentence in side]
     model = TextModel.from_sentences("en", sentences, vocabulary - 500)
     sides = ([[model.encode(sentence) for sentence in piece[side]] for piece in pieces] for side in (0, 1))
-    return Text(*map(TokenStore.of, sides), max(vocabulary, len(model)), model)
+    return Text(*map(TokenStore.of, sides), max(vocabulary, len(model))), model
 
 
 def random_text(documents: int, vocabulary: int) -> Text:
