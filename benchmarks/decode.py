@@ -5,9 +5,6 @@
 
 Weights are random, so every search is held to 24 steps. `same_output` is the share of sentences on which the
 peer agrees with us. Models that decode in order are compared with our sentence model on the same documents.
-
-Beside the peer, both translate the text twice. The second pass counts, since the first also pays for the process's
-memory; its ratios end in `_first_pass`.
 """
 
 import argparse
@@ -41,7 +38,7 @@ from docmt.nn.positions import sinusoids
 from docmt.nn.size import Size
 from docmt.text.symbols import BOS, EOS, UNK
 
-STEPS, BEAM, PASSES = 24, 5, 2
+STEPS, BEAM = 24, 5
 IN_ORDER = ("han", "mcn")
 LAYOUTS = ("threads", "workers")  # CTranslate2's cores: within one batch, or a batch each
 RATIOS = {
@@ -58,27 +55,19 @@ def build_translator(name: str, size: Size, vocabulary: int, arguments: argparse
     return model
 
 
-def speeds(sentences: int, seconds: list[float]) -> Figures:
-    return {"sentences_per_second": sentences / seconds[-1], "first_pass": sentences / seconds[0]}
-
-
-def time_ours(
-    name: str, size: str, documents: Documents, arguments: argparse.Namespace, saved: Path, passes: int = 1
-) -> Figures:
+def time_ours(name: str, size: str, documents: Documents, arguments: argparse.Namespace, saved: Path) -> Figures:
     model = build_translator(name, SIZES[size], VOCABULARY[size], arguments)
     search = Search(beam=BEAM, precision=arguments.precision)
     with patch("docmt.decoding.documents.length_limit", lambda lengths: np.full_like(lengths, STEPS - 1)):
         translate_ids(model, [documents[0][:2]], search)
         wait_for(model.device)
-        seconds = []
-        for _ in range(passes):
-            start = time.perf_counter()
-            outputs = [ids for document in translate_ids(model, documents, search) for ids in document]
-            seconds.append(time.perf_counter() - start)
+        start = time.perf_counter()
+        outputs = [ids for document in translate_ids(model, documents, search) for ids in document]
+        seconds = time.perf_counter() - start
     if any(len(ids) != STEPS - 1 for ids in outputs):
         raise RuntimeError("a search ended early, so the work was not the peer's")
     saved.write_text(json.dumps(outputs))
-    return {**speeds(len(outputs), seconds), "peak_mb": peak_megabytes(model.device)}
+    return {"sentences_per_second": len(outputs) / seconds, "peak_mb": peak_megabytes(model.device)}
 
 
 def write_peer_task(size: str, documents: Documents, arguments: argparse.Namespace, folder: Path) -> None:
@@ -89,7 +78,7 @@ def write_peer_task(size: str, documents: Documents, arguments: argparse.Namespa
     positions = sinusoids(torch.arange(max(map(len, sentences)) + STEPS), shape.width, torch.float32)
     save_file({**model.state_dict(), "positions": positions}, folder / "weights.safetensors")
     task = {"layers": shape.encoder_layers, "heads": shape.heads, "beam": BEAM, "steps": STEPS, "sentences": sentences}
-    (folder / "task.json").write_text(json.dumps(task | {"passes": PASSES, "unk": UNK, "bos": BOS, "eos": EOS}))
+    (folder / "task.json").write_text(json.dumps(task | {"unk": UNK, "bos": BOS, "eos": EOS}))
 
 
 def time_peer(python: Path, compute_type: str, layout: str, threads: int, folder: Path) -> Figures:
@@ -99,7 +88,7 @@ def time_peer(python: Path, compute_type: str, layout: str, threads: int, folder
     output, peak = run_peer(command, threads // workers, folder)
     result, ours = json.loads(output.splitlines()[-1]), json.loads((folder / "ours.json").read_text())
     same = [theirs[: STEPS - 1] == ids for theirs, ids in zip(result["outputs"], ours, strict=True)]
-    return {**speeds(len(ours), result["seconds"]), "peak_mb": peak, "same_output": np.mean(same)}
+    return {"sentences_per_second": len(ours) / result["seconds"], "peak_mb": peak, "same_output": np.mean(same)}
 
 
 def main() -> None:
@@ -122,10 +111,10 @@ def main() -> None:
             documents, folder = texts[size][: counts[size]], Path(scratch, size)
             folder.mkdir()
             ours = partial(isolated, time_ours, "transformer", size, documents)
-            cases[size] = partial(ours, arguments, folder / "ours.json", PASSES)
+            cases[size] = partial(ours, arguments, folder / "ours.json")
             if setting["device"] == "cpu":
                 in_int8 = argparse.Namespace(**vars(arguments) | {"precision": "int8"})
-                cases[f"{size}_int8"] = partial(ours, in_int8, folder / "int8.json", PASSES)
+                cases[f"{size}_int8"] = partial(ours, in_int8, folder / "int8.json")
             if setting["device"] == "cpu" and not arguments.no_peers:
                 isolated(write_peer_task, size, documents, arguments, folder)
                 for kind in (("float32", "threads"), ("float32", "workers"), ("int8", "workers")):
@@ -136,9 +125,7 @@ def main() -> None:
             for case, name in {"small_documents": "transformer", **{name: name for name in IN_ORDER}}.items():
                 cases[case] = partial(isolated, time_ours, name, "small", documents, arguments, Path(scratch, case))
         summary = alternate(cases, arguments.rounds)
-    beside_peer = {f"{name}_first_pass": pair for name, pair in RATIOS.items() if name != "decode_in_order"}
-    ratios = ratios_of(summary, "sentences_per_second", RATIOS) | ratios_of(summary, "first_pass", beside_peer)
-    report(arguments, summary, ratios, setting | {"documents": counts})
+    report(arguments, summary, ratios_of(summary, "sentences_per_second", RATIOS), setting | {"documents": counts})
 
 
 if __name__ == "__main__":

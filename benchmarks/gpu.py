@@ -51,7 +51,7 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, Any]:
         return train.time_ours(TRAINING[name], text, arguments)
     documents = documents_of(text.source)[: 1 if arguments.rehearse else 96]
     with tempfile.TemporaryDirectory() as folder:
-        figures = decode.time_ours(SEARCH[name], "base", documents, arguments, Path(folder, "outputs"), decode.PASSES)
+        figures = decode.time_ours(SEARCH[name], "base", documents, arguments, Path(folder, "outputs"))
     return {"tokens_per_second": figures["sentences_per_second"] * decode.STEPS, **figures}
 
 

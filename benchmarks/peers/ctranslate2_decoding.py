@@ -67,11 +67,9 @@ def main() -> None:
         "max_decoding_length": task["steps"],
     }
     translator.translate_batch(sentences[:2], **options)
-    seconds = []
-    for _ in range(task["passes"]):
-        start = time.perf_counter()
-        results = translator.translate_batch(sentences, **options)
-        seconds.append(time.perf_counter() - start)
+    start = time.perf_counter()
+    results = translator.translate_batch(sentences, **options)
+    seconds = time.perf_counter() - start
     print(json.dumps({"seconds": seconds, "outputs": [list(map(int, result.hypotheses[0])) for result in results]}))
 
 
