@@ -27,7 +27,8 @@ class Widening(Residual):
     def branch(self, x: Tensor, keys: Any) -> Tensor:
         own, wide = keys[0].attend(self.function, x), keys[1].attend(self.wider, x)
         share = (SHARE_SCALE * self.share(unit(x))).tanh()[..., None]
-        return self.function.get_submodule("output")(torch.lerp(own, wide.to(own.dtype), share.to(own.dtype)).flatten(1))
+        mixed = torch.lerp(own, wide.to(own.dtype), share.to(own.dtype))
+        return self.function.get_submodule("output")(mixed.flatten(1))
 
 
 def narrow_name(name: str) -> str:
