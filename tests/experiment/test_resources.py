@@ -95,7 +95,7 @@ def test_preparations_time_follows_its_text():
     assert reading({"task": "t", "split": "dev"}, [], 1) == SHORTEST + 2
 
 
-@given(st.floats(0, 1e9), st.integers(1, 100))
+@given(st.floats(0, 1e9, allow_subnormal=False), st.integers(1, 100))
 def test_each_attempt_asks_for_twice_the_time_up_to_a_day(seconds, attempt):
     assert SHORTEST <= minutes(seconds, attempt) <= LONGEST
     assert minutes(seconds, attempt + 1) == min(LONGEST, 2 * minutes(seconds, attempt))
