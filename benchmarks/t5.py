@@ -94,7 +94,7 @@ class Task:
         sides = (filter(str.strip, read_lines(path)) for path in (arguments.source, arguments.reference))
         self.lines, self.references = (list(islice(side, arguments.sentences)) for side in sides)
         self.sources = [self.text.encode(line) for line in self.lines]
-        framed = [self.trained.model.framed(np.array(ids, np.int64)).tolist() for ids in self.sources]
+        framed = [self.trained.model.in_source_frame(np.array(ids, np.int64)).tolist() for ids in self.sources]
         self.source_rows = [[self.text.rows[index] for index in ids] for ids in framed]
         self.limits = (length_limit(np.array([len(ids) for ids in self.sources])) + 1).tolist()
         pieces = [[self.text.vocabulary.pieces[row] for row in rows] for rows in self.source_rows]

@@ -22,6 +22,7 @@ from workload import Text, add_arguments, build, real_text, set_up
 from docmt.corpus.lines import read_lines
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
+from docmt.experiment.presets import PRESETS
 from docmt.nn.device import uses_bf16
 from docmt.nn.size import Size
 from docmt.training.examples import Shuffled, Translation, units_of
@@ -31,17 +32,7 @@ from docmt.training.settings import Schedule
 
 SIZE = Size(width=128, heads=4, ffn=512, encoder_layers=2, decoder_layers=2, norm="pre", rotary=True, dropout=0)
 VOCABULARY = 4000
-# The presets' schedule for a CPU.
-OURS = {
-    "batch_tokens": 1024,
-    "optimizer": "muon",
-    "learning_rate": 1e-2,
-    "muon_rate": 6e-3,
-    "warmup": 0.1,
-    "decay": "linear",
-    "weight_decay": 0.01,
-    "clip": 1.0,
-}
+OURS = PRESETS["cpu"]["default"]
 EOLE = {
     "batch_tokens": 1024,
     "positions": "Rotary",

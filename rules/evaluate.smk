@@ -40,8 +40,8 @@ rule decode:
     resources:
         mem_mb=8000,
         runtime=requests.search_minutes(models.decode),
-        gpu=requests.gpus(1),
-        device=experiment.device,
+        gpu=requests.search_gpus,
+        device=requests.search_device,
     params:
         command=jobs.command(models.decode),
     shell:
@@ -62,8 +62,8 @@ rule probe:
     resources:
         mem_mb=8000,
         runtime=requests.search_minutes(models.probe),
-        gpu=requests.gpus(1),
-        device=experiment.device,
+        gpu=requests.search_gpus,
+        device=requests.search_device,
     params:
         command=jobs.command(models.probe),
     shell:

@@ -164,8 +164,10 @@ def run(arguments: argparse.Namespace) -> None:
     files = arguments.file
     destinations = _destinations(files, arguments.output)
     documents = [_read_document(file, arguments) for file in files]  # a fault in the last shows before any work
-    trained = _load_model(arguments)
     search = validate(Search, {key: getattr(arguments, key) for key in Search.model_fields}, "translate")
+    if search.needs_cpu and arguments.device == "auto":
+        arguments.device = "cpu"
+    trained = _load_model(arguments)
     for number, (file, document, destination) in enumerate(zip(files, documents, destinations, strict=True), 1):
         label = f"{Path(file).name} ({number}/{len(files)})" if len(files) > 1 else None
         with _writing(destination) as output, tqdm(desc=label, unit=" sentences", disable=None, leave=False) as bar:

@@ -52,7 +52,7 @@ class OutputLayer:
     """Log-probabilities, padded to whole blocks, with every special symbol but EOS ruled out."""
 
     def __init__(self, model: Model, packed: Packed | None = None) -> None:
-        layer = model.output_layer
+        layer = model.token_scorer
         self.table, self.logits = layer.table, (packed or Packed("fp32")).output(layer.table, layer.bias, BLOCK)
         self._special = to_device(np.setdiff1d(np.arange(SPECIAL_COUNT), EOS), layer.table.device)
 
@@ -97,7 +97,7 @@ def beam_search(
 
     while True:
         scope.advance(tokens, parents)
-        log_p = model.predict(scope, memories, output).unflatten(0, tokens.shape)
+        log_p = model.next_token_scores(scope, memories, output).unflatten(0, tokens.shape)
         if (step := scope.step - len(opening)) < 0:  # a language's tag is given, and is no part of the translation
             tokens = np.full_like(tokens, opening[scope.step])
             continue

@@ -81,7 +81,7 @@ def convert(model: Transformer, folder: str) -> None:
     """Write `model` in CTranslate2's format. Its tokens are our ids, in digits."""
     from ctranslate2 import specs
 
-    size, blocks, blueprint, output = model.size, model.size.blocks, model.blueprint, model.output_layer
+    size, blocks, blueprint, output = model.size, model.size.blocks, model.blueprint, model.token_scorer
     spec = specs.TransformerSpec.from_config(
         (size.encoder_layers, size.decoder_layers),
         size.heads,
@@ -141,7 +141,10 @@ def translate_sentences(
     limits = length_limit(np.array([len(sentence) for sentence in sentences]))
     size, waiting = min(BATCH, search.batch_sentences), []
     for first in range(0, len(order), size):
-        batch = [_names(model.framed(np.array(sentences[i], np.int64)).tolist()) for i in order[first : first + size]]
+        batch = [
+            _names(model.in_source_frame(np.array(sentences[i], np.int64)).tolist())
+            for i in order[first : first + size]
+        ]
         waiting += translator.translate_batch(
             batch,
             [opening] * len(batch) if opening else None,

@@ -66,8 +66,8 @@ class Guided(Model):
         self.size = model.size.model_copy(update={"max_sentences": max(model.size.max_sentences, 10 * sentences)})
 
     @property
-    def output_layer(self) -> Output:
-        return self.model.output_layer
+    def token_scorer(self) -> Output:
+        return self.model.token_scorer
 
     @property
     def reach(self) -> Reach:
@@ -80,7 +80,7 @@ class Guided(Model):
         window = self.windows.begin(history, rows, beam, {"source": memories["window"]})
         return window if window.continues is None else _Paired(history, rows, beam, window, len(self.windows.opening))
 
-    def predict(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
+    def next_token_scores(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
         states = self.model.decode(scope, memories)
         if not isinstance(scope, _Paired) or scope.step < scope.opening:
             return output(states)

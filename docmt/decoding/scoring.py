@@ -30,7 +30,7 @@ def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray)
     order, scores = np.argsort(place, kind="stable"), np.empty(len(place))
     with inference(model, "fp32") as packed:
         states = model.states_at(batch, rows, twins)[to_device(distinct, model.device)]
-        layer, size = model.output_layer, CHUNK[processor.kind(model.device)]
+        layer, size = model.token_scorer, CHUNK[processor.kind(model.device)]
         output = packed.output(layer.table, layer.bias)
         for number, part in enumerate(states.split(size)):
             logits, asked = output(part), order[place[order] // size == number]

@@ -15,3 +15,7 @@ class Search(Settings):
     batch_sentences: PositiveInt = 96  # searched at once
     precision: Literal["auto", "bf16", "fp32", "int8"] = "auto"
     engine: Literal["docmt", "ctranslate2"] = "docmt"
+
+    @property
+    def needs_cpu(self) -> bool:
+        return self.precision == "int8" or self.engine == "ctranslate2"

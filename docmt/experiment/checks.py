@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,9 @@ def missing_inputs(config: Config) -> list[str]:
         problems += [f"systems.{name}.translations: {problem}" for problem in _failures(finds)]
     for name in config.scoring.added_names:
         problems += [f"scoring.metrics.{name}: {problem}" for problem in _failures([config.scoring.added(name).files])]
+    engines = {config.system(name).search.engine for name in config.system_names}
+    if "ctranslate2" in engines and not find_spec("ctranslate2"):
+        problems.append("decoding.engine: ctranslate2 is not installed. Run: pip install ctranslate2")
     home, words = config.scoring.meteor_home, config.scoring.function_words
     if home and not home.is_dir():
         problems.append(f"scoring.meteor_home: {home}: no such folder.")
@@ -211,6 +215,8 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
     plain = run.model == "transformer" and not system.search.context and (system.backbone or not run.size.rotary)
     if system.search.engine == "ctranslate2" and not plain:
         raise DocmtError(f"{key}: `decoding.engine: ctranslate2` needs a `transformer` without context or `rotary`.")
+    if system.search.engine == "ctranslate2" and system.search.precision == "bf16":
+        raise DocmtError(f"{key}: `decoding.engine: ctranslate2` runs in fp32 or int8.")
     if system.pretraining:
         origin, place = config.pretraining_run(system.pretraining)[0], f"pretraining.{name.partition('+')[2]}"
         if not origin.schedule.updates:

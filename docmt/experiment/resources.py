@@ -59,6 +59,15 @@ class Requests:
     def gpus(self, processes: int) -> Callable[[Any], int]:
         return lambda wildcards: processes * self._on_gpus
 
+    def _searches_on_cpu(self, wildcards: Any) -> bool:
+        return self._config.system(wildcards.system, wildcards.task).search.needs_cpu
+
+    def search_gpus(self, wildcards: Any) -> int:
+        return int(self._on_gpus and not self._searches_on_cpu(wildcards))
+
+    def search_device(self, wildcards: Any) -> str:
+        return "cpu" if self._searches_on_cpu(wildcards) else self._config.device
+
     def metric_gpus(self, wildcards: Any) -> int:
         return int(self._on_gpus and self._config.scoring.added(wildcards.metric).kind.uses_device)
 
@@ -71,14 +80,14 @@ class Requests:
 
         return of
 
-    def _speed(self, speeds: dict[str, int], cost: float) -> float:
+    def _speed(self, speeds: dict[str, int], cost: float, on_gpus: bool) -> float:
         """A small model leaves a GPU idle, and spends a CPU's time on its vocabulary."""
-        if self._on_gpus:
+        if on_gpus:
             return speeds["gpu"] / max(cost, 0.5)
         return speeds["thread"] * self._config.threads / max(cost, 0.1)
 
     def _training_seconds(self, run: Run, on_backbone: bool) -> float:
-        schedule, speed = run.schedule, self._speed(TOKENS_PER_SECOND, _cost(run, on_backbone))
+        schedule, speed = run.schedule, self._speed(TOKENS_PER_SECOND, _cost(run, on_backbone), self._on_gpus)
         update = max(schedule.batch_tokens / self._config.gpus / speed, schedule.accumulate * SECONDS_PER_PASS)
         return schedule.updates * update
 
@@ -95,7 +104,8 @@ class Requests:
 
         def of(wildcards: Any, attempt: int) -> int:
             system = self._config.system(wildcards.system, wildcards.task)
-            speed = self._speed(SEARCHED_BYTES_PER_SECOND, _cost(system.run, bool(system.backbone)))
+            cost = _cost(system.run, bool(system.backbone))
+            speed = self._speed(SEARCHED_BYTES_PER_SECOND, cost, bool(self.search_gpus(wildcards)))
             size = _bytes(_read_by(find(wildcards.task, wildcards.system, wildcards.seed)))
             return minutes(size * max(1, system.search.beam / 5) / speed, attempt)
 

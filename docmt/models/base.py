@@ -59,8 +59,11 @@ class Model(nn.Module):
         self.target_embedding = Embedding(blueprint.target_vocabulary, self.size, blueprint.target_frame.start)
         self.decoder = self.build_decoder()
         blocks, table = self.size.blocks, self.target_embedding.weight.detach()
-        self.output_table = None if blocks.tied_output else nn.Parameter(table.clone())
-        self.output_bias = nn.Parameter(table.new_zeros(len(table))) if blocks.output_bias else None
+        # Only a published network has these two. Any other model may use their names for parts of its own.
+        if not blocks.tied_output:
+            self.output_table = nn.Parameter(table.clone())
+        if blocks.output_bias:
+            self.output_bias = nn.Parameter(table.new_zeros(len(table)))
 
     def build_decoder(self) -> Stack:
         return Stack.plain(self.size, self.size.decoder_layers, "own", "source")
@@ -79,9 +82,9 @@ class Model(nn.Module):
         return self.decoder(x, own=scope.own_prefix(self.size.rotary), source=scope.read(memories["source"]))
 
     @property
-    def output_layer(self) -> Output:
-        table = self.target_embedding.weight if self.output_table is None else self.output_table
-        return Output(table, None if self.output_bias is None else self.output_bias.detach())
+    def token_scorer(self) -> Output:
+        table = self.target_embedding.weight if self.size.blocks.tied_output else self.output_table
+        return Output(table, self.output_bias.detach() if self.size.blocks.output_bias else None)
 
     @property
     def device(self) -> torch.device:
@@ -98,9 +101,9 @@ class Model(nn.Module):
         return ALL
 
     def source_row(self, source: TokenStore, index: int) -> np.ndarray:
-        return self.framed(source.sentence(index))
+        return self.in_source_frame(source.sentence(index))
 
-    def framed(self, sentence: np.ndarray) -> np.ndarray:
+    def in_source_frame(self, sentence: np.ndarray) -> np.ndarray:
         frame = self.blueprint.source_frame
         return np.concatenate([np.array(frame.before, np.int64), sentence, frame.after])
 
@@ -129,12 +132,12 @@ class Model(nn.Module):
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         """Summed over the batch."""
-        return self.output_layer.loss(self(batch), batch.labels, smoothing, batch.weights)
+        return self.token_scorer.loss(self(batch), batch.labels, smoothing, batch.weights)
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
         """The scope in which the search translates these rows."""
         return Stepping(history, rows, beam)
 
-    def predict(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
+    def next_token_scores(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
         """[T, V] log-probabilities of the search's next token. `output` makes them of states."""
         return output(self.decode(scope, memories))

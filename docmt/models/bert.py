@@ -97,6 +97,6 @@ class BertTranslator(Model):
         index = np.concatenate([start + chosen for start, (_, chosen) in zip(starts, masked, strict=True)])
         states, memories = self._read(rows, [noisy for noisy, _ in masked], index)
         decoded = self.decode(TeacherForcing(batch.target), memories)
-        translation = self.output_layer.loss(decoded, batch.labels, smoothing, batch.weights)
+        translation = self.token_scorer.loss(decoded, batch.labels, smoothing, batch.weights)
         answers = batch.source.tokens[to_device(index, self.device)]
         return translation + F.cross_entropy(self.cls(states).to(translation.dtype), answers, reduction="sum")

@@ -106,9 +106,9 @@ class Concat(Transformer):
         if not self.options.context_loss:
             return super().loss(batch, smoothing)
         states, labels, current = self._window_states(batch)
-        weights = torch.full_like(labels, self.options.context_loss, dtype=self.output_layer.table.dtype)
+        weights = torch.full_like(labels, self.options.context_loss, dtype=self.token_scorer.table.dtype)
         own = weights.new_ones(len(current)) if batch.weights is None else batch.weights.to(weights.dtype)
-        return self.output_layer.loss(states, labels, smoothing, weights.index_copy(0, current, own))
+        return self.token_scorer.loss(states, labels, smoothing, weights.index_copy(0, current, own))
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
         return self.windows.begin(history, rows, beam, memories)

@@ -38,8 +38,8 @@ def _pretraining(model: Model, store: TokenStore, noise: Noise, seed: int) -> tu
         raise DocmtError("pre-training needs at least two documents, since it validates on held-out ones.")
     count = min(HELD_OUT_PIECES, max(1, int(HELD_OUT_SHARE * len(pieces))))
     held_out = np.random.default_rng(0).choice(len(pieces), count, replace=False)
-    train = Pretraining(store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.framed)
-    return train, Pretraining(store, pieces[held_out], noise, vocabulary, 0, model.framed)
+    train = Pretraining(store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.in_source_frame)
+    return train, Pretraining(store, pieces[held_out], noise, vocabulary, 0, model.in_source_frame)
 
 
 def _translation(model: Model, folder: Path, side: str, seed: int) -> Translation:

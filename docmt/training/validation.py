@@ -28,7 +28,7 @@ def dev_losses(model: Model, examples: Examples, schedule: Schedule, team: Team)
     for units in batches[team.rank :: team.size]:
         batch = examples.batch(units, 0, model.device)
         with autocast(model.device, schedule.precision):
-            losses = -model.output_layer.log_probabilities(model(batch), batch.labels)
+            losses = -model.token_scorer.log_probabilities(model(batch), batch.labels)
         masks = [np.ones(len(batch.target), bool), *examples.row_groups(units, 0).values()]
         for name, rows in zip(names, masks, strict=True):
             counted = batch.target.per_token(rows).double()

@@ -1,5 +1,6 @@
 """What jobs ask a cluster for. scripts/slurm-test.sh checks that it reaches SLURM."""
 
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -7,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docmt.experiment.checks import load_config
+from docmt import DocmtError
+from docmt.experiment.checks import load_config, missing_inputs
 from docmt.experiment.data_jobs import DataJobs
 from docmt.experiment.model_jobs import ModelJobs
 from docmt.experiment.resources import LONGEST, SHORTEST, Requests, minutes
@@ -99,3 +101,20 @@ def test_preparations_time_follows_its_text():
 def test_each_attempt_asks_for_twice_the_time_up_to_a_day(seconds, attempt):
     assert SHORTEST <= minutes(seconds, attempt) <= LONGEST
     assert minutes(seconds, attempt + 1) == min(LONGEST, 2 * minutes(seconds, attempt))
+
+
+@pytest.mark.parametrize(
+    ("decoding", "expected"),
+    [({}, (1, "cuda")), ({"precision": "int8"}, (0, "cpu")), ({"engine": "ctranslate2"}, (0, "cpu"))],
+)
+def test_a_search_that_needs_a_cpu_gets_one(decoding, expected):
+    asked = requests(device="cuda", systems=["transformer"], decoding=decoding)
+    assert (asked.search_gpus(RUN), asked.search_device(RUN)) == expected
+
+
+def test_an_engine_that_cannot_run_is_refused_before_training(monkeypatch):
+    config = CONFIG | {"systems": ["transformer"], "decoding": {"engine": "ctranslate2"}}
+    monkeypatch.setitem(sys.modules, "ctranslate2", None)
+    assert any("pip install ctranslate2" in problem for problem in missing_inputs(load_config(config)))
+    with pytest.raises(DocmtError, match="fp32 or int8"):
+        load_config(config | {"decoding": {"engine": "ctranslate2", "precision": "bf16"}})
