@@ -130,6 +130,7 @@ def _translator(model: Model, precision: str) -> Any:
             convert(model, folder)
             cores = {"inter_threads": workers, "intra_threads": threads // workers}
             _loaded[model] = state, ctranslate2.Translator(folder, compute_type=kind, **cores)
+        torch.set_num_threads(threads)  # the two libraries share OpenMP's setting
     return _loaded[model][1]
 
 

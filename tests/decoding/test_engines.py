@@ -64,3 +64,14 @@ def test_every_model_in_int8_mostly_begins_as_in_fp32(name):
         [ids[0] for each in greedy(model, sources, precision=p) for ids in each] for p in ("fp32", "int8")
     )
     assert np.mean(np.equal(exact, rounded)) >= 0.8
+
+
+def test_ctranslate2_leaves_torch_its_threads():
+    pytest.importorskip("ctranslate2")
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        greedy(build("transformer", size={"rotary": False}).float(), documents([1]), engine="ctranslate2")
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
