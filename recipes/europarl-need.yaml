@@ -1,0 +1,32 @@
+# Whether sampling by need helps on Europarl, English to French, where few sentences need their context.
+# The splits are not shipped: docs/experiments.md says how they were made.
+name: europarl-need
+preset: cpu
+data_root: data/corpora
+
+corpora:
+  europarl-train: {source: europarl-fr-en/train.en.gz, target: europarl-fr-en/train.fr.gz}
+  europarl-dev: {source: europarl-fr-en/dev.en.gz, target: europarl-fr-en/dev.fr.gz, max_documents: 25}
+  europarl-test: {source: europarl-fr-en/test.en.gz, target: europarl-fr-en/test.fr.gz, max_documents: 15}
+
+tasks:
+  en-fr:
+    source: en
+    target: fr
+    train: europarl-train
+    dev: europarl-dev
+    test: europarl-test
+    backbone: google-t5/t5-small
+    suites: [discevalmt-anaphora, discevalmt-lexical]
+
+schedules:
+  default: {updates: 100}
+models:
+  concat: {options: {sentences: 1, context_loss: 0}}
+systems:
+  concat: {baseline: concat}
+  sampled: {model: concat, schedule: {context_sampling: 0.8}, baseline: concat}
+
+decoding: {beam: 2}
+gain_sentences: 300
+generated_items: 0
