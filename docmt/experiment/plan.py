@@ -54,7 +54,8 @@ def describe_plan(config: Config, targets: list[str]) -> tuple[str, bool]:
 
     lines = ["Missing inputs:", *(f"  {problem}" for problem in missing)] if missing else ["No input is missing."]
     lines += [f"Warning: {warning}" for warning in check_runs(config, runs)]
-    downloads = {d.url for d in config.wanted_downloads() if not d.path(config.downloads).exists()}
+    wanted = config.corpus_downloads() if missing else config.wanted_downloads()  # a missing suite cannot be located
+    downloads = {d.url for d in wanted if not d.path(config.downloads).exists()}
     if downloads:
         lines += ["", "To download:", *(f"  {url}" for url in sorted(downloads))]
     width = max(len(name) for name in ["run", *jobs])

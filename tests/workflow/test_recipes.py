@@ -202,3 +202,10 @@ def test_ted_runs(run_shrunk):
         ("transformer", "meteor"),
     ]
     assert not any(row.get("published") for row in rows)
+
+
+def test_plan_goes_on_without_a_suite_file(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["plan", "--configfile", "recipes/t5-small.yaml"]) == 1
+    printed = capsys.readouterr().out
+    assert "contrapro-dev.jsonl" in printed and "models/en-de/concat/seed1" in printed
