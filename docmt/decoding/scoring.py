@@ -15,7 +15,7 @@ from docmt.nn import processor
 from docmt.nn.device import explain_memory
 from docmt.nn.loss import CHUNK
 from docmt.nn.packing import inference
-from docmt.nn.rows import Batch, to_device
+from docmt.nn.rows import Batch, to_device, to_host
 from docmt.nn.twins import first_copies
 
 BATCH_TOKENS = 4096
@@ -36,7 +36,7 @@ def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray)
             logits, asked = output(part), order[place[order] // size == number]
             log_p = torch.log_softmax(logits, -1, out=logits)
             found = log_p[to_device(place[asked] % size, model.device), labels[to_device(asked, model.device)]]
-            scores[asked] = found.cpu().numpy()
+            scores[asked] = to_host(found)
     return np.split(scores, np.cumsum(spans.length)[:-1])
 
 

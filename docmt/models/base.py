@@ -13,15 +13,14 @@ from docmt.models.options import NoOptions
 from docmt.nn.keys import Scope, TeacherForcing
 from docmt.nn.layers import Embedding
 from docmt.nn.loss import Output
-from docmt.nn.rows import ALL, Batch, Memory, Rows, to_device
+from docmt.nn.rows import ALL, Batch, Rows, to_device
+from docmt.nn.rows import Memories as Memories
 from docmt.nn.size import Size
 from docmt.nn.stack import Stack
 from docmt.nn.stepping import History, Stepping
 from docmt.nn.twins import decode_twins
 from docmt.settings import Settings
 from docmt.text.base import Frame
-
-Memories = dict[str, Memory]
 
 
 @dataclass(frozen=True)

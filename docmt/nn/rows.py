@@ -143,7 +143,7 @@ class Rows:
         return self.tokens.roll(-1).index_fill(0, to_device(self.spans.end - 1, self.device), EOS)
 
     def on_host(self) -> list[np.ndarray]:
-        tokens = self.tokens.cpu().numpy() if self.host_tokens is None else self.host_tokens
+        tokens = to_host(self.tokens) if self.host_tokens is None else self.host_tokens
         return np.split(tokens, self.offsets[1:-1])
 
     def select(self, rows: np.ndarray) -> "Rows":
@@ -202,3 +202,6 @@ class Memory:
         spans = self.spans[rows]
         index = to_device(spans.indices(), self.states.device)
         return Memory(self.states.index_select(0, index), Spans.packed(spans.length))
+
+
+Memories = dict[str, Memory]

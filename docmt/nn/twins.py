@@ -14,9 +14,7 @@ from docmt.nn.attention import Attention, Keys
 from docmt.nn.keys import Scope, SentenceKeys, TeacherForcing
 from docmt.nn.layout import Layout
 from docmt.nn.positions import Rotation
-from docmt.nn.rows import Memory, Rows, Spans, to_device
-
-Memories = dict[str, Memory]
+from docmt.nn.rows import Memories, Memory, Rows, Spans, to_device
 
 
 def first_copies(rows: Rows, twins: np.ndarray) -> np.ndarray:
