@@ -28,12 +28,15 @@ BERT = {
 SWITCHES = {"segments": True, "reversed_positions": True, "context_mask": True}
 PRE_NORM = {"norm": "pre", "rotary": True}
 ADDING = {"context_merge": "add", "context_input": "encoder"}
+WIDENING = ADDING | {"context_merge": "widen"}
 
 # Name -> (model, options, size). Every model of the table is here, and any class named in DOCMT_TEST_MODELS.
 DEFAULTS = {name: (name, {}, {}) for name in [*MODELS, *os.environ.get("DOCMT_TEST_MODELS", "").split()]}
 VARIANTS = DEFAULTS | {
     **{f"{name}-pre": (model, {}, PRE_NORM) for name, (model, _, _) in DEFAULTS.items()},
     **{f"{name}-add": (name, {}, ADDING) for name in ("doct", "han", "san", "mcn", "pgc4nmt", "gtransformer")},
+    **{f"{name}-widen": (name, {}, WIDENING) for name in ("doct", "san", "mcn", "pgc4nmt")},
+    "han-widen": ("han", {"sentences": 2}, WIDENING | {"encoder_layers": 1}),
     "concat-text": ("concat", {"join": "text"}, {}),
     "doct-original": ("doct", {"form": "original"}, {}),
     "doct-global": ("doct", {"keep_global": True}, {}),

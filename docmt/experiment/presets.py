@@ -23,7 +23,7 @@ _QUICK: Overrides = {
 
 _ADDING: Overrides = {"context_layers": 1, "context_merge": "add", "context_input": "encoder"}
 # On a backbone. Rates are relative to each tensor's scale, so that they suit any family.
-_ON_BACKBONE: Overrides = {"dropout": 0.0, **_ADDING}
+_ON_BACKBONE: Overrides = {"dropout": 0.0, **_ADDING, "context_merge": "widen"}
 _FINE_TUNING: Overrides = {
     "updates": 300,
     "batch_tokens": 512,

@@ -8,7 +8,7 @@ from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import DocTOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import Attention
-from docmt.nn.keys import Scope, own_row, read
+from docmt.nn.keys import Scope, read
 from docmt.nn.rows import Memory, Rows, Spans, to_device
 from docmt.nn.size import Size
 from docmt.nn.stack import Gated, Stack, attention_sublayers
@@ -42,33 +42,38 @@ class DocT(Transformer):
         else:
             self.context_encoder = self.build_context_encoder(self.options.keep_global)
 
-    def _layer(self, *later_roles: str) -> dict[str, nn.Module]:
-        first = attention_sublayers(self.size, "own")
+    def _layer(self, side: str, *later_roles: str) -> dict[str, nn.Module]:
+        first = self._own_sublayer(side)
         return {**first, "context": GatedContext(self.size), **attention_sublayers(self.size, *later_roles)}
 
     def build_encoder(self) -> Stack:
-        return Stack((self._layer() for _ in range(self.size.encoder_layers)), self.size)
+        return Stack((self._layer("source") for _ in range(self.size.encoder_layers)), self.size)
 
     def build_decoder(self) -> Stack:
-        return Stack((self._layer("source") for _ in range(self.size.decoder_layers)), self.size)
+        return Stack((self._layer("target", "source") for _ in range(self.size.decoder_layers)), self.size)
+
+    @property
+    def _context_sides(self) -> tuple[str, ...]:
+        return ("source",)
 
     @property
     def reach(self) -> Reach:
-        return Reach(before=self.options.sentences)
+        # The encoder runs for the context, and again to read it.
+        return Reach(before=self.options.sentences + max(0, 2 * self._widened_layers("source") - 1))
 
     def _context(self, source: Rows) -> Memory:
         if self.size.context_input == "embeddings":
             previous = context_rows(source, self.options.sentences)
             return Memory(self.run_encoder(self.context_encoder, previous), previous.spans)
         x = self.source_embedding(source.tokens, source.positions)
-        alone = self.encoder(x, own=own_row(source, self.size.rotary), context=None)
+        alone = self.encoder(x, own=self._encoder_keys(source), context=None)
         earlier = Spans(source.window(self.options.sentences).start, source.spans.start)
         return Memory(self.run_context_encoder(self.context_encoder, source, alone), earlier)
 
     def encode(self, source: Rows) -> Memories:
         context = self._context(source)
         x = self.source_embedding(source.tokens, source.positions)
-        states = self.encoder(x, own=own_row(source, self.size.rotary), context=read(source, context))
+        states = self.encoder(x, own=self._encoder_keys(source), context=read(source, context))
         return {"source": Memory(states, source.spans), "context": context}
 
     def decode(self, scope: Scope, memories: Memories) -> Tensor:

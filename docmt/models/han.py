@@ -46,12 +46,20 @@ class HAN(Transformer):
         self.context_encoder = self.build_context_encoder(self.options.keep_global) if two_encoders else None
 
     @property
+    def _context_sides(self) -> tuple[str, ...]:
+        return {"encoder": ("source",), "decoder": ("target",), "joint": ("source", "target")}[self.options.variant]
+
+    @property
     def reach(self) -> Reach:
-        targets = self.sentences if self.target_block else 0
+        sources, targets = (
+            min(ALL, self.sentences + self._widened_layers(side)) if side in self._context_sides else 0
+            for side in ("source", "target")
+        )
         if self.context_encoder and self.options.keep_global:
             return Reach(before=ALL, targets=targets)
         # An earlier decoder state has read its own source, and with it that source's context.
-        return Reach(before=min(ALL, targets + (self.sentences if self.source_block else 0)), targets=targets)
+        carried = self.sentences + max(0, self._widened_layers("target") - 1) if targets else 0
+        return Reach(before=min(ALL, carried + sources), targets=targets)
 
     def encode(self, source: Rows) -> Memories:
         states = self.run_encoder(self.encoder, source)

@@ -106,22 +106,23 @@ class MCN(Transformer):
         return Stack(layers, size)
 
     @property
+    def _context_sides(self) -> tuple[str, ...]:
+        return ("source",)
+
+    @property
     def reach(self) -> Reach:
         return Reach(before=ALL, after=ALL, targets=self.size.decoder_layers)
 
     def encode(self, source: Rows) -> Memories:
         rank = source.per_token(np.minimum(source.rank, self.size.max_sentences - 1))
         x = self.source_embedding(source.tokens, source.positions, F.embedding(rank, self.sentence_table))
-        own, document = (
-            own_row(source, self.size.rotary),
-            SegmentKeys.of(source, self.key_table, self.value_table),
-        )
-        sentence = self.encoder(x, own=own)
+        document = SegmentKeys.of(source, self.key_table, self.value_table)
+        sentence = self.encoder(x, own=self._encoder_keys(source))
         if self.options.form == "original":
             context = self.global_layer(unit(sentence) if self.size.adds_context else sentence, document=document)
         else:
             start = x if self.size.context_input == "embeddings" else unit(sentence)
-            context = self.context_encoder(start, own=own, document=document)
+            context = self.context_encoder(start, own=own_row(source, self.size.rotary), document=document)
         return {"source": Memory(self.merged_norm(self.gate(sentence, context)), source.spans)}
 
     def decode(self, scope: Scope, memories: Memories) -> Tensor:

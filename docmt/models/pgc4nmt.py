@@ -13,6 +13,10 @@ class PGC4NMT(Transformer):
         self.gate = Gate(self.size)
 
     @property
+    def _context_sides(self) -> tuple[str, ...]:
+        return ("source",)
+
+    @property
     def reach(self) -> Reach:
         return Reach(before=ALL, after=ALL)
 

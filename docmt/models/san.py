@@ -88,6 +88,10 @@ class SAN(Transformer):
         self.block = SelectiveBlock(self.size, self.options)
 
     @property
+    def _context_sides(self) -> tuple[str, ...]:
+        return ("source",)
+
+    @property
     def reach(self) -> Reach:
         return Reach(before=ALL, after=0 if self.block.online else ALL)
 

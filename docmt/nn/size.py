@@ -50,7 +50,8 @@ class Size(Settings):
     dropout: float = Field(default=0.1, ge=0, lt=1)
     max_sentences: PositiveInt = 30  # a longer document is cut into pieces
     # add: context is added to the sentence model's states, through a projection that starts at zero.
-    context_merge: Literal["gate", "add"] = "gate"
+    # widen: that, and the sentence model's own heads may learn to look one sentence back.
+    context_merge: Literal["gate", "add", "widen"] = "gate"
     context_input: Literal["embeddings", "encoder"] = "embeddings"  # what the context encoder starts from
     blocks: Blocks = Blocks()
 
@@ -64,7 +65,7 @@ class Size(Settings):
 
     @property
     def adds_context(self) -> bool:
-        return self.context_merge == "add"
+        return self.context_merge != "gate"
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:

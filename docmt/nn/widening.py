@@ -34,3 +34,7 @@ class Widening(Residual):
 def narrow_name(name: str) -> str:
     """The name that a sentence model has for the tensor from which this one starts."""
     return name.replace(".wider.", ".function.")
+
+
+def is_share(name: str) -> bool:
+    return ".own.share." in name

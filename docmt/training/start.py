@@ -116,4 +116,5 @@ def fixed_names(run: Run, loaded: set[str], backbone: set[str]) -> set[str]:
     """Never trained. Pre-training leaves a backbone's encoder alone, so that it goes on translating."""
     patterns = [] if run.schedule.train_embeddings else EMBEDDINGS
     fixed = {name for name in loaded if any(fnmatch(name, pattern) for pattern in patterns)}
-    return fixed | {name for name in backbone if run.noise and not name.startswith("decoder.")}
+    kept = {name for name in backbone if not name.startswith("decoder.") and narrow_name(name) == name}
+    return fixed | kept if run.noise else fixed

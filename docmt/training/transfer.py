@@ -12,7 +12,7 @@ from docmt.errors import DocmtError
 from docmt.models.base import Model
 from docmt.models.folder import Weights, read_description, read_size, read_weights
 from docmt.nn.size import TRANSFERRED
-from docmt.nn.widening import narrow_name
+from docmt.nn.widening import is_share, narrow_name
 from docmt.text.base import Text
 
 
@@ -58,6 +58,11 @@ def _stored(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
     return read_weights(folder)
 
 
+def _without_shares(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
+    """Widened heads must start inside the sentence."""
+    return {name: tensor for name, tensor in read_weights(folder).items() if not is_share(name)}
+
+
 def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
     """A pre-trained decoder, with its embedding of each piece that both languages have."""
     weights, (source, target) = _stored(folder, model, texts), (text.pieces(range(len(text))) for text in texts)
@@ -88,7 +93,7 @@ ROLES = {
     "backbone": Role(("source",)),  # the model was built to fit it
     "backbone-source": Role(("source",), parts=lambda model: ("source_embedding", "encoder", "decoder")),
     "bert": Role(read=lambda folder, model, texts: read_encoder(folder)),
-    "pgc": Role(("source",), (*TRANSFERRED, "context_layers", "context_input"), _pgc_parts),
+    "pgc": Role(("source",), (*TRANSFERRED, "context_layers", "context_input"), _pgc_parts, _without_shares),
     "pgc-decoder": Role(
         ("source",),
         (*TRANSFERRED, "decoder_layers"),

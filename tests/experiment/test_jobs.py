@@ -66,7 +66,7 @@ def test_systems_with_and_without_a_backbone_share_a_task():
     on, own = (found.train("t", name, "1") for name in ("han", "own"))
     assert [path.split("/")[2] for path in (need.path for need in on.needs)] == ["backbones", *["ids"] * 4]
     assert not {need.path for need in on.needs} & {need.path for need in own.needs}
-    assert on.settings["size"]["context_merge"] == "add" and "width" not in on.settings["size"]
+    assert on.settings["size"]["context_merge"] == "widen" and "width" not in on.settings["size"]
     assert on.settings["schedule"]["relative_rate"] and "relative_rate" not in own.settings["schedule"]
     assert found.evaluate("t", "han", "1").needs[1] is found.evaluate("t", "own", "1").needs[1]
 

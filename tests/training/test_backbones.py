@@ -21,7 +21,7 @@ from tests.tiny_checkpoints import BUILDERS, SOURCES, TARGETS
 from tests.tiny_task import learning_run, on_backbone, toy_documents, toy_run, train_toy
 
 SIX = ["doct", "han", "san", "mcn", "pgc4nmt", "gtransformer"]
-ADDING = {"context_merge": "add", "context_input": "encoder", "context_layers": 1, "dropout": 0}
+ADDING = {"context_merge": "widen", "context_input": "encoder", "context_layers": 1, "dropout": 0}
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +51,13 @@ def started(name, inputs, options=None, **size):
 def test_a_context_model_starts_as_its_sentence_model(name, family, backbone):
     expected = Translator.load(backbone(family).backbone).score([SOURCES], [TARGETS])
     forms = [{"form": "original"}] if name in SIX[:4] else []
-    for options, start in [({}, "encoder"), ({}, "embeddings"), *((form, "encoder") for form in forms)]:
-        found = Translator(started(name, backbone(family), options, context_input=start)).score([SOURCES], [TARGETS])
+    sizes = [{}, {"context_input": "embeddings"}, {"context_merge": "add"}]
+    for options, size in [*(({}, size) for size in sizes), *((form, {}) for form in forms)]:
+        found = Translator(started(name, backbone(family), options, **size)).score([SOURCES], [TARGETS])
         np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("name", ["mcn", "gtransformer"])
+@pytest.mark.parametrize("name", SIX)
 def test_wider_attention_starts_as_a_copy_of_the_sentence_models(name, backbone):
     widenings = [part for part in started(name, backbone("t5")).model.modules() if isinstance(part, Widening)]
     assert widenings and all(torch.equal(part.wider.key.weight, part.function.key.weight) for part in widenings)
@@ -72,7 +73,8 @@ def test_the_papers_gates_start_elsewhere(name, backbone):
 @pytest.mark.parametrize("name", SIX)
 def test_it_then_learns_to_read_its_context_with_the_sentence_model_frozen(name, backbone, tmp_path):
     sources, targets = toy_documents(24, 7)
-    run = toy_run(name, size=ADDING, updates=80, validate_every=80, batch_tokens=96, freeze="loaded", frozen_share=1)
+    size = ADDING | {"context_merge": "add"}  # so that the model's own path has to do it
+    run = toy_run(name, size=size, updates=80, validate_every=80, batch_tokens=96, freeze="loaded", frozen_share=1)
     model = train_toy(run, backbone("docmt"), tmp_path / "model")
     assert Translator.load(backbone("docmt").backbone).translate(sources, beam=2) != targets
     assert Translator.load(model).translate(sources, beam=2) == targets
@@ -124,6 +126,8 @@ def test_pretraining_on_a_backbone_gives_a_context_encoder_and_keeps_the_transla
     assert Translator(subject).score([SOURCES], [TARGETS]) == Translator(plain).score([SOURCES], [TARGETS])
     pairs = zip(subject.model.context_encoder.parameters(), plain.model.context_encoder.parameters(), strict=True)
     assert sum(not torch.equal(*pair) for pair in pairs) > 10
+    widened = subject.model.encoder.layers[0].own
+    assert not torch.equal(widened.wider.key.weight, widened.function.key.weight)
     assert json.loads((pretrained / "run.json").read_text())["status"] == "finished"
 
 
