@@ -1,7 +1,8 @@
 # What PGC gives on English-German subtitles, from nothing and on t5-small, and what any gain comes from.
 # The splits are not shipped: docs/experiments.md says how they were made.
 name: subtitles-pgc
-preset: cpu
+preset: laptop  # from nothing, the models have the paper's gate
+text: exact
 data_root: data/corpora
 
 corpora:
@@ -26,12 +27,16 @@ tasks:
 sizes:
   default: {width: 96, ffn: 192, max_sentences: 10}
 
+schedules:
+  default: {frozen_share: 0}
+
 seeds: [1, 2, 3]
 systems:
   transformer:
   pgc4nmt:
   pgc4nmt+pgc:
   pgc4nmt+pgc-sentence:  # pre-trained without context
+  decoder+pgc: {model: pgc4nmt, schedule: {load_decoder: true}}
   long: {model: pgc4nmt, schedule: {updates: 6000}}  # gets the pre-training's tokens as well
   t5: {model: pgc4nmt, backbone: google-t5/t5-small}
   t5+pgc:
@@ -39,5 +44,5 @@ systems:
 decoding: {beam: 2}
 gain_sentences: 100
 tables:
-  pairs: [[long, pgc4nmt+pgc], [pgc4nmt+pgc-sentence, pgc4nmt+pgc]]
+  pairs: [[long, pgc4nmt+pgc], [pgc4nmt+pgc-sentence, pgc4nmt+pgc], [pgc4nmt+pgc, decoder+pgc]]
   include: [pgc_table2, context, differences]
