@@ -19,12 +19,15 @@ tasks:
     backbone: google-t5/t5-small
     suites: contrapro
 
+schedules:
+  default: {updates: 500}
+
 seeds: [1, 2, 3]
 systems:
   transformer:
   concat: {options: {sentences: 1, context_loss: 0}}
   doct:
-  han: {options: {sentences: 2}}
+  han: {options: {form: original, sentences: 1}}
   san:
   mcn: {options: {form: original}}
   pgc4nmt:
