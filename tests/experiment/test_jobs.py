@@ -52,7 +52,7 @@ def fingerprint(job):
         ({"preset": "laptop"}, "concat", "807fd1e56a51"),
         ({"preset": "cpu"}, "mcn+pgc", "84c8e9c94333"),
         ({"preset": "gpu"}, "doct", "7471e5c1cba1"),
-        ({"tasks": {"t": {"backbone": T5}}}, "san+pgc", "8e299454195f"),
+        ({"tasks": {"t": {"backbone": T5}}}, "san+pgc", "adb2f90ec86e"),
         ({"tasks": {"t": {"bert": "google-bert/bert-base-cased"}}}, "bert-doc", "7ee4096f2cbe"),
     ],
 )
