@@ -88,12 +88,12 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
 
 def test_the_known_caps_of_a_model_that_reads_only_sources(shared):
     known = {
-        "discevalmt-anaphora": ("discevalmt/anaphora.json", "fr", 50),
+        "discevalmt-anaphora": ("discevalmt/anaphora.json", "fr", 50.5),
         "lex_cohesion": ("voita/lex_cohesion_test.json", "ru", 45.87),
     }
     for name, (file, language, cap) in known.items():
         suite = load_suite(name, shared / "suites" / file, "en", language)
-        assert ceiling(suite, partial(visible_part, Reach(3, 3))) == pytest.approx(cap, abs=0.5)
+        assert ceiling(suite, partial(visible_part, Reach(3, 3))) == pytest.approx(cap, abs=0.005)
         assert ceiling(suite, partial(visible_part, Reach(3, 0, 3))) > 95
 
 
