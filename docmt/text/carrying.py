@@ -29,8 +29,9 @@ class Lacking:
     def warn(self, subject: str, consequence: str) -> None:
         if self._found:
             commonest = " ".join(c if c.isprintable() else ascii(c) for c, _ in self._found.most_common(5))
+            amount = "1 character" if self._found.total() == 1 else f"{self._found.total():,} characters"
             log.warning(
-                f"{subject} has {self._found.total():,} characters that the model's vocabulary lacks, in "
+                f"{subject} has {amount} that the model's vocabulary lacks, in "
                 f"{self._affected:,} of {self._sentences:,} sentences (most often {commonest}). {consequence}"
             )
 

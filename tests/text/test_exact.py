@@ -11,7 +11,7 @@ from docmt.corpus.cleaning import Cleaning
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
 from docmt.corpus.store import TokenStore
-from docmt.text.carrying import carry
+from docmt.text.carrying import Lacking, carry
 from docmt.text.exact import MARKER, ExactText, ExactTokenizer
 from docmt.text.model import load_text_model
 from docmt.text.symbols import SPECIAL_COUNT
@@ -140,6 +140,14 @@ class Ascii:
 def test_what_a_vocabulary_lacks_is_carried_over(sentence, shown, translation, restored):
     carried = carry(sentence, Ascii())
     assert (carried.shown, carried.restore(translation)) == (shown, restored)
+
+
+@pytest.mark.parametrize(("line", "amount"), [("café", "1 character"), ("déjà", "2 characters")])
+def test_lacking_characters_are_counted(line, amount, caplog):
+    lacking = Lacking(Ascii())
+    lacking.count([line, "tea"])
+    lacking.warn("The text", "")
+    assert f"has {amount} that the model's vocabulary lacks, in 1 of 2 sentences" in caplog.text
 
 
 def test_a_real_backbone_carries_an_emoji_and_an_address_and_says_so(real_checkpoint, caplog):
