@@ -3,14 +3,17 @@
 import gzip
 import json
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from docmt.errors import DocmtError
 from docmt.evaluation.contrastive import Outcome, outcome
+from docmt.evaluation.statistics import Statistics
 from docmt.evaluation.suites import Item, Suite
 
 GAINS, ITEMS = "gains.csv", "items.jsonl.gz"
@@ -45,3 +48,15 @@ def read_items(path: Path) -> dict[str, tuple[list[Item], list[Outcome]]]:
             "Delete its folder and run the workflow again."
         ) from None
     return suites
+
+
+def accuracy_statistics(items: Sequence[Item], outcomes: Sequence[Outcome]) -> Statistics:
+    """A row for each source, since a suite may ask about one several times, and those answers are not independent."""
+    verdicts: dict[tuple[str, ...], list[bool]] = defaultdict(list)
+    for item, one in zip(items, outcomes, strict=True):
+        verdicts[tuple(item.source)].append(one.verdict == "right")
+    rows = np.array([(100 * sum(rights), len(rights)) for rights in verdicts.values()], float)
+    asked = json.dumps(
+        [(item.source, item.index, item.target_context, item.candidates, item.correct) for item in items]
+    )
+    return Statistics("accuracy", "", rows, f"items:{zlib.crc32(asked.encode()):08x}")

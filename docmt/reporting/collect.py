@@ -1,19 +1,24 @@
 """Gathers the files of single runs into scores.csv, runs.csv and comparisons.csv."""
 
+import logging
 import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError, suggest
-from docmt.evaluation.significance import compare_runs
+from docmt.evaluation.probe_files import ITEMS, accuracy_statistics, read_items
+from docmt.evaluation.significance import compare
+from docmt.evaluation.statistics import Statistics, load_statistics
 from docmt.files import read_record, write_text
 from docmt.reporting.catalogue import baseline_of, is_bert_row
 from docmt.reporting.results import COMPARISONS, GIVEN_ORIGINS, RUN_SCORES, RUNS, SCORES, Results, read_csv
 from docmt.spreadsheets import csv_text
+
+log = logging.getLogger(__name__)
 
 TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
 
@@ -74,7 +79,7 @@ def _scores(results: Results, run: dict[str, Any]) -> list[dict[str, Any]]:
         return []
     names = {key: run[key] for key in ("task", "system", "seed")}
     paths = [results.scores_folder(**names, metric=metric) / "scores.csv" for metric in ("", *results.added_metrics)]
-    probes = results.folder / "probes" / "{task}/{system}/seed{seed}/scores.csv".format(**names)
+    probes = results.probes_folder(**names) / "scores.csv"
     if probes.is_file() and run.get("model") not in GIVEN_ORIGINS:
         paths.append(probes)
     return [names | row for path in paths for row in read_csv(path, RUN_SCORES).to_dict("records")]
@@ -104,23 +109,48 @@ def _is_bert(run: dict[str, Any]) -> bool:
     return run["model"] == "bert" if "model" in run else is_bert_row(run["system"])
 
 
+def _suite_statistics(probes: Path) -> dict[str, Statistics]:
+    """Empty for the probe of an earlier version, which kept no verdicts."""
+    suites = read_items(probes / ITEMS) if (probes / ITEMS).is_file() else {}
+    return {name: accuracy_statistics(*found) for name, found in suites.items()}
+
+
 def _comparisons(
     results: Results, scores: list[dict[str, Any]], resamples: int, on_dev: set[str]
 ) -> list[dict[str, Any]]:
-    folders: dict[tuple[str, str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    tested: dict[tuple[str, str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for score in scores:
         task, system, split, metric = (score[key] for key in ("task", "system", "split", "metric"))
         ablation = (split, metric) == ("dev", "bleu") and system in on_dev
-        if ablation or (split == "test" and metric in (*TESTED_METRICS, *results.listed_metrics)):
-            folders[task, split, metric][system].append(results.scores_folder(task, system, score["seed"], metric))
-    rows = []
-    for (task, split, metric), seeds in folders.items():
+        on_test = split == "test" and metric in (*TESTED_METRICS, *results.listed_metrics)
+        if ablation or on_test or metric == "accuracy":
+            tested[task, split, metric][system].append(score["seed"])
+    suites = cache(_suite_statistics)
+
+    def runs(task: str, system: str, split: str, metric: str) -> list[Statistics]:
+        seeds = tested[task, split, metric][system]
+        if metric != "accuracy":
+            return [load_statistics(results.scores_folder(task, system, seed, metric), split, metric) for seed in seeds]
+        probes = [suites(results.probes_folder(task, system, seed)) for seed in seeds]
+        return [probe[split] for probe in probes] if all(split in probe for probe in probes) else []
+
+    rows, untested = [], set[str]()
+    for (task, split, metric), seeds in tested.items():
         asked = [(results.chosen(task, first), results.chosen(task, other)) for first, other in results.settings.pairs]
         for baseline, system in pairs(seeds, asked, partial(results.baseline, task)):
-            test = compare_runs(seeds[baseline], seeds[system], split, metric, resamples=resamples)
+            before, after = (runs(task, name, split, metric) for name in (baseline, system))
+            if metric == "accuracy" and not (before and after and len({run.signature for run in before + after}) == 1):
+                untested |= {f"{task}/{baseline}", f"{task}/{system}"}
+                continue
+            test = compare(before, after, resamples)
             numbers = (test.baseline, test.system, test.difference, test.low, test.high, test.p_value)
-            counts = (len(seeds[baseline]), len(seeds[system]), resamples)
+            counts = (len(before), len(after), resamples)
             over_seeds = [round(bound, 6) for bound in test.over_seeds or (math.nan, math.nan)]
             row = (task, baseline, system, split, metric, *(round(n, 6) for n in numbers), *counts, *over_seeds)
             rows.append(dict(zip(COMPARISONS, row, strict=True)))
+    if untested:
+        log.warning(
+            f"Some differences on suites are not tested, since the probes of {', '.join(sorted(untested))} hold no "
+            f"verdicts on the same items. Delete their folders under {results.folder / 'probes'} and run again."
+        )
     return rows

@@ -19,7 +19,7 @@ def read_distances(results: Results, task: str) -> pd.DataFrame:
     """A row for each suite, system and distance."""
     frames = []
     for run in results.runs[(results.runs["task"] == task) & (results.runs["status"] == "finished")].itertuples():
-        path = results.folder / "probes" / task / run.system / f"seed{run.seed}" / "suites.csv"
+        path = results.probes_folder(task, run.system, run.seed) / "suites.csv"
         if path.is_file():
             frames.append(read_csv(path, SUITES).assign(system=run.system))
     if not frames:

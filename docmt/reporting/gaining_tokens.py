@@ -12,7 +12,7 @@ def gaining_tokens(results: Results, task: str) -> Table:
     """From each system's first seed."""
     columns = {}
     for system, seed in first_seeds(results, task).items():
-        path = results.folder / "probes" / task / system / f"seed{seed}" / "probes.json"
+        path = results.probes_folder(task, system, seed) / "probes.json"
         if path.is_file() and (tokens := read_record(path, "probes").get("tokens")):
             columns[system] = [f"{entry['token']} {number(entry['gain'], 2, '+')}" for entry in tokens]
     depth = max(map(len, columns.values()), default=0)

@@ -119,6 +119,9 @@ class Results:
         kind = f"metrics/{metric}" if metric in self.added_metrics else "scores"
         return self.folder / kind / task / system / f"seed{seed}"
 
+    def probes_folder(self, task: str, system: str, seed: int | str) -> Path:
+        return self.folder / "probes" / task / system / f"seed{seed}"
+
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
         """An added metric whose scores are all small gets more digits."""

@@ -1,6 +1,8 @@
 import pytest
 
 from docmt.cli.main import main
+from docmt.evaluation.probe_files import ITEMS, item_records, write_items
+from docmt.evaluation.suites import Item, Suite
 from docmt.reporting.collect import pairs
 from docmt.reporting.results import Results
 
@@ -16,6 +18,49 @@ def test_the_tidy_files_hold_every_run(collected):
     assert test["difference"] == pytest.approx(after - before, abs=1e-3)
     assert 0 < test["low"] < test["difference"] < test["high"] and test["system_seeds"] == 2
     assert results.comparison("ted", "transformer", "han", "test", "meteor")["system_seeds"] == 1
+
+
+RUNS = [f"ted/{system}/seed{seed}" for system in ("pgc4nmt", "pgc4nmt+pgc") for seed in (1, 2)]
+
+
+def write_verdicts(folder, run, rights, sources=range(100)):
+    suite = Suite("deixis", [Item([f"Source {number}"], 0, [], ["a", "b"], 0) for number in sources])
+    write_items(folder / "probes" / run / ITEMS, item_records(suite, [[right, 0.5] for right in rights]))
+
+
+def suite_test(folder):
+    assert main(["collect", str(folder), "--runs", *RUNS]) == 0
+    return Results(folder).comparison("ted", "pgc4nmt", "pgc4nmt+pgc", "deixis", "accuracy")
+
+
+def test_a_suite_is_tested_over_its_items_and_over_seeds(folder):
+    for run, count in zip(RUNS, (70, 72, 50, 52), strict=True):
+        write_verdicts(folder, run, [number < count for number in range(100)])
+    test = suite_test(folder)
+    assert (test["baseline_value"], test["system_value"], test["difference"]) == (71, 51, -20)
+    assert (test["low"], test["high"]) == pytest.approx((-27.6, -12.4), abs=1)  # ± 1.96 standard errors
+    assert (test["seed_low"], test["seed_high"]) == pytest.approx((-26.08, -13.92), abs=0.01)  # ± 4.303 · √2
+    assert "\\*\\*↓" in (folder / "summary.md").read_text("utf-8")
+    assert main(["table", str(folder), "differences"]) == 0
+    assert "Accuracy, deixis" in (folder / "tables/differences.md").read_text("utf-8")
+
+
+def test_items_of_one_source_count_as_one_piece_of_evidence(folder):
+    for run in RUNS:
+        write_verdicts(folder, run, ["+" in run] * 100, [number % 2 for number in range(100)])
+    test = suite_test(folder)
+    assert (test["difference"], test["p_value"]) == (100, 0.5)
+
+
+@pytest.mark.parametrize("last", [None, range(1, 101)], ids=["no verdicts", "other items"])
+def test_unlike_probes_are_not_compared_and_a_warning_says_so(folder, caplog, last):
+    for run in RUNS[:-1]:
+        write_verdicts(folder, run, [True] * 100)
+    if last:
+        write_verdicts(folder, RUNS[-1], [True] * 100, last)
+    assert not suite_test(folder)
+    assert "the probes of ted/pgc4nmt, ted/pgc4nmt+pgc hold no verdicts on the same items" in caplog.text
+    assert Results(folder).comparison("ted", "pgc4nmt", "pgc4nmt+pgc", "test", "bleu")
 
 
 def test_each_system_is_tested_against_its_baselines():
