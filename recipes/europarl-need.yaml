@@ -1,4 +1,5 @@
-# Whether sampling by need helps on Europarl, English to French, where few sentences need their context.
+# Whether sampling by need, word dropout or split sentences help on Europarl,
+# English to French, where few sentences need their context.
 # The splits are not shipped: docs/experiments.md says how they were made.
 name: europarl-need
 preset: cpu
@@ -26,6 +27,8 @@ models:
 systems:
   concat: {baseline: concat}
   sampled: {model: concat, schedule: {context_sampling: 0.8}, baseline: concat}
+  dropped: {model: concat, schedule: {word_dropout: 0.2}, baseline: concat}
+  split: {model: concat, schedule: {split_sentences: 0.5}, baseline: concat}
 
 decoding: {beam: 2}
 gain_sentences: 300

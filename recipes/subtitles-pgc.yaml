@@ -36,7 +36,7 @@ systems:
   pgc4nmt:
   pgc4nmt+pgc:
   pgc4nmt+pgc-sentence:  # pre-trained without context
-  decoder+pgc: {model: pgc4nmt, schedule: {load_decoder: true}}
+  decoder+pgc-sentence: {model: pgc4nmt, schedule: {load_decoder: true}}
   long: {model: pgc4nmt, schedule: {updates: 6000}}  # gets the pre-training's tokens as well
   t5: {model: pgc4nmt, backbone: google-t5/t5-small}
   t5+pgc:
@@ -44,5 +44,5 @@ systems:
 decoding: {beam: 2}
 gain_sentences: 100
 tables:
-  pairs: [[long, pgc4nmt+pgc], [pgc4nmt+pgc-sentence, pgc4nmt+pgc], [pgc4nmt+pgc, decoder+pgc]]
+  pairs: [[long, pgc4nmt+pgc], [pgc4nmt, decoder+pgc-sentence], [pgc4nmt+pgc, decoder+pgc-sentence]]
   include: [pgc_table2, context, differences]

@@ -20,7 +20,7 @@ tasks:
     suites: contrapro
 
 schedules:
-  default: {updates: 500}
+  default: {learning_rate: 0.002}
 
 seeds: [1, 2, 3]
 systems:
