@@ -38,7 +38,11 @@ systems:
   pgc4nmt+pgc-sentence:  # pre-trained without context
   decoder+pgc-sentence: {model: pgc4nmt, schedule: {load_decoder: true}}
   long: {model: pgc4nmt, schedule: {updates: 6000}}  # gets the pre-training's tokens as well
-  t5: {model: pgc4nmt, backbone: google-t5/t5-small}
+  t5:  # the same run as `pgc4nmt` in subtitles.yaml
+    model: pgc4nmt
+    backbone: google-t5/t5-small
+    size: {max_sentences: 30}
+    schedule: {learning_rate: 0.002}
   t5+pgc:
 
 decoding: {beam: 2}

@@ -133,6 +133,16 @@ def test_ted_needs_no_file_of_the_user(new_project):
     assert under("models", written) == runs(["en-de"], TRIO)
 
 
+def test_pgc_on_a_backbone_is_compared_with_the_published_context_model(repository):
+    context, pgc = (
+        load_config(yaml.safe_load((repository / f"recipes/{name}.yaml").read_bytes()))
+        for name in ("subtitles", "subtitles-pgc")
+    )
+    published = context.system("pgc4nmt", "en-de")
+    assert pgc.system("t5", "en-de") == published
+    assert pgc.system("t5+pgc", "en-de").run == published.run
+
+
 def test_the_paper_recipes_have_the_published_settings(repository):
     pgc, bert = (
         load_config(yaml.safe_load((repository / f"recipes/{name}-paper.yaml").read_bytes()))
