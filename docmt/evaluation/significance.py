@@ -23,7 +23,7 @@ class Comparison:
 
 
 def interval_over_seeds(baseline: list[float], system: list[float]) -> tuple[float, float] | None:
-    """Unpaired, since one seed gives two different networks nothing in common."""
+    """Unpaired, since two systems at one seed need have nothing in common. Where they do, the interval is too wide."""
     counts = np.array([len(baseline), len(system)])
     if counts.min() < 2:
         return None
