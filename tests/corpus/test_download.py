@@ -11,7 +11,7 @@ from docmt.corpus.download import Download
 from docmt.corpus.reader import read_corpus
 from docmt.corpus.spec import CorpusSpec
 
-BODY = gzip.compress(b"a\nb\n\nc\n")
+BODY = gzip.compress(b"a\nb\n\nc\n", mtime=0)  # in a test's name, which every worker must collect alike
 CHECKSUM = f"md5:{hashlib.md5(BODY).hexdigest()}"
 
 

@@ -169,7 +169,7 @@ def test_a_table_may_be_one_side(read, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.csv.gz", gzip.compress(b"a,A\nb,B"), "line 1: .*columns are: 'a', 'A'"),
+        ("t.csv.gz", gzip.compress(b"a,A\nb,B", mtime=0), "line 1: .*columns are: 'a', 'A'"),
         ("t.tsv", "French\tGerman\na\tA", "no column is known to hold the en text.*'French', 'German'"),
         ("t.tsv", "en\tde\ta\tA\nen\tde\tb\tB", "line 1: .*found 4 column"),
         ("t.csv", "source,target,reference\na,A,B", "ambiguous whether the target is 'target' or 'reference'"),
