@@ -57,7 +57,7 @@ def build_translator(name: str, size: Size, vocabulary: int, arguments: argparse
 
 def time_ours(name: str, size: str, documents: Documents, arguments: argparse.Namespace, saved: Path) -> Figures:
     model = build_translator(name, SIZES[size], VOCABULARY[size], arguments)
-    search = Search(beam=BEAM, precision=arguments.precision)
+    search = Search(beam=BEAM, precision=arguments.precision, batch_sentences=arguments.batch_sentences)
     with patch("docmt.decoding.documents.length_limit", lambda lengths: np.full_like(lengths, STEPS - 1)):
         translate_ids(model, [documents[0][:2]], search)
         wait_for(model.device)
@@ -97,6 +97,7 @@ def main() -> None:
     parser.add_argument("--small", type=int, default=12, help="documents that `small` translates")
     parser.add_argument("--base", type=int, default=4, help="documents that `base` translates")
     parser.add_argument("--in-order", type=int, default=48, help="documents that the models in order translate")
+    parser.add_argument("--batch-sentences", type=int, default=Search().batch_sentences, help="of our search")
     parser.add_argument("--no-peers", action="store_true", help="implied on a GPU")
     parser.set_defaults(precision="fp32")
     arguments = parser.parse_args()

@@ -61,7 +61,7 @@ PRETRAINING_TOKENS = 8192
 def plan_updates(model: Model, text: Text, batches: str, tokens: int) -> tuple[Examples, list[np.ndarray]]:
     if batches == "pgc":
         instances = Pretraining(text.source, text.source.pieces(SENTENCES), Noise(), text.vocabulary, seed=0)
-        return instances, Shuffled(instances, PRETRAINING_TOKENS, seed=0)[0]
+        return instances, Shuffled(instances, tokens, seed=0)[0]
     units = text.source.pieces(SENTENCES) if batches == "documents" else units_of(model, text.source)
     examples = Translation(model, text.source, text.target, units)
     if batches != "sorted":
@@ -86,10 +86,10 @@ class Updater:
         return int(self.sizes[units].sum())
 
 
-def time_ours(case: Sequence[str], text: Text, arguments: argparse.Namespace) -> Figures:
+def time_ours(case: Sequence[str], text: Text, arguments: argparse.Namespace, batch_tokens: int) -> Figures:
     name, size, batches = case
     model = build(name, SIZES[size], text.vocabulary, arguments)
-    examples, updates = plan_updates(model, text, batches, arguments.batch_tokens)
+    examples, updates = plan_updates(model, text, batches, batch_tokens)
     update = Updater(model, examples, arguments.precision)
     with FlopCounterMode(display=False) as counter:
         warm_up_tokens = update(updates[0], updates[1])
@@ -139,7 +139,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cases = {"ceiling": partial(isolated, time_ceiling, arguments)}
         for name, case in ours.items():
-            cases[name] = partial(isolated, time_ours, case, texts[case[1]], arguments)
+            tokens = PRETRAINING_TOKENS if name in PRETRAINING else arguments.batch_tokens
+            cases[name] = partial(isolated, time_ours, case, texts[case[1]], arguments, tokens)
             if name in SIZES and setting["device"] == "cpu" and not arguments.no_peers:
                 folder = Path(scratch, name)
                 eole_training.write_task(folder, texts[name], SIZES[name], arguments.batch_tokens, setting["precision"])

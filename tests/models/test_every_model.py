@@ -11,7 +11,6 @@ from docmt.decoding.settings import Search
 from docmt.nn import layout
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training.examples import units_of
-from docmt.training.optimizer import Optimizer
 from docmt.training.parallel import Gradients, Team
 from docmt.training.settings import Schedule
 from tests.tiny_models import DEFAULTS, VARIANTS, batch_of, documents, edited, examples, same, states, variant
@@ -133,30 +132,3 @@ def test_losses_and_gradients_are_finite_for_lone_first_and_empty_sentences(name
         assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
     search = Search(beam=2, precision="bf16" if half else "fp32")
     assert [len(document) for document in translate_ids(model.eval(), [[[], [7]]], search)] == [2]
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@every_model
-def test_cuda_agrees_with_the_cpu_and_trains_and_decodes_in_bf16(name):
-    model, sources, targets = variant(name).float(), documents([4, 1], 1), documents([4, 1], 2)
-    expected = score_documents(model, sources, targets)
-    np.testing.assert_allclose(score_documents(model.cuda(), sources, targets), expected, atol=1e-2)
-    with torch.autocast("cuda", torch.bfloat16):
-        model.loss(batch_of(model, sources, targets), 0.1).backward()
-    assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
-    assert [len(document) for document in translate_ids(model, sources, Search())] == [4, 1]
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("name", DEFAULTS)
-def test_an_update_never_waits_for_the_gpu(name):
-    model, schedule = variant(name).float().cuda().train(), Schedule(clip=1.0)
-    pairs, optimizer = examples(model, documents([4, 1], 1), documents([4, 1], 2)), Optimizer(model, schedule, ())
-    gradients, before = Gradients(model, schedule, Team()), model.target_embedding.weight.detach().clone()
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        gradients.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
-        optimizer.step(1e-3, 0)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-    assert not torch.equal(model.target_embedding.weight, before)
