@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,28 +19,23 @@ from docmt.decoding.scoring import Question, score_documents, score_questions
 from docmt.decoding.settings import Search
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.nn.device import explain_memory
-from docmt.training.job import train
 from docmt.training.optimizer import Optimizer
 from docmt.training.parallel import Gradients, Team
 from docmt.training.settings import Schedule
 from tests.tiny_checkpoints import BUILDERS, SOURCES, TARGETS
 from tests.tiny_models import DEFAULTS, VARIANTS, documents, examples, variant
-from tests.tiny_task import learning_run, on_backbone, pretraining_inputs, toy_documents, toy_run
-from tests.training.test_resuming import stop_at
+from tests.tiny_task import learning_run, on_backbone, pretraining_inputs, toy_documents, toy_run, train_toy
+from tests.training.test_resuming import interrupt
 
 GPU, CPU = torch.device(os.environ.get("DOCMT_TEST_DEVICE", "cuda")), torch.device("cpu")
 pytestmark = pytest.mark.skipif(GPU.type == "cuda" and not torch.cuda.is_available(), reason="needs a GPU")
 every_model = pytest.mark.parametrize("name", VARIANTS)
+train_on_gpu = partial(train_toy, device=GPU.type)
 PAIRS = documents([4, 1, 6], 1, 20), documents([4, 1, 6], 2, 20)
 
 
 def error(found, expected):
     return float((found.cpu().double() - expected).norm() / expected.norm())
-
-
-def train_on_gpu(run, inputs, output):
-    train(run, inputs, 1, output, output.with_suffix(".resume"), GPU.type)
-    return output
 
 
 @every_model
@@ -114,9 +110,7 @@ def test_pretraining_is_transferred_and_a_stopped_run_resumes(toy_task, tmp_path
     pgc = train_on_gpu(toy_run(noise={}), pretraining_inputs(toy_task), tmp_path / "pgc")
     job = toy_run(optimizer="adam", learning_rate=1e-3, word_dropout=0.1), replace(toy_task, pretrained=pgc)
     whole = train_on_gpu(*job, tmp_path / "whole")
-    with monkeypatch.context() as patch, pytest.raises(DocmtError, match="signal at update 7"):
-        stop_at(patch, 7)
-        train_on_gpu(*job, tmp_path / "resumed")
+    interrupt(monkeypatch, 7, *job, tmp_path / "resumed", device=GPU.type)
     found, expected = (read_tensors(folder / WEIGHTS) for folder in (train_on_gpu(*job, tmp_path / "resumed"), whole))
     for key in expected:  # a key's bias has only rounding for a gradient, which Adam scales up
         assert "key.bias" in key or torch.allclose(found[key], expected[key], atol=1e-4), key

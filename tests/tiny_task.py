@@ -76,6 +76,6 @@ def learning_run(model, **size):
     return toy_run(model, size=size, updates=80, validate_every=80, batch_tokens=96, learning_rate=0.01)
 
 
-def train_toy(run, inputs, output, seed=1):
-    train(run, inputs, seed, output, output.with_suffix(".resume"), "cpu")
+def train_toy(run, inputs, output, seed=1, device="cpu"):
+    train(run, inputs, seed, output, output.with_suffix(".resume"), device)
     return output

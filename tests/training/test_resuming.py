@@ -31,10 +31,10 @@ def stop_at(monkeypatch, update, number=signal.SIGTERM):
     monkeypatch.setattr(Trainer, "_update", update_and_signal)
 
 
-def interrupt(monkeypatch, update, *job, number=signal.SIGTERM):
+def interrupt(monkeypatch, update, *job, number=signal.SIGTERM, device="cpu"):
     with monkeypatch.context() as patch, pytest.raises(DocmtError, match=f"signal at update {update}"):
         stop_at(patch, update, number)
-        train_toy(*job)
+        train_toy(*job, device=device)
     assert not job[2].exists()
 
 
