@@ -2,7 +2,8 @@
 
     PYTHONPATH=. python benchmarks/gpu.py --json
 
-The timings need only torch, NumPy, pydantic and PyYAML. The text is random ids.
+The timings need only torch, NumPy, pydantic and PyYAML; the tests need docmt's `dev` extra.
+The text is random ids.
 `--rehearse` runs the same steps on a CPU with tiny layers, to check the script; its figures mean nothing.
 """
 
@@ -25,13 +26,13 @@ from workload import SIZES, VOCABULARY, documents_of, random_text
 from docmt.errors import DocmtError
 from docmt.nn.device import choose_device
 
-PAPERS_VOCABULARY = 30_000
-# Case -> model, what its batches hold, and their target tokens.
+PAPERS_VOCABULARY, TEST_SECONDS = 30_000, 240
+# Case -> model, what its batches hold, and their target tokens unless --batch-tokens gives them.
 TRAINING = {
     "pretraining": ("pgc4nmt", "pgc", train.PRETRAINING_TOKENS),
     "pretraining_large": ("pgc4nmt", "pgc", 32_768),
-    "finetuning": ("pgc4nmt", "own", 4096),
-    "finetuning_transformer": ("transformer", "own", 4096),
+    "finetuning": ("pgc4nmt", "own", None),
+    "finetuning_transformer": ("transformer", "own", None),
 }
 # Case -> model, and the sentences that it searches at once.
 SEARCH = {
@@ -47,7 +48,7 @@ CASES = ("tests", *TRAINING, *SEARCH, "operators")
 
 def run_tests() -> dict[str, Any]:
     command = [sys.executable, "-m", "pytest", "-q", "--numprocesses=4", "tests/test_cuda.py"]
-    return {"passed": not subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode}
+    return {"passed": not subprocess.run(command, cwd=ROOT, stdout=sys.stderr, timeout=TEST_SECONDS).returncode}
 
 
 def measure(name: str, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -59,7 +60,8 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, Any]:
     text = random_text(400, VOCABULARY["base"])
     if name in TRAINING:
         model, batches, tokens = TRAINING[name]
-        return train.time_ours((model, "base", batches), text, arguments, 512 if arguments.rehearse else tokens)
+        tokens = 512 if arguments.rehearse else tokens or arguments.batch_tokens
+        return train.time_ours((model, "base", batches), text, arguments, tokens)
     model, arguments.batch_sentences = SEARCH[name]
     documents = documents_of(text.source)[: 1 if arguments.rehearse else 192]
     with tempfile.TemporaryDirectory() as folder:
@@ -70,6 +72,7 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, Any]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=float, default=8, help="of each kind of training")
+    parser.add_argument("--batch-tokens", type=int, default=4096, help="in fine-tuning")
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
     parser.add_argument("--threads", type=int, default=4)
     parser.add_argument("--rehearse", action="store_true")
