@@ -18,7 +18,7 @@ from workload import SIZES, VOCABULARY, Text, add_arguments, build, load_text, p
 
 from docmt.models import MODELS
 from docmt.models.base import Model
-from docmt.training.examples import Examples, Translation
+from docmt.training.examples import Examples, TranslationExamples
 
 LIMIT_MB = 12_000
 PAPER_VOCABULARY, PAPER_TOKENS = 30_000, 4096
@@ -59,7 +59,7 @@ def by_length(name: str, length: int, text: Text, arguments: argparse.Namespace)
     size = SIZES["small"].model_copy(update={"max_sentences": length})
     model, starts = build(name, size, text.vocabulary, arguments), np.arange(0, max(LENGTHS) + 1, length)
     source, target = (replace(store, document_offsets=starts) for store in (text.source, text.target))
-    examples = Translation(model, source, target, source.pieces(length))
+    examples = TranslationExamples(model, source, target, source.pieces(length))
     return one_update(model, examples, np.arange(len(starts) - 1), arguments.precision, warm_up=True)
 
 

@@ -104,7 +104,7 @@ def count_search(arguments: argparse.Namespace, changes: dict[str, int], vocabul
 def count(arguments: argparse.Namespace) -> dict[str, Any]:
     on_gpu = choose_device(arguments.device).type == "cuda"
     shape = ({}, 30_000) if on_gpu else (NARROW, 500)
-    with patch("docmt.nn.processor.kind", lambda device: "cuda"):
+    with patch("docmt.nn.fast.processor.kind", lambda device: "cuda"):
         found = {"pretraining": count_pretraining(arguments, *shape), "search": count_search(arguments, *shape)}
     return {
         "counts": {f"operators_{step}": operators.total() for step, (operators, _) in found.items()},

@@ -25,8 +25,8 @@ from scale import preparation_jobs
 from docmt.corpus.lines import read_lines
 from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
-from docmt.text.model import load_text_model
-from docmt.text.tokenizer import normalise
+from docmt.text.moses_bpe import load_text_model
+from docmt.text.words import normalise
 
 RATIOS = {"prepare": (["peer"], ["docmt"]), "prepare_exact": (["peer"], ["exact"])}
 KEEP_EVERYTHING = json.dumps({"max_words": 10**9, "max_characters": 10**9})

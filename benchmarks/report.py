@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from docmt.corpus.documents import Document
-from docmt.evaluation.suites import load_suite
-from docmt.reporting.report import write_report
+from docmt.evaluation.suites.readers import load_suite
+from docmt.reporting.html.report import write_report
 from docmt.reporting.results import Results
 from tests.report_page import chromium, write_results
 

@@ -46,7 +46,7 @@ from docmt.errors import DocmtError
 from docmt.models.folder import TrainedModel
 from docmt.nn.device import tune_process
 from docmt.text.symbols import EOS
-from docmt.training.examples import Shuffled, Translation, units_of
+from docmt.training.examples import Shuffled, TranslationExamples, units_of
 
 NAME, UPDATES = "google-t5/t5-small", 4
 # CTranslate2's type, whether each core has a batch of its own, and the sentences in a batch.
@@ -78,7 +78,7 @@ def time_updates(source: TokenStore, target: TokenStore, updates: list[np.ndarra
     for module in model.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0
-    update = Updater(model, Translation(model, source, target, units_of(model, source)), "fp32")
+    update = Updater(model, TranslationExamples(model, source, target, units_of(model, source)), "fp32")
     for units in updates:
         update(units)
         times.append(time.perf_counter())
@@ -131,7 +131,7 @@ class Task:
         """Both sides train every weight on the same batches, in fp32 and without dropout."""
         model, targets = self.trained.model, [self.trained.target_text.encode(line) for line in self.references]
         source, target = TokenStore.of([self.sources]), TokenStore.of([targets])
-        examples = Translation(model, source, target, units_of(model, source))
+        examples = TranslationExamples(model, source, target, units_of(model, source))
         updates = Shuffled(examples, self.arguments.batch_tokens, seed=0)[0][:UPDATES]
         if by_length:  # the same sentences in as many updates, with less padding
             timed = np.concatenate(updates[1:])

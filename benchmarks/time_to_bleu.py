@@ -22,12 +22,12 @@ from workload import Text, add_arguments, build, real_text, set_up
 from docmt.corpus.lines import read_lines
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
-from docmt.experiment.presets import PRESETS
+from docmt.experiment.config.presets import PRESETS
 from docmt.nn.device import uses_bf16
 from docmt.nn.size import Size
-from docmt.training.examples import Shuffled, Translation, units_of
+from docmt.training.examples import Shuffled, TranslationExamples, units_of
 from docmt.training.optimizer import Optimizer, rate_share
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
 
 SIZE = Size(width=128, heads=4, ffn=512, encoder_layers=2, decoder_layers=2, norm="pre", rotary=True, dropout=0)
@@ -53,8 +53,8 @@ Ids = list[list[int]]
 def train_ours(text: Text, dev: Ids, updates: int, arguments: argparse.Namespace) -> tuple[Ids, float]:
     schedule = Schedule(**OURS | arguments.ours, precision=arguments.precision)
     model = build("transformer", SIZE, text.vocabulary, arguments).train()
-    examples = Translation(model, text.source, text.target, units_of(model, text.source))
-    gradients, epochs = Gradients(model, schedule, Team()), Shuffled(examples, schedule.batch_tokens, seed=0)
+    examples = TranslationExamples(model, text.source, text.target, units_of(model, text.source))
+    gradients, epochs = Gradients(model, schedule, ProcessGroup()), Shuffled(examples, schedule.batch_tokens, seed=0)
     optimizer = Optimizer(model, schedule, (), uses_bf16(model.device, schedule.precision))
     start = time.perf_counter()
     for step, units in enumerate(islice(chain.from_iterable(epochs[epoch] for epoch in count()), updates), 1):

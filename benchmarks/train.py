@@ -34,9 +34,9 @@ from workload import (
 
 from docmt.models.base import Model
 from docmt.nn.device import choose_device, tune_process, uses_bf16
-from docmt.training.examples import Examples, Pretraining, Shuffled, Translation, cut, units_of
+from docmt.training.examples import Examples, PretrainingExamples, Shuffled, TranslationExamples, cut, units_of
 from docmt.training.optimizer import Optimizer
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Noise, Schedule
 
 CONTEXT_MODELS = ("doct", "han", "san", "mcn", "pgc4nmt")
@@ -60,10 +60,10 @@ PRETRAINING_TOKENS = 8192
 
 def plan_updates(model: Model, text: Text, batches: str, tokens: int) -> tuple[Examples, list[np.ndarray]]:
     if batches == "pgc":
-        instances = Pretraining(text.source, text.source.pieces(SENTENCES), Noise(), text.vocabulary, seed=0)
+        instances = PretrainingExamples(text.source, text.source.pieces(SENTENCES), Noise(), text.vocabulary, seed=0)
         return instances, Shuffled(instances, tokens, seed=0)[0]
     units = text.source.pieces(SENTENCES) if batches == "documents" else units_of(model, text.source)
-    examples = Translation(model, text.source, text.target, units)
+    examples = TranslationExamples(model, text.source, text.target, units)
     if batches != "sorted":
         return examples, Shuffled(examples, tokens, seed=0)[0]
     updates = cut(np.argsort(examples.sizes, kind="stable"), examples.sizes, tokens)
@@ -76,7 +76,7 @@ class Updater:
     def __init__(self, model: Model, examples: Examples, precision: str) -> None:
         schedule = Schedule(precision=precision)
         self.model, self.examples, self.sizes = model.train(), examples, examples.sizes
-        self.gradients, self.optimizer = Gradients(model, schedule, Team()), Optimizer(model, schedule, ())
+        self.gradients, self.optimizer = Gradients(model, schedule, ProcessGroup()), Optimizer(model, schedule, ())
 
     def __call__(self, units: np.ndarray, following: np.ndarray | None = None) -> int:
         if following is not None:

@@ -69,7 +69,7 @@ def real_text(arguments: argparse.Namespace, vocabulary: int) -> tuple[Text, Any
     from docmt.corpus.reader import read_corpus
     from docmt.corpus.spec import CorpusSpec
     from docmt.errors import DocmtError
-    from docmt.text.model import TextModel
+    from docmt.text.moses_bpe import MosesBpeTokenizer
 
     spec = CorpusSpec(source=str(arguments.source.absolute()), target=str(arguments.target.absolute()))
     pieces: list[tuple[list[str], list[str]]] = []
@@ -83,7 +83,7 @@ def real_text(arguments: argparse.Namespace, vocabulary: int) -> tuple[Text, Any
         sys.exit(f"{arguments.source}: no document has {SENTENCES} sentences.")
     # One vocabulary for both sides, as the peers have. Characters take some of its places.
     sentences = [sentence for piece in pieces for side in piece for sentence in side]
-    model = TextModel.from_sentences("en", sentences, vocabulary - 500)
+    model = MosesBpeTokenizer.from_sentences("en", sentences, vocabulary - 500)
     sides = ([[model.encode(sentence) for sentence in piece[side]] for piece in pieces] for side in (0, 1))
     return Text(*map(TokenStore.of, sides), max(vocabulary, len(model))), model
 

@@ -15,18 +15,18 @@ from docmt.corpus.lines import clean_sentence
 from docmt.corpus.spec import CorpusSpec
 from docmt.errors import DocmtError
 from docmt.evaluation import significance
-from docmt.evaluation.metric import Metric, blamed_on
-from docmt.evaluation.metrics import METRICS, load_metrics, measure
+from docmt.evaluation.metrics.base import Metric, blamed_on
+from docmt.evaluation.metrics.standard import METRICS, load_metrics, measure
+from docmt.evaluation.metrics.statistics import Statistics
 from docmt.evaluation.plain_files import plain_translations, read_output
-from docmt.evaluation.scored_files import Outline, read_scored_file
+from docmt.evaluation.scored_files import ReferenceOutline, read_scored_file
 from docmt.evaluation.settings import Scoring
-from docmt.evaluation.statistics import Statistics
 from docmt.reporting.results import Results
 from docmt.settings import validate
 from docmt.text.languages import normalise_language
 
 FilePath = str | os.PathLike[str]
-Output = FilePath | Iterable[Iterable[str]]  # a file, or the sentences of each document
+Hypotheses = FilePath | Iterable[Iterable[str]]  # a file, or the sentences of each document
 Metrics = Sequence[str | type[Metric]] | None
 
 
@@ -62,11 +62,11 @@ def _check_corpus(corpus: Any) -> None:
             raise DocmtError(f"document {document.id!r} must have sentences, and a reference for each.")
 
 
-def _sentences(name: str, output: Output, corpus: Sequence[Document], language: str) -> list[str]:
+def _sentences(name: str, output: Hypotheses, corpus: Sequence[Document], language: str) -> list[str]:
     lengths = [len(document.source) for document in corpus]
     if isinstance(output, str | os.PathLike):
         file = read_scored_file(validate(CorpusSpec, {"source": os.fspath(output)}, name), language, "output")
-        return read_output(file, Outline("the corpus", lengths, [document.id for document in corpus]))
+        return read_output(file, ReferenceOutline("the corpus", lengths, [document.id for document in corpus]))
     documents = as_lists(output, name)
     if len(documents) != len(corpus):
         raise DocmtError(f"{name} has {len(documents)} documents, but the corpus has {len(corpus)}.")
@@ -77,7 +77,7 @@ def _sentences(name: str, output: Output, corpus: Sequence[Document], language: 
 
 
 def _measure(
-    outputs: Mapping[str, Output],
+    outputs: Mapping[str, Hypotheses],
     corpus: Sequence[Document],
     language: str,
     metrics: Metrics,
@@ -113,7 +113,7 @@ def _by_metric(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
 
 
 def score(
-    translations: Output,
+    translations: Hypotheses,
     corpus: Sequence[Document],
     target_language: str,
     *,
@@ -127,8 +127,8 @@ def score(
 
 
 def compare(
-    baseline: Output,
-    system: Output,
+    baseline: Hypotheses,
+    system: Hypotheses,
     corpus: Sequence[Document],
     target_language: str,
     *,

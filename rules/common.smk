@@ -2,12 +2,12 @@
 
 from snakemake.settings.types import DeploymentMethod
 
-from docmt.experiment.data_jobs import any_of
-from docmt.experiment.resources import Requests
-from docmt.experiment.view_jobs import TIDY
+from docmt.experiment.jobs.data import any_of
+from docmt.experiment.jobs.resources import Requests
+from docmt.experiment.jobs.reports import TIDY
 from docmt.experiment.workflow import Workflow, checked_config
 from docmt.experiment.workflow_files import docmt_command, workflow_root
-from docmt.reporting.catalogue import TABLES, table_files
+from docmt.reporting.tables.catalogue import TABLES, table_files
 from docmt.settings import NAME_PATTERN
 
 # Snakemake would merge the user's config into the demo's.

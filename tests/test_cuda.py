@@ -20,7 +20,7 @@ from docmt.decoding.settings import Search
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.nn.device import explain_memory
 from docmt.training.optimizer import Optimizer
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
 from tests.tiny_checkpoints import BUILDERS, SOURCES, TARGETS
 from tests.tiny_models import DEFAULTS, VARIANTS, documents, examples, variant
@@ -70,7 +70,7 @@ def test_the_output_layer_is_right_for_a_vocabulary_of_real_size():
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-3), ("bf16", 0.15)])
 def test_gradients_are_those_of_the_cpu(name, precision, tolerance):
     def gradient(model, precision):
-        pairs, step = examples(model.train(), *PAIRS), Gradients(model, Schedule(precision=precision), Team())
+        pairs, step = examples(model.train(), *PAIRS), Gradients(model, Schedule(precision=precision), ProcessGroup())
         for module in model.modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = 0
@@ -87,7 +87,7 @@ def test_gradients_are_those_of_the_cpu(name, precision, tolerance):
 def test_an_update_never_waits_for_the_gpu(name, optimizer):
     model, schedule = variant(name).float().to(GPU).train(), Schedule(clip=1.0, optimizer=optimizer)
     pairs, optimizer = examples(model, *PAIRS), Optimizer(model, schedule, ())
-    gradients, before = Gradients(model, schedule, Team()), model.target_embedding.weight.detach().clone()
+    gradients, before = Gradients(model, schedule, ProcessGroup()), model.target_embedding.weight.detach().clone()
     torch.cuda.set_sync_debug_mode("error")
     try:
         gradients.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)

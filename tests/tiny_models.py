@@ -10,7 +10,7 @@ from docmt.models import MODELS, model_class
 from docmt.models.base import Blueprint
 from docmt.nn.size import Size
 from docmt.text.symbols import SPECIAL_COUNT
-from docmt.training.examples import Translation, units_of
+from docmt.training.examples import TranslationExamples, units_of
 
 VOCABULARY = 30
 SIZE = {"width": 16, "heads": 2, "ffn": 24, "encoder_layers": 2, "decoder_layers": 2, "context_layers": 2}
@@ -81,7 +81,7 @@ def documents(lengths, seed=0, longest=6):
 
 def examples(model, sources, targets):
     source = TokenStore.of(sources)
-    return Translation(model, source, TokenStore.of(targets), units_of(model, source))
+    return TranslationExamples(model, source, TokenStore.of(targets), units_of(model, source))
 
 
 def batch_of(model, sources, targets):

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from docmt.preparation.store_writer import TokenBlock, write_store
-from docmt.text.model import TextModel, load_text_model
+from docmt.text.moses_bpe import MosesBpeTokenizer, load_text_model
 from docmt.training.job import Inputs, train
 from docmt.training.settings import Run
 from tests.tiny_models import SIZE
@@ -42,7 +42,7 @@ def _store_ids(folder, side, text):
 
 def prepare_toy_task(folder):
     for side, (name, language) in enumerate([("source", "en"), ("target", "de")]):
-        text = TextModel.from_sentences(language, sum(toy_documents(60, 0)[side], []), 50, "keep")  # noqa: RUF017
+        text = MosesBpeTokenizer.from_sentences(language, sum(toy_documents(60, 0)[side], []), 50, "keep")  # noqa: RUF017
         text.save(folder / f"{name}-text")
         _store_ids(folder, side, text)
     return Inputs(folder, folder / "source-text", folder / "target-text")

@@ -9,9 +9,9 @@ from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, write_record
 from docmt.models.folder import MODEL, RUN, SOURCE_TEXT, TARGET_TEXT, TrainedModel, read_description
 from docmt.nn.device import explain_memory
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 from docmt.text.languages import normalise_language
-from docmt.text.model import load_text_model
+from docmt.text.moses_bpe import load_text_model
 
 
 def _is_published(name: str) -> bool:
@@ -41,7 +41,7 @@ def open_model(
     return trained
 
 
-def open_text(name: str, side: str, source: str | None, target: str | None) -> Text:
+def open_text(name: str, side: str, source: str | None, target: str | None) -> Tokenizer:
     if not _is_published(name):
         return load_text_model(Path(name).expanduser(), side)
     trained = open_model(name, torch.device("cpu"), source, target)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from docmt.checkpoints.family import Config, Link, activation, has_own_output
+from docmt.checkpoints.family import CheckpointConfig, WeightMapping, activation, has_own_output
 from docmt.models.folder import Weights
 from docmt.nn.size import Blocks, Size
 
@@ -12,7 +12,7 @@ PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "output": 
 LEARNED_OFFSET = 2  # rows of a table of positions that are never used
 
 
-def size(config: Config, weights: Weights, norm: Literal["pre", "post"], **blocks: Any) -> Size:
+def size(config: CheckpointConfig, weights: Weights, norm: Literal["pre", "post"], **blocks: Any) -> Size:
     for key in ("attention_heads", "ffn_dim"):
         if config[f"encoder_{key}"] != config[f"decoder_{key}"]:
             raise ValueError(f"docmt needs the same {key} in the encoder and the decoder")
@@ -61,16 +61,18 @@ def _modules(size: Size) -> Iterator[tuple[str, str]]:
                 yield f"{ours}.ffn.{part}", f"{theirs}.{name}"
 
 
-def links(config: Config, size: Size) -> Iterator[Link]:
+def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
     if size.blocks.shared_embeddings:
-        yield Link("target_embedding.weight", (SHARED, SOURCE, TARGET, "lm_head.weight"))
+        yield WeightMapping("target_embedding.weight", (SHARED, SOURCE, TARGET, "lm_head.weight"))
     else:
-        yield Link("source_embedding.weight", (SOURCE,))
-        yield Link("target_embedding.weight", (TARGET, "lm_head.weight"))
+        yield WeightMapping("source_embedding.weight", (SOURCE,))
+        yield WeightMapping("target_embedding.weight", (TARGET, "lm_head.weight"))
     if not size.blocks.tied_output:
-        yield Link("output_table", ("lm_head.weight",))
+        yield WeightMapping("output_table", ("lm_head.weight",))
     if size.blocks.positions == "learned":
         for stack, side in (("encoder", "source"), ("decoder", "target")):
-            yield Link(f"{side}_embedding.positions", (f"model.{stack}.embed_positions.weight",), skip=LEARNED_OFFSET)
+            yield WeightMapping(
+                f"{side}_embedding.positions", (f"model.{stack}.embed_positions.weight",), skip=LEARNED_OFFSET
+            )
     for ours, theirs in _modules(size):
-        yield from (Link(f"{ours}.{kind}", (f"{theirs}.{kind}",)) for kind in ("weight", "bias"))
+        yield from (WeightMapping(f"{ours}.{kind}", (f"{theirs}.{kind}",)) for kind in ("weight", "bias"))

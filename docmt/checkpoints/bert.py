@@ -9,7 +9,7 @@ from docmt.checkpoints.hub import locate
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, write_record
 from docmt.models.folder import Weights
-from docmt.text.wordpiece import SPECIALS, TOKENIZER, WordPieceModel
+from docmt.text.wordpiece import SPECIALS, TOKENIZER, WordPieceTokenizer
 
 MARKER = "fetched.json"
 # Only these plain numbers of a checkpoint's config are kept: other keys can make the library fetch code.
@@ -86,6 +86,6 @@ def fetch_bert(name: str, output: Path) -> list[str]:
         for weights in partial.glob("*.safetensors"):  # the library leaves them readable only by their owner
             shutil.copymode(partial / CONFIG, weights)
         tokenizer.save_pretrained(partial)
-        WordPieceModel("en", partial / TOKENIZER)  # refuses pieces without BERT's special symbols
+        WordPieceTokenizer("en", partial / TOKENIZER)  # refuses pieces without BERT's special symbols
         write_record(partial / MARKER, "bert", {"name": name, "initialised_at_random": missing})
     return missing

@@ -12,7 +12,7 @@ from docmt.models.folder import Weights
 from docmt.nn.size import Activation, Size
 from docmt.text.languages import normalise_language
 
-Config = Mapping[str, Any]
+CheckpointConfig = Mapping[str, Any]
 
 ACTIVATIONS: dict[str, Activation] = {
     "relu": "relu",
@@ -24,7 +24,7 @@ ACTIVATIONS: dict[str, Activation] = {
 }
 
 
-class Link(NamedTuple):
+class WeightMapping(NamedTuple):
     """ours = theirs[skip:] × scale. Of several tied names, a checkpoint need hold only one."""
 
     ours: str
@@ -34,7 +34,7 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
+class LanguageTokens:
     """One language's tokens. The frame is given in pieces."""
 
     vocabulary: Mapping[str, int]
@@ -48,11 +48,13 @@ class Side:
 class Family(Protocol):
     """An adapter is a module with these names."""
 
-    def size(self, config: Config, weights: Weights) -> Size: ...
+    def size(self, config: CheckpointConfig, weights: Weights) -> Size: ...
 
-    def links(self, config: Config, size: Size) -> Iterator[Link]: ...
+    def links(self, config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]: ...
 
-    def sides(self, folder: Path, config: Config, source: str, target: str) -> tuple[Any, Side, Side]:
+    def sides(
+        self, folder: Path, config: CheckpointConfig, source: str, target: str
+    ) -> tuple[Any, LanguageTokens, LanguageTokens]:
         """The library's tokeniser, and both sides of this language pair."""
 
 

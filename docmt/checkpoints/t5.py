@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from docmt.checkpoints.family import Config, Link, Side, activation, has_own_output
+from docmt.checkpoints.family import CheckpointConfig, LanguageTokens, WeightMapping, activation, has_own_output
 from docmt.checkpoints.files import load_tokenizer
 from docmt.errors import DocmtError
 from docmt.models.folder import Weights
@@ -16,11 +16,11 @@ EMBEDDING = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_toke
 PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
 
 
-def _scales_output(config: Config) -> bool:
+def _scales_output(config: CheckpointConfig) -> bool:
     return config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
 
 
-def size(config: Config, weights: Weights) -> Size:
+def size(config: CheckpointConfig, weights: Weights) -> Size:
     kind = config.get("feed_forward_proj", "relu")
     blocks = Blocks(
         rms_norm=True,
@@ -47,29 +47,33 @@ def size(config: Config, weights: Weights) -> Size:
     )
 
 
-def links(config: Config, size: Size) -> Iterator[Link]:
-    yield Link("target_embedding.weight", EMBEDDING, size.width**-0.5)
+def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
+    yield WeightMapping("target_embedding.weight", EMBEDDING, size.width**-0.5)
     if not size.blocks.tied_output:
-        yield Link("output_table", ("lm_head.weight", *EMBEDDING), size.width**-0.5 if _scales_output(config) else 1)
+        yield WeightMapping(
+            "output_table", ("lm_head.weight", *EMBEDDING), size.width**-0.5 if _scales_output(config) else 1
+        )
     ffn = {"contract": "wo"} | ({"expand": "wi_0", "multiplier": "wi_1"} if size.blocks.gated else {"expand": "wi"})
     own, source = ("own", "SelfAttention", PROJECTIONS), ("source", "EncDecAttention", PROJECTIONS)
     for stack, depth, attentions in (
         ("encoder", size.encoder_layers, [own]),
         ("decoder", size.decoder_layers, [own, source]),
     ):
-        yield Link(f"{stack}.norm.weight", (f"{stack}.final_layer_norm.weight",))
+        yield WeightMapping(f"{stack}.norm.weight", (f"{stack}.final_layer_norm.weight",))
         distances = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
-        yield Link(f"{stack}.layers.0.own.function.distance_scores.weight", (distances,))
+        yield WeightMapping(f"{stack}.layers.0.own.function.distance_scores.weight", (distances,))
         for layer in range(depth):
             for place, (role, module, parts) in enumerate([*attentions, ("ffn", "DenseReluDense", ffn)]):
                 ours, theirs = f"{stack}.layers.{layer}.{role}", f"{stack}.block.{layer}.layer.{place}"
-                yield Link(f"{ours}.norm.weight", (f"{theirs}.layer_norm.weight",))
+                yield WeightMapping(f"{ours}.norm.weight", (f"{theirs}.layer_norm.weight",))
                 for part, name in parts.items():
                     scale = size.head_width**0.5 if part == "query" else 1
-                    yield Link(f"{ours}.function.{part}.weight", (f"{theirs}.{module}.{name}.weight",), scale)
+                    yield WeightMapping(f"{ours}.function.{part}.weight", (f"{theirs}.{module}.{name}.weight",), scale)
 
 
-def sides(folder: Path, config: Config, source: str, target: str) -> tuple[Any, Side, Side]:
+def sides(
+    folder: Path, config: CheckpointConfig, source: str, target: str
+) -> tuple[Any, LanguageTokens, LanguageTokens]:
     tasks = config.get("task_specific_params") or {}
     prompts = {
         m.groups(): tasks[m[0]]["prefix"] for m in map(re.compile(r"translation_(\w+)_to_(\w+)").match, tasks) if m
@@ -79,4 +83,4 @@ def sides(folder: Path, config: Config, source: str, target: str) -> tuple[Any, 
         raise DocmtError(f"does not translate {source}→{target}. Its pairs are {known}.")
     tokenizer = load_tokenizer(folder, "T5Tokenizer")
     vocabulary, prompt = tokenizer.get_vocab(), tokenizer.tokenize(prompts[pair].strip())
-    return tokenizer, Side(vocabulary, before=prompt), Side(vocabulary, start=tokenizer.pad_token)
+    return tokenizer, LanguageTokens(vocabulary, before=prompt), LanguageTokens(vocabulary, start=tokenizer.pad_token)

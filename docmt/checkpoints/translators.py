@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from docmt.checkpoints import m2m100, marian, mbart, t5
-from docmt.checkpoints.family import Config, Family, Link, Side
+from docmt.checkpoints.family import CheckpointConfig, Family, LanguageTokens, WeightMapping
 from docmt.checkpoints.files import CONFIG, SMALL_FILES, WEIGHT_FILES, read_json, read_weights
 from docmt.checkpoints.hub import locate
 from docmt.errors import DocmtError
@@ -18,7 +18,7 @@ from docmt.models.options import NoOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import HIDDEN
 from docmt.text.languages import normalise_language
-from docmt.text.published import NO_ROW, PublishedText, Vocabulary
+from docmt.text.published import NO_ROW, PublishedTokenizer, Vocabulary
 from docmt.text.symbols import UNK
 
 FAMILIES: dict[str, Family] = {"t5": t5, "marian": marian, "m2m_100": m2m100, "mbart": mbart}
@@ -27,13 +27,13 @@ EXPORTED = "docmt-export.json"
 TABLES = {"source_embedding.weight": 0, "target_embedding.weight": 1, "output_table": 1, "output_bias": 1}
 
 
-def _family(config: Config, where: object) -> Family:
+def _family(config: CheckpointConfig, where: object) -> Family:
     if (kind := config.get("model_type")) not in FAMILIES:
         raise DocmtError(f"{where}: its model type is {kind!r}. docmt reads the translators {', '.join(FAMILIES)}.")
     return FAMILIES[kind]
 
 
-def _text(tokenizer: Any, side: Side, language: str, rows: int) -> PublishedText:
+def _text(tokenizer: Any, side: LanguageTokens, language: str, rows: int) -> PublishedTokenizer:
     row_of, pieces = side.vocabulary, [""] * rows
     for piece, row in row_of.items():
         if row < rows:
@@ -50,10 +50,10 @@ def _text(tokenizer: Any, side: Side, language: str, rows: int) -> PublishedText
         start=row_of[side.start or tokenizer.pad_token],
     )
     definition = side.splitter.read_bytes() if side.splitter else tokenizer.backend_tokenizer.to_str().encode()
-    return PublishedText(vocabulary, definition)
+    return PublishedTokenizer(vocabulary, definition)
 
 
-def _linked(links: Iterator[Link], weights: Weights) -> Weights:
+def _linked(links: Iterator[WeightMapping], weights: Weights) -> Weights:
     found = {}
     for link in links:
         name = next((name for name in link.theirs if name in weights), None)
@@ -65,7 +65,7 @@ def _linked(links: Iterator[Link], weights: Weights) -> Weights:
 
 
 def _convert(
-    folder: Path, family: Family, config: Config, weights: Weights, languages: tuple[str, str]
+    folder: Path, family: Family, config: CheckpointConfig, weights: Weights, languages: tuple[str, str]
 ) -> TrainedModel:
     size = family.size(config, weights)
     ours = _linked(family.links(config, size), weights)
@@ -91,7 +91,7 @@ def _convert(
 def import_translator(name: str, source_language: str | None, target_language: str | None) -> TrainedModel:
     """`name` is a hub name or a transformers folder. One that docmt exported knows its languages."""
 
-    def check(folder: Path) -> tuple[Family, Config, tuple[str, str]]:
+    def check(folder: Path) -> tuple[Family, CheckpointConfig, tuple[str, str]]:
         config = read_json(folder / CONFIG)
         family, stored = _family(config, name), read_json(folder / EXPORTED) if (folder / EXPORTED).exists() else {}
         source, target = source_language or stored.get("source"), target_language or stored.get("target")
@@ -120,7 +120,7 @@ def export_translator(trained: TrainedModel, output: Path) -> None:
     """Write a transformers folder with the checkpoint's own config and tokeniser."""
     model, texts = (
         trained.model,
-        [t for t in (trained.source_text, trained.target_text) if isinstance(t, PublishedText)],
+        [t for t in (trained.source_text, trained.target_text) if isinstance(t, PublishedTokenizer)],
     )
     if CONFIG not in trained.published or len(texts) < 2:
         raise DocmtError("only a model that started from a published translator can be exported.")

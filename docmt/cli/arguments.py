@@ -76,7 +76,7 @@ def hardware(arguments: argparse.Namespace, gpus: int = 1) -> Iterator[None]:
 
 def hardware_for(metrics: Iterable[str], settings: "Scoring", arguments: argparse.Namespace) -> AbstractContextManager:
     """Most metrics need neither torch nor a GPU."""
-    from docmt.evaluation.statistics import STANDARD_METRICS
+    from docmt.evaluation.metrics.statistics import STANDARD_METRICS
 
     wanted = any(settings.added(name).kind.uses_device for name in metrics if name not in STANDARD_METRICS)
     return hardware(arguments) if wanted else nullcontext()

@@ -14,7 +14,7 @@ from pathlib import Path
 from docmt import __version__
 from docmt.errors import WARNING, DocmtError
 
-# Each name is a module of this package with `configure(parser)` and `run(arguments)`.
+# Each name is a module of this package, or of stages/, with `configure(parser)` and `run(arguments)`.
 # Only the chosen one is imported, which keeps start-up quick.
 COMMANDS = {
     "run": "run the workflow from any folder",
@@ -52,7 +52,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, add_help=name != "run")
         if argv and argv[0] == name:
-            module = importlib.import_module(f"docmt.cli.{name.replace('-', '_')}")
+            package = "docmt.cli.stages" if summary.startswith("stage:") else "docmt.cli"
+            module = importlib.import_module(f"{package}.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(handler=module.run)
     if argv and argv[0] == "run":  # its arguments are Snakemake's

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from docmt.experiment.checks import load_config
+from docmt.experiment.config.checks import load_config
 from docmt.experiment.plan import describe_plan
 from docmt.experiment.workflow_files import find_config, workflow_root
 from docmt.settings import merged, parse_yaml, read_yaml

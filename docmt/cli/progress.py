@@ -56,7 +56,7 @@ def _training(output: str) -> str | None:
     return None
 
 
-class Progress(logging.Filter):
+class ProgressFilter(logging.Filter):
     """A filter of Snakemake's messages to the terminal. Its warnings and errors pass."""
 
     def __init__(self) -> None:

@@ -41,9 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     from snakemake.cli import get_argument_parser
     from snakemake.cli import main as snakemake
 
-    from docmt.cli.progress import Progress
+    from docmt.cli.progress import ProgressFilter
 
-    options, progress, status = get_argument_parser().parse_args(resolved), Progress(), 1
+    options, progress, status = get_argument_parser().parse_args(resolved), ProgressFilter(), 1
     if not (FULL_OUTPUT in arguments.snakemake or options.dryrun or options.printshellcmds or options.verbose):
         logging.getLogger("snakemake.logging").addFilter(progress.attach)
     logging.getLogger("snakemake").propagate = False  # our handler would print each message again

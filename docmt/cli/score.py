@@ -6,14 +6,14 @@ from typing import Any
 
 from docmt.cli.arguments import add_hardware, hardware_for
 from docmt.cli.convert import column
-from docmt.corpus.formats.base import Role
+from docmt.corpus.formats.base import FileRole
 from docmt.corpus.spec import FORMATS
 from docmt.errors import DocmtError
-from docmt.evaluation.metric import ADDED_METRICS
-from docmt.evaluation.metrics import METRICS, load_metrics, measure
+from docmt.evaluation.metrics.base import ADDED_METRICS
+from docmt.evaluation.metrics.standard import METRICS, load_metrics, measure
+from docmt.evaluation.metrics.statistics import Statistics
 from docmt.evaluation.plain_files import read_translations
 from docmt.evaluation.settings import Scoring
-from docmt.evaluation.statistics import Statistics
 from docmt.settings import from_argument, validate
 from docmt.text.languages import normalise_language
 
@@ -68,7 +68,7 @@ def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[st
         options["meteor_modules"] = " ".join(arguments.meteor_modules).replace(",", " ").replace("+", " ").split()
     settings = validate(Scoring, options, "")
     language, lowercase = normalise_language(arguments.lang), arguments.lowercase
-    reading: dict[Role, dict[str, Any]] = {
+    reading: dict[FileRole, dict[str, Any]] = {
         "output": _reading(arguments.hyp_format, arguments.hyp_column),
         "reference": _reading(arguments.ref_format, arguments.ref_column),
     }

@@ -12,8 +12,8 @@ from docmt.files import atomic_file
 
 if TYPE_CHECKING:
     from docmt.decoding.settings import Search
-    from docmt.documents.cells import Document
     from docmt.models.folder import TrainedModel
+    from docmt.translation.formats.cells import ParsedFile
 
 _STREAMED = ("lines", "jsonl")
 _SUFFIXES = {".srt": "srt", ".vtt": "vtt", ".md": "markdown", ".markdown": "markdown"}
@@ -112,20 +112,20 @@ def _load_model(arguments: argparse.Namespace) -> "TrainedModel":
     return open_model(arguments.model, choose_device(arguments.device), *languages, arguments.model_class)
 
 
-def _read_document(file: str, arguments: argparse.Namespace) -> "Document | None":
+def _read_document(file: str, arguments: argparse.Namespace) -> "ParsedFile | None":
     """None for the formats that are translated as they arrive."""
     if (kind := _format(file, arguments)) in _STREAMED:
         if file != "-":
             Path(file).stat()
         return None
-    from docmt.documents.files import read_document
+    from docmt.translation.formats.files import read_document
 
     return read_document(file, kind, arguments.encoding)
 
 
-def _translate_document(document: "Document", trained: "TrainedModel", search: "Search", bar: Any) -> Iterable[str]:
+def _translate_document(document: "ParsedFile", trained: "TrainedModel", search: "Search", bar: Any) -> Iterable[str]:
     from docmt.decoding.streaming import LineStream
-    from docmt.documents.files import translate_document
+    from docmt.translation.formats.files import translate_document
 
     def translate(documents: list[list[str]]) -> list[list[str]]:
         bar.reset(total=sum(map(len, documents)))

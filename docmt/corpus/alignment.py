@@ -8,7 +8,7 @@ from itertools import groupby, islice
 
 from docmt.corpus import cutting
 from docmt.corpus.cutting import EMPTY_SENTENCES_HINT
-from docmt.corpus.formats.base import Passage, Text, check_length
+from docmt.corpus.formats.base import InputFile, Passage, check_length
 from docmt.corpus.formats.detection import BLANKS_KEPT
 from docmt.errors import DocmtError
 
@@ -16,20 +16,20 @@ log = logging.getLogger(__name__)
 
 MAX_DOCUMENTS_OUT_OF_ORDER = 100_000
 
-Row = Sequence[Passage]  # one document, as each side has it
+AlignedPassages = Sequence[Passage]  # one document, as each side has it
 
 
 @dataclass(frozen=True)
-class Side:
+class CorpusSide:
     """A file or folder in a known format. `text` is given if the file is nothing but sentences."""
 
     name: str
     format: str
     read: Callable[[], Iterator[Passage]]
-    text: Text | None = None
+    text: InputFile | None = None
 
 
-def align(sides: list[Side], index: Text | None, empty_sentences: bool) -> Iterator[Row]:
+def align(sides: list[CorpusSide], index: InputFile | None, empty_sentences: bool) -> Iterator[AlignedPassages]:
     """Each document's passages, one for each side and all of one length."""
     texts = [side.text for side in sides if side.text]
     if index and not texts:
@@ -48,7 +48,7 @@ def align(sides: list[Side], index: Text | None, empty_sentences: bool) -> Itera
     return _checked_rows(sides, streams, empty_sentences)
 
 
-def _share_breaks(sides: list[Side], empty_sentences: bool) -> list[Iterator[Passage]]:
+def _share_breaks(sides: list[CorpusSide], empty_sentences: bool) -> list[Iterator[Passage]]:
     """A side with no breaks takes those of the first side that has some."""
     if len(sides) == 1:
         return [sides[0].read()]
@@ -62,7 +62,7 @@ def _share_breaks(sides: list[Side], empty_sentences: bool) -> list[Iterator[Pas
     ]
 
 
-def _follow(text: Text, leader: Side, empty_sentences: bool) -> Iterator[Passage]:
+def _follow(text: InputFile, leader: CorpusSide, empty_sentences: bool) -> Iterator[Passage]:
     # Counting first costs a pass, but no shifted pair is ever given out.
     counts = cutting.count_lines(text)
     rows = filled = 0
@@ -87,7 +87,7 @@ def _follow(text: Text, leader: Side, empty_sentences: bool) -> Iterator[Passage
     raise DocmtError(f"{mismatch} {EMPTY_SENTENCES_HINT}") if counts.can_be(rows) else mismatch
 
 
-def _parallel_lines(texts: list[Text], counts: list[cutting.LineCounts]) -> Iterator[tuple[str, ...]]:
+def _parallel_lines(texts: list[InputFile], counts: list[cutting.LineCounts]) -> Iterator[tuple[str, ...]]:
     lines = max(count.last_filled for count in counts)
     for text, count in zip(texts, counts, strict=True):
         if count.total < lines:
@@ -96,7 +96,7 @@ def _parallel_lines(texts: list[Text], counts: list[cutting.LineCounts]) -> Iter
     return zip(*(text.lines() for text in texts), strict=False)
 
 
-def _sentence_pairs(texts: list[Text]) -> Iterator[Row]:
+def _sentence_pairs(texts: list[InputFile]) -> Iterator[AlignedPassages]:
     counts = [cutting.count_lines(text) for text in texts]
     lines = max(count.last_filled for count in counts)
     rows: Iterator[tuple[str, ...]]
@@ -114,7 +114,7 @@ def _sentence_pairs(texts: list[Text]) -> Iterator[Row]:
             yield [Passage(text.name, None, [[line]], [number]) for text, line in zip(texts, row, strict=True)]
 
 
-def _line_by_line(texts: list[Text]) -> Iterator[Row]:
+def _line_by_line(texts: list[InputFile]) -> Iterator[AlignedPassages]:
     """Only a line that is blank on every side is a break."""
     line = 1
     for filled, group in groupby(_parallel_lines(texts, list(map(cutting.count_lines, texts))), any):
@@ -132,7 +132,7 @@ def _line_by_line(texts: list[Text]) -> Iterator[Row]:
 class _Partner:
     """Gives a target's passages in the source's order: by id where both have ids."""
 
-    def __init__(self, side: Side, passages: Iterator[Passage], by_id: bool) -> None:
+    def __init__(self, side: CorpusSide, passages: Iterator[Passage], by_id: bool) -> None:
         self.side, self.passages, self.by_id = side, passages, by_id
         self.waiting: dict[str | None, deque[Passage]] = {}
 
@@ -152,7 +152,7 @@ class _Partner:
         return next((queue[0] for queue in self.waiting.values()), None) or next(self.passages, None)
 
 
-def _unpaired(passage: Passage, other: Side) -> DocmtError:
+def _unpaired(passage: Passage, other: CorpusSide) -> DocmtError:
     which = f"document {passage.id!r}" if passage.id else "the document that starts here"
     return DocmtError(f"{passage.file}, line {_line(passage, 0)}: {other.name} lacks {which}.")
 
@@ -162,7 +162,9 @@ def _line(passage: Passage, row: int) -> int:
     return passage.lines[row] if row < len(passage.lines) else max(passage.lines, default=0) + 1
 
 
-def _checked_rows(sides: list[Side], streams: list[Iterator[Passage]], empty_sentences: bool) -> Iterator[Row]:
+def _checked_rows(
+    sides: list[CorpusSide], streams: list[Iterator[Passage]], empty_sentences: bool
+) -> Iterator[AlignedPassages]:
     partners = [
         _Partner(side, stream, by_id=side.format == sides[0].format)
         for side, stream in zip(sides[1:], streams[1:], strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
-from docmt.corpus.formats.base import Passage, Text, check_length
+from docmt.corpus.formats.base import InputFile, Passage, check_length
 from docmt.errors import DocmtError
 
 Outline = Iterable[tuple[str | None, int]]  # each document's id and number of sentences
@@ -23,7 +23,7 @@ class LineCounts(NamedTuple):
         return self.last_filled <= sentences <= self.total
 
 
-def count_lines(text: Text) -> LineCounts:
+def count_lines(text: InputFile) -> LineCounts:
     total = filled = last_filled = 0
     first_blank = None
     for is_filled, group in groupby(text.lines(), bool):
@@ -36,12 +36,12 @@ def count_lines(text: Text) -> LineCounts:
     return LineCounts(total, filled, last_filled, first_blank)
 
 
-def has_breaks(text: Text) -> bool:
+def has_breaks(text: InputFile) -> bool:
     runs = (filled for filled, _ in groupby(text.lines(), bool) if filled)
     return len(list(islice(runs, 2))) == 2
 
 
-def cut(text: Text, outline: Outline, keep_blanks: bool) -> Iterator[Passage]:
+def cut(text: InputFile, outline: Outline, keep_blanks: bool) -> Iterator[Passage]:
     rows = (row for row in enumerate(text.lines(), 1) if keep_blanks or row[1])
     line = 1
     for name, length in outline:
@@ -51,14 +51,14 @@ def cut(text: Text, outline: Outline, keep_blanks: bool) -> Iterator[Passage]:
         yield Passage(text.name, name, [[sentence for _, sentence in taken]], [number for number, _ in taken])
 
 
-def count_mismatch(text: Text, counts: LineCounts, other: str, expected: int) -> DocmtError:
+def count_mismatch(text: InputFile, counts: LineCounts, other: str, expected: int) -> DocmtError:
     return DocmtError(
         f"{text.name} has {counts.filled:,} sentences and {other} has {expected:,}, "
         f"so they part at line {min(counts.filled, expected) + 1} or before it."
     )
 
 
-def cut_by_index(text: Text, index: Text, empty_sentences: bool) -> Iterator[Passage]:
+def cut_by_index(text: InputFile, index: InputFile, empty_sentences: bool) -> Iterator[Passage]:
     """The index lists each document's first line, or gives each line its document's id."""
     counts = count_lines(text)
     entries = count_lines(index).filled
@@ -80,7 +80,7 @@ def _document_id(line: str) -> str:
     return " ".join(fields)
 
 
-def _start_lines(index: Text) -> list[int]:
+def _start_lines(index: InputFile) -> list[int]:
     """The index's numbers, if it holds nothing else and they rise."""
     starts: list[int] = []
     for line in filter(None, index.lines()):
@@ -91,7 +91,7 @@ def _start_lines(index: Text) -> list[int]:
 
 
 def _cut_at_starts(
-    text: Text, counts: LineCounts, index: Text, starts: list[int], empty_sentences: bool
+    text: InputFile, counts: LineCounts, index: InputFile, starts: list[int], empty_sentences: bool
 ) -> Iterator[Passage]:
     if starts[0] > 1:
         raise index.error(1, f"start lines begin with 0 or 1, not {starts[0]}.")
@@ -105,7 +105,7 @@ def _cut_at_starts(
     return cut(text, outline, empty_sentences)
 
 
-def _refuse_blank_inside_document(text: Text, index: Text, offsets: set[int]) -> None:
+def _refuse_blank_inside_document(text: InputFile, index: InputFile, offsets: set[int]) -> None:
     sentences, blank = 0, 0
     for number, line in enumerate(text.lines(), 1):
         if line and blank and sentences not in offsets:

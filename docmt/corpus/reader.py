@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from docmt.corpus.alignment import Row, Side, align
+from docmt.corpus.alignment import AlignedPassages, CorpusSide, align
 from docmt.corpus.containers import File, Folder, locate
 from docmt.corpus.documents import Document
 from docmt.corpus.download import Download, fetch, is_url
-from docmt.corpus.formats.base import Passage, Role, Text
+from docmt.corpus.formats.base import FileRole, InputFile, Passage
 from docmt.corpus.formats.detection import BILINGUAL, READERS, detect_format
 from docmt.corpus.lines import clean_sentence
 from docmt.corpus.spec import MEMORY_FORMATS, TABLE_FORMATS, Columns, CorpusSpec, entries
@@ -82,18 +82,20 @@ class CorpusReader:
                 groups[0][0][0].name,
             )
 
-    def sides(self, paths: str | list[str] | None, role: Role, scratch: ExitStack) -> list[Side]:
+    def sides(self, paths: str | list[str] | None, role: FileRole, scratch: ExitStack) -> list[CorpusSide]:
         """Each file or folder of a setting, in its format. They can be read as long as `scratch` is open."""
         return [side for item in self._locate(paths, scratch) for side in self._sides(item, role)]
 
-    def _groups(self, scratch: ExitStack) -> list[tuple[list[Side], Text | None]]:
+    def _groups(self, scratch: ExitStack) -> list[tuple[list[CorpusSide], InputFile | None]]:
         """Each source file with its translations and its index."""
         spec = self.spec
         sources = self.sides(spec.source, "source" if spec.target else "both", scratch)
         targets = self.sides(spec.target, "reference", scratch)
         if targets and (memory := next((side for side in sources if side.format in MEMORY_FORMATS), None)):
             raise DocmtError(f"{memory.name}: a {memory.format} file holds both sides, so give it without a `target`.")
-        indexes = [Text(file, spec.encoding) for item in self._locate(spec.documents, scratch) for file in _files(item)]
+        indexes = [
+            InputFile(file, spec.encoding) for item in self._locate(spec.documents, scratch) for file in _files(item)
+        ]
         self.formats = list(dict.fromkeys(side.format for side in sources + targets))
         for kind, count in (("target", len(targets) if len(sources) > 1 else 0), ("index", len(indexes))):
             if count not in (0, len(sources)):
@@ -112,12 +114,12 @@ class CorpusReader:
                 found += locate(path, member, scratch)
         return found
 
-    def _sides(self, item: File | Folder, role: Role) -> list[Side]:
+    def _sides(self, item: File | Folder, role: FileRole) -> list[CorpusSide]:
         spec, is_target = self.spec, role in ("reference", "output")
         chosen = (is_target and spec.target_format) or spec.format
         encoding = (is_target and spec.target_encoding) or spec.encoding
         languages = self.source_language, self.target_language
-        texts = [Text(file, encoding, *languages, spec.columns or Columns(), role) for file in _files(item)]
+        texts = [InputFile(file, encoding, *languages, spec.columns or Columns(), role) for file in _files(item)]
         if not texts:
             raise DocmtError(f"{item.name}: the folder is empty.")
         if isinstance(item, Folder) and not spec.documents:
@@ -125,10 +127,10 @@ class CorpusReader:
             if chosen == "folder" or (not chosen and name == "blank-line"):
                 if not chosen:
                     _refuse_mixed_folder(item, texts)
-                return [Side(item.name, "folder", partial(_read_folder, texts, list(item.files)))]
+                return [CorpusSide(item.name, "folder", partial(_read_folder, texts, list(item.files)))]
         return [self._side(text, chosen, is_target) for text in texts]
 
-    def _side(self, text: Text, chosen: str | None, is_target: bool) -> Side:
+    def _side(self, text: InputFile, chosen: str | None, is_target: bool) -> CorpusSide:
         alone = not self.spec.target
         name = chosen or detect_format(text, alone)
         if name == "sentences" and (found := detect_format(text, alone)) in TABLE_FORMATS | MEMORY_FORMATS:
@@ -138,14 +140,14 @@ class CorpusReader:
         if is_target and name not in BILINGUAL:
             text = replace(text, language=self.target_language)
         is_bare = name in ("blank-line", "sentences")
-        return Side(text.name, name, partial(READERS[name], text), text if is_bare else None)
+        return CorpusSide(text.name, name, partial(READERS[name], text), text if is_bare else None)
 
 
 def _files(item: File | Folder) -> list[File]:
     return list(item.files.values()) if isinstance(item, Folder) else [item]
 
 
-def _refuse_mixed_folder(folder: Folder, texts: list[Text]) -> None:
+def _refuse_mixed_folder(folder: Folder, texts: list[InputFile]) -> None:
     """One file of each kind is looked at."""
     for suffix, text in {text.suffix: text for text in texts}.items():
         if suffix != texts[0].suffix and (name := detect_format(text, alone=False)) in BILINGUAL | {
@@ -155,7 +157,7 @@ def _refuse_mixed_folder(folder: Folder, texts: list[Text]) -> None:
             raise DocmtError(f"{text.name}: {name} among the plain files of {folder.name}. Choose files with a glob.")
 
 
-def _read_folder(texts: list[Text], names: list[str]) -> Iterator[Passage]:
+def _read_folder(texts: list[InputFile], names: list[str]) -> Iterator[Passage]:
     """A document's id is its file's name without the endings that all share, such as `.en.txt`."""
     ending = "".join(PurePosixPath(names[0]).suffixes)
     while not all(name.endswith(ending) for name in names):
@@ -165,7 +167,7 @@ def _read_folder(texts: list[Text], names: list[str]) -> Iterator[Passage]:
             yield passage._replace(id=clean_sentence(name.removesuffix(ending).encode(errors="replace").decode()))
 
 
-def _document(row: Row, sides: list[Side], number: int) -> Document:
+def _document(row: AlignedPassages, sides: list[CorpusSide], number: int) -> Document:
     source, *references = row[0].columns
     if len(row) > 1 or sides[0].format not in BILINGUAL:
         references = []

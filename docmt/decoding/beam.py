@@ -11,10 +11,10 @@ from torch import Tensor
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model
-from docmt.nn import processor
-from docmt.nn.packing import Packed
+from docmt.nn.fast import processor
+from docmt.nn.fast.incremental import History
+from docmt.nn.fast.inference_weights import InferenceWeights
 from docmt.nn.rows import to_device, to_host
-from docmt.nn.stepping import History
 from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT
 
 BLOCK = 64
@@ -51,9 +51,12 @@ def best_continuations(scores: np.ndarray, log_p: Tensor, count: int) -> tuple[n
 class OutputLayer:
     """Log-probabilities, padded to whole blocks, with every special symbol but EOS ruled out."""
 
-    def __init__(self, model: Model, packed: Packed | None = None) -> None:
+    def __init__(self, model: Model, packed: InferenceWeights | None = None) -> None:
         layer = model.token_scorer
-        self.table, self.logits = layer.table, (packed or Packed("fp32")).output(layer.table, layer.bias, BLOCK)
+        self.table, self.logits = (
+            layer.table,
+            (packed or InferenceWeights("fp32")).output(layer.table, layer.bias, BLOCK),
+        )
         self._special = to_device(np.setdiff1d(np.arange(SPECIAL_COUNT), EOS), layer.table.device)
 
     def __call__(self, states: Tensor) -> Tensor:

@@ -13,11 +13,11 @@ from docmt.decoding.settings import Search
 from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Memories, Model
 from docmt.models.batches import cut, token_counts
-from docmt.nn import processor
 from docmt.nn.device import explain_memory
-from docmt.nn.packing import inference
+from docmt.nn.fast import processor
+from docmt.nn.fast.incremental import History
+from docmt.nn.fast.inference_weights import inference
 from docmt.nn.rows import Memory, Rows
-from docmt.nn.stepping import History
 
 Ids = list[int]
 ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text one job holds

@@ -15,8 +15,8 @@ from docmt.decoding.workers import Report, worker_count
 from docmt.errors import DocmtError
 from docmt.models.base import Model
 from docmt.models.transformer import Transformer
+from docmt.nn.fast.inference_weights import weights_state
 from docmt.nn.linear import joined_weights
-from docmt.nn.packing import weights_state
 from docmt.nn.rows import ALL
 from docmt.text.symbols import EOS, SPECIAL_COUNT, UNK
 

@@ -18,9 +18,9 @@ from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model, Reach
 from docmt.models.concat import Windows
 from docmt.models.folder import TrainedModel
-from docmt.nn.loss import Output
+from docmt.nn.fast.incremental import History, IncrementalState
+from docmt.nn.fast.loss import Output
 from docmt.nn.rows import Rows
-from docmt.nn.stepping import History, Stepping
 from docmt.text.symbols import EOS
 
 PLAUSIBLE = 0.02  # of the likeliest token's probability, for the sentence alone
@@ -37,10 +37,10 @@ def guide(alone: Tensor, windowed: Tensor) -> Tensor:
     return alone.scatter_(1, tokens, torch.where(plausible, mixed.log_softmax(1) + mass, own))
 
 
-class _Paired(Stepping):
+class _Paired(IncrementalState):
     """The sentence's own scope, with the window's kept in step."""
 
-    def __init__(self, history: History, rows: np.ndarray, beam: int, window: Stepping, opening: int) -> None:
+    def __init__(self, history: History, rows: np.ndarray, beam: int, window: IncrementalState, opening: int) -> None:
         super().__init__(history, rows, beam)
         self.window, self.opening = window, opening  # the window's prefix already holds the opening
 
@@ -76,11 +76,13 @@ class Guided(Model):
     def encode(self, source: Rows) -> Memories:
         return {**self.model.encode(source), "window": self.model.encode(self.windows.of_source(source))["source"]}
 
-    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
         window = self.windows.begin(history, rows, beam, {"source": memories["window"]})
         return window if window.continues is None else _Paired(history, rows, beam, window, len(self.windows.opening))
 
-    def next_token_scores(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
+    def next_token_scores(
+        self, scope: IncrementalState, memories: Memories, output: Callable[[Tensor], Tensor]
+    ) -> Tensor:
         states = self.model.decode(scope, memories)
         if not isinstance(scope, _Paired) or scope.step < scope.opening:
             return output(states)

@@ -12,12 +12,12 @@ from docmt.decoding.settings import Search
 from docmt.decoding.translator import encode_document, translate_encoded, warn_of_lacking
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.folder import TrainedModel
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 
 MARKER = "decoding.json"
 
 
-def _words(text: Text, ids: list[int]) -> str | None:
+def _words(text: Tokenizer, ids: list[int]) -> str | None:
     words = text.decode_words(ids)
     return None if words is None else " ".join(words)
 

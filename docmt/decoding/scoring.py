@@ -10,26 +10,26 @@ import torch
 from docmt.corpus.store import TokenStore
 from docmt.decoding.documents import Ids
 from docmt.models.base import Model
-from docmt.models.batches import Translation, cut, token_counts, units_of
-from docmt.nn import processor
+from docmt.models.batches import TranslationExamples, cut, token_counts, units_of
 from docmt.nn.device import explain_memory
-from docmt.nn.loss import CHUNK
-from docmt.nn.packing import inference
+from docmt.nn.fast import processor
+from docmt.nn.fast.inference_weights import inference
+from docmt.nn.fast.loss import CHUNK
+from docmt.nn.fast.shared_prefix import first_copies
 from docmt.nn.rows import Batch, to_device, to_host
-from docmt.nn.twins import first_copies
 
 BATCH_TOKENS = 4096
 
 
-def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray) -> list[np.ndarray]:
+def _row_scores(model: Model, batch: Batch, rows: np.ndarray, prefix_rows: np.ndarray) -> list[np.ndarray]:
     spans = batch.target.spans[rows]
     labels = batch.labels[to_device(spans.indices(), model.device)]
     # Where a row begins as its twin does, one row of logits serves both.
-    first = first_copies(batch.target.select(rows), np.searchsorted(rows, twins[rows]))
+    first = first_copies(batch.target.select(rows), np.searchsorted(rows, prefix_rows[rows]))
     distinct, place = np.unique(first, return_inverse=True)
     order, scores = np.argsort(place, kind="stable"), np.empty(len(place))
     with inference(model, "fp32") as packed:
-        states = model.states_at(batch, rows, twins)[to_device(distinct, model.device)]
+        states = model.states_at(batch, rows, prefix_rows)[to_device(distinct, model.device)]
         layer, size = model.token_scorer, CHUNK[processor.kind(model.device)]
         output = packed.output(layer.table, layer.bias)
         for number, part in enumerate(states.split(size)):
@@ -40,7 +40,7 @@ def _row_scores(model: Model, batch: Batch, rows: np.ndarray, twins: np.ndarray)
     return np.split(scores, np.cumsum(spans.length)[:-1])
 
 
-def _score(examples: Translation, wanted: np.ndarray, repeats: np.ndarray | None = None) -> list[np.ndarray]:
+def _score(examples: TranslationExamples, wanted: np.ndarray, repeats: np.ndarray | None = None) -> list[np.ndarray]:
     """The scores of each label of the sentences whose entry in the mask `wanted` is true.
 
     A unit that `repeats` the one before it differs from it in its wanted target sentence alone.
@@ -51,9 +51,9 @@ def _score(examples: Translation, wanted: np.ndarray, repeats: np.ndarray | None
     for chosen in cut(np.arange(len(sizes)), sizes, BATCH_TOKENS) if len(sizes) else []:
         rows = np.flatnonzero(np.concatenate([wanted[first:end] for first, end in examples.units[chosen]]))
         counts = np.diff(examples.units[chosen])[:, 0]
-        twins = np.arange(counts.sum()) - np.repeat(counts * np.r_[False, repeats[chosen[1:]]], counts)
+        prefix_rows = np.arange(counts.sum()) - np.repeat(counts * np.r_[False, repeats[chosen[1:]]], counts)
         with explain_memory("Score shorter sentences, or use a device with more memory."):
-            scores += _row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows, twins)
+            scores += _row_scores(examples.model, examples.batch(chosen, 0, examples.model.device), rows, prefix_rows)
     return scores
 
 
@@ -64,7 +64,7 @@ def totals(scores: Sequence[np.ndarray]) -> np.ndarray:
 def score_tokens(model: Model, sources: Sequence[Sequence[Ids]], targets: Sequence[Sequence[Ids]]) -> list[np.ndarray]:
     """For every target sentence, log p of each label, EOS included, with documents cut as in training."""
     source, target = TokenStore.of(sources), TokenStore.of(targets)
-    return _score(Translation(model, source, target, units_of(model, source)), np.ones(len(source), bool))
+    return _score(TranslationExamples(model, source, target, units_of(model, source)), np.ones(len(source), bool))
 
 
 def score_documents(model: Model, sources: Sequence[Sequence[Ids]], targets: Sequence[Sequence[Ids]]) -> np.ndarray:
@@ -105,4 +105,4 @@ def score_questions(model: Model, questions: Sequence[Question]) -> np.ndarray:
     wanted = np.zeros(len(source), bool)
     wanted[scored] = True
     units = np.stack([scored, scored + 1], 1) if model.rows_stand_alone else source.pieces(size)
-    return totals(_score(Translation(model, source, target, units), wanted, repeats))[np.argsort(order)]
+    return totals(_score(TranslationExamples(model, source, target, units), wanted, repeats))[np.argsort(order)]

@@ -16,7 +16,7 @@ from docmt.models.folder import TrainedModel
 from docmt.nn.device import choose_device
 from docmt.nn.rows import ALL
 from docmt.settings import validate
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 from docmt.text.carrying import Carried, Lacking, carry
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Encoded:
         remaining = iter(translations)
         return [[token for _ in range(count) for token in next(remaining)] for count in self.counts]
 
-    def written(self, translations: Sequence[Ids], text: Text) -> list[str]:
+    def written(self, translations: Sequence[Ids], text: Tokenizer) -> list[str]:
         """Of one translation a sentence. A model that writes bytes could otherwise break a line."""
         lines = (" ".join(text.decode(ids).splitlines()) for ids in translations)
         return [carried.restore(line) for carried, line in zip(self.carried, lines, strict=True)]

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import torch
 
-from docmt.nn import processor
+from docmt.nn.fast import processor
 
-Job = TypeVar("Job")
+WorkItem = TypeVar("WorkItem")
 Result = TypeVar("Result")
 Report = Callable[[int], object]
 
@@ -25,7 +25,9 @@ def worker_count(device: torch.device, sentences: int) -> int:
     return max((count for count in range(1, most + 1) if torch.get_num_threads() % count == 0), default=1)
 
 
-def run_jobs(work: Callable[[Job, Report], Result], jobs: Sequence[Job], workers: int, report: Report) -> list[Result]:
+def run_jobs(
+    work: Callable[[WorkItem, Report], Result], jobs: Sequence[WorkItem], workers: int, report: Report
+) -> list[Result]:
     """`work` on each job, with torch's threads shared out among the workers."""
     if (workers := min(workers, len(jobs))) == 1:
         return [work(job, report) for job in jobs]

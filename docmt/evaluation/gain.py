@@ -12,7 +12,7 @@ from docmt.decoding.documents import Ids
 from docmt.decoding.scoring import Question, score_questions, score_tokens, totals
 from docmt.models.base import Model, Reach
 from docmt.nn.layers import Gate
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 
 SHOWN_TOKENS, FEWEST_OCCURRENCES, SMALLEST_GAIN = 15, 5, 0.001
 
@@ -85,7 +85,7 @@ def context_gains(
     return gains
 
 
-def tokens_by_gain(by_token: Sequence[tuple[int, float]], text: Text) -> list[dict[str, Any]]:
+def tokens_by_gain(by_token: Sequence[tuple[int, float]], text: Tokenizer) -> list[dict[str, Any]]:
     """Those that gain most in all, with their mean gain. By the mean alone, rare names would fill the list."""
     gains = defaultdict(list)
     for token, gain in by_token:

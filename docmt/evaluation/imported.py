@@ -8,16 +8,16 @@ from typing import Any
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
 from docmt.evaluation.plain_files import read_output, warn_if_tokenized
-from docmt.evaluation.scored_files import Outline, line_up, read_scored_file
+from docmt.evaluation.scored_files import ReferenceOutline, line_up, read_scored_file
 from docmt.evaluation.settings import OutputFile
 from docmt.files import atomic_folder, write_record, write_text
-from docmt.text.tokenizer import Tokenizer
+from docmt.text.words import WordTokenizer
 
 MARKER = "decoding.json"
 
 
-def _outline(split: str, documents: list[Document]) -> Outline:
-    return Outline(f"the {split} set", [len(one.source) for one in documents], [one.id for one in documents])
+def _outline(split: str, documents: list[Document]) -> ReferenceOutline:
+    return ReferenceOutline(f"the {split} set", [len(one.source) for one in documents], [one.id for one in documents])
 
 
 def check_lines(given: OutputFile, split: str, documents: list[Document], language: str, root: Path) -> None:
@@ -31,7 +31,7 @@ def _sentences(given: OutputFile, split: str, documents: list[Document], languag
     return sentences
 
 
-def _record(name: str, sentences: list[str], moses: Tokenizer | None) -> dict[str, Any]:
+def _record(name: str, sentences: list[str], moses: WordTokenizer | None) -> dict[str, Any]:
     record = {"id": name, "translation": sentences, "tokenized": [None] * len(sentences)}
     if moses:
         record["translation"] = [moses.detokenize(moses.tokenize(sentence, True)) for sentence in sentences]
@@ -56,7 +56,7 @@ def import_translations(
             else:
                 sentences = (sentence for document in documents for sentence in document.source)
             tokenized = files[split].tokenized if files else split in pretokenized
-            moses = Tokenizer(language) if tokenized else None
+            moses = WordTokenizer(language) if tokenized else None
             records = (_record(one.id, [next(sentences) for _ in one.source], moses) for one in documents)
             write_text(folder / f"{split}.jsonl", "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records))
         write_record(folder / MARKER, "decoding", {"status": "finished", "origin": "files" if files else "copy"})

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from docmt.corpus.formats.base import Role
+from docmt.corpus.formats.base import FileRole
 from docmt.corpus.spec import CorpusSpec
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics import UNSPACED_LANGUAGES, Segment, Translation, words_note
-from docmt.evaluation.scored_files import Outline, ScoredFile, line_up, read_scored_file
+from docmt.evaluation.metrics.standard import UNSPACED_LANGUAGES, Segment, SystemOutput, words_note
+from docmt.evaluation.scored_files import ReferenceOutline, ScoredFile, line_up, read_scored_file
 from docmt.settings import validate
-from docmt.text.tokenizer import Tokenizer, normalise
+from docmt.text.words import WordTokenizer, normalise
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +28,11 @@ def word_splitter(language: str, tokenized: bool) -> tuple[Callable[[str], str],
         return str, "words:given"
     if language in UNSPACED_LANGUAGES:
         return lambda text: " ".join("".join(normalise(text).split())), "words:char"
-    tokenizer = Tokenizer(language)
+    tokenizer = WordTokenizer(language)
     return cache(lambda text: " ".join(tokenizer.tokenize(text))), words_note(language)
 
 
-def read_output(file: ScoredFile, outline: Outline) -> list[str]:
+def read_output(file: ScoredFile, outline: ReferenceOutline) -> list[str]:
     """A system's translation of each sentence of the outline."""
     translations = line_up(file, outline)
     if len(translations) > 1:
@@ -64,9 +64,9 @@ def read_translations(
     language: str,
     tokenized: bool,
     encoding: str | None = None,
-    options: Mapping[Role, Mapping[str, Any]] | None = None,
+    options: Mapping[FileRole, Mapping[str, Any]] | None = None,
     source_path: str | None = None,
-) -> list[Translation]:
+) -> list[SystemOutput]:
     """Each hypothesis file, paired with the references. The first reference gives the documents.
 
     `options` holds corpus settings, such as `format`, for the roles "reference" and "output".
@@ -75,7 +75,7 @@ def read_translations(
         raise DocmtError("Only one file can be standard input (-).")
 
     @cache
-    def read(path: str, role: Role) -> ScoredFile:
+    def read(path: str, role: FileRole) -> ScoredFile:
         settings = {"source": path, "encoding": encoding, **(options or {}).get(role, {})}
         return read_scored_file(validate(CorpusSpec, settings, ""), language, role)
 
@@ -83,7 +83,7 @@ def read_translations(
     for file in files:
         if not any(map(any, file.translations(file.passages))):
             raise DocmtError(f"{file.name}: the reference is empty.")
-    outline = Outline.of(files[0])
+    outline = ReferenceOutline.of(files[0])
     references = [(file.name, sentences) for file in files for sentences in line_up(file, outline)]
     for name, sentences in references:
         _warn_of_blanks(name, sentences, "left out of that reference")
@@ -108,12 +108,12 @@ def plain_translations(
     lengths: list[int] | None,
     language: str,
     tokenized: bool,
-) -> list[Translation]:
+) -> list[SystemOutput]:
     """Of each output's name and sentences, and each reference's sentences."""
     split, note = word_splitter(language, tokenized)
     translations = []
     for name, sentences in outputs:
         text = [Segment(line, others) for line, *others in zip(sentences, *references, strict=True)]
         words = [Segment(split(line), [split(other) for other in others]) for line, others in text]
-        translations.append(Translation(text, words, lengths, "input:tokenized" if tokenized else "", note, name))
+        translations.append(SystemOutput(text, words, lengths, "input:tokenized" if tokenized else "", note, name))
     return translations

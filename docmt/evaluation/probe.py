@@ -12,10 +12,10 @@ from docmt.decoding.documents import translate_ids
 from docmt.decoding.guided import with_context
 from docmt.decoding.scoring import Question, score_questions
 from docmt.decoding.settings import Search
-from docmt.evaluation.contrastive import ceiling, generated_right, judge
 from docmt.evaluation.gain import context_gains, tokens_by_gain
 from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, item_records, write_items
-from docmt.evaluation.suites import Item, Suite, load_suite
+from docmt.evaluation.suites.contrastive import ceiling, generated_right, judge
+from docmt.evaluation.suites.readers import Item, Suite, load_suite
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.base import Reach
 from docmt.models.folder import TrainedModel

@@ -12,9 +12,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from docmt.errors import DocmtError
-from docmt.evaluation.contrastive import Outcome, outcome
-from docmt.evaluation.statistics import Statistics
-from docmt.evaluation.suites import Item, Suite
+from docmt.evaluation.metrics.statistics import Statistics
+from docmt.evaluation.suites.contrastive import Outcome, outcome
+from docmt.evaluation.suites.readers import Item, Suite
 
 GAINS, ITEMS = "gains.csv", "items.jsonl.gz"
 GAIN_COLUMNS = {"split": str, "document": str, "sentence": int, "tokens": int, "gain": float}

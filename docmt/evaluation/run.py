@@ -10,23 +10,23 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
 from docmt.corpus.lines import read_lines
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics import (
+from docmt.evaluation.metrics.standard import (
     METRICS,
     UNSPACED_LANGUAGES,
     Segment,
-    Translation,
+    SystemOutput,
     load_metrics,
     measure,
     pool,
     words_note,
 )
+from docmt.evaluation.metrics.statistics import Statistics
 from docmt.evaluation.plain_files import word_splitter
 from docmt.evaluation.settings import Scoring
-from docmt.evaluation.statistics import Statistics
 from docmt.files import read_record
-from docmt.text.base import Text
-from docmt.text.model import TextModel, load_text_model
-from docmt.text.tokenizer import Tokenizer
+from docmt.text.base import Tokenizer
+from docmt.text.moses_bpe import MosesBpeTokenizer, load_text_model
+from docmt.text.words import WordTokenizer
 
 
 def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]:
@@ -49,18 +49,18 @@ def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]
     return outputs
 
 
-def _words(model: Text) -> tuple[Callable[[str], str], str]:
+def _words(model: Tokenizer) -> tuple[Callable[[str], str], str]:
     """What splits raw text for `bleu` and `meteor`, and its name. A Moses text model also cases the words."""
-    if not isinstance(model, TextModel) or model.language in UNSPACED_LANGUAGES:
+    if not isinstance(model, MosesBpeTokenizer) or model.language in UNSPACED_LANGUAGES:
         return word_splitter(model.language, tokenized=False)
     return lambda raw: " ".join(model.words(raw)), f"{words_note(model.language)}|casing:{model.casing.mode}"
 
 
-def ignores_case(model: Text) -> bool:
-    return isinstance(model, TextModel) and model.lowercase
+def ignores_case(model: Tokenizer) -> bool:
+    return isinstance(model, MosesBpeTokenizer) and model.lowercase
 
 
-def _read_translation(path: Path, reference_path: Path, model: Text, pretokenized: bool) -> Translation:
+def _read_translation(path: Path, reference_path: Path, model: Tokenizer, pretokenized: bool) -> SystemOutput:
     documents = list(read_documents(reference_path))
     if not any(document.source for document in documents):
         raise DocmtError(f"{reference_path}: holds no sentences.")
@@ -71,27 +71,27 @@ def _read_translation(path: Path, reference_path: Path, model: Text, pretokenize
 
 
 def beside_references(
-    outputs: list[dict[str, Any]], documents: list[Document], model: Text, pretokenized: bool
-) -> Translation:
+    outputs: list[dict[str, Any]], documents: list[Document], model: Tokenizer, pretokenized: bool
+) -> SystemOutput:
     """`outputs` are documents as `docmt decode` or `docmt import-translations` writes them."""
-    (split, note), moses = _words(model), Tokenizer(model.language)
-    own_words = isinstance(model, TextModel) and model.language not in UNSPACED_LANGUAGES
+    (split, note), moses = _words(model), WordTokenizer(model.language)
+    own_words = isinstance(model, MosesBpeTokenizer) and model.language not in UNSPACED_LANGUAGES
     text, words = [], []
     for document, output in zip(documents, outputs, strict=True):
         own = output["tokenized"]
-        if "given_tokens" in output and isinstance(model, TextModel):  # they still have to be cased
+        if "given_tokens" in output and isinstance(model, MosesBpeTokenizer):  # they still have to be cased
             own = [" ".join(model.words(one, True)) for one in output["given_tokens"]]
         for raw, tokenized, *references in zip(output["translation"], own, *document.references, strict=True):
             given = references
             if pretokenized:  # there is no raw reference, and the output is detokenised
                 references = [moses.detokenize(moses.tokenize(one, True)) for one in given]
             split_references = list(map(split, references))
-            if pretokenized and own_words and isinstance(model, TextModel):
+            if pretokenized and own_words and isinstance(model, MosesBpeTokenizer):
                 split_references = [" ".join(model.words(one, True)) for one in given]
             # A system with a tokeniser of its own is split as the references are.
             words.append(Segment(tokenized if own_words and tokenized is not None else split(raw), split_references))
             text.append(Segment(raw, references))
-    return Translation(
+    return SystemOutput(
         text,
         words,
         [len(document.source) for document in documents],

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from docmt.corpus.alignment import check_cues
-from docmt.corpus.formats.base import Passage, Role
+from docmt.corpus.formats.base import FileRole, Passage
 from docmt.corpus.formats.detection import BLANKS_KEPT
 from docmt.corpus.reader import CorpusReader
 from docmt.corpus.spec import BILINGUAL_FORMATS, MEMORY_FORMATS, CorpusSpec
@@ -34,7 +34,7 @@ class ScoredFile:
 
 
 @dataclass(frozen=True)
-class Outline:
+class ReferenceOutline:
     """The documents that every scored file must have."""
 
     name: str
@@ -43,7 +43,7 @@ class Outline:
     reference: ScoredFile | None = None
 
     @classmethod
-    def of(cls, reference: ScoredFile) -> "Outline":
+    def of(cls, reference: ScoredFile) -> "ReferenceOutline":
         passages = _without_stray_blanks(reference)
         return cls(reference.name, [len(one.lines) for one in passages], [one.id for one in passages], reference)
 
@@ -61,7 +61,7 @@ class Outline:
         return [filled for length in self.lengths for filled in (*[True] * length, False)][:-1]
 
 
-def read_scored_file(spec: CorpusSpec, language: str, role: Role, root: Path = Path()) -> ScoredFile:
+def read_scored_file(spec: CorpusSpec, language: str, role: FileRole, root: Path = Path()) -> ScoredFile:
     """`spec.source` is the file, and `role` says whether to take its references or a system's output."""
     with ExitStack() as scratch:
         sides = CorpusReader(spec, root, Path("downloads"), None, language).sides(spec.source, role, scratch)
@@ -72,7 +72,7 @@ def read_scored_file(spec: CorpusSpec, language: str, role: Role, root: Path = P
     return ScoredFile(str(spec.source), sides[0].format, passages, lines)
 
 
-def line_up(file: ScoredFile, outline: Outline) -> list[list[str]]:
+def line_up(file: ScoredFile, outline: ReferenceOutline) -> list[list[str]]:
     """Each translation in the file, with exactly one sentence for each of the outline's."""
     if file.lines is not None:
         return [_match_lines(file.name, file.lines, outline.name, outline.filled_lines())]
@@ -106,7 +106,7 @@ def _without_stray_blanks(file: ScoredFile) -> list[Passage]:
     ]
 
 
-def _in_order(file: ScoredFile, passages: list[Passage], outline: Outline) -> list[Passage]:
+def _in_order(file: ScoredFile, passages: list[Passage], outline: ReferenceOutline) -> list[Passage]:
     """By id, where both sides have the same ones. In one format, they must."""
     by_id = {passage.id: passage for passage in passages}
     if None in by_id or None in outline.ids or len(by_id) < len(passages) or len(set(outline.ids)) < len(outline.ids):

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_
 from docmt.corpus.download import is_url
 from docmt.corpus.spec import Column, Columns, CorpusSpec, Encoding, Format
 from docmt.errors import DocmtError, suggest
-from docmt.evaluation.metric import Metric, deciding_files, metric_class
-from docmt.evaluation.statistics import STANDARD_METRICS
+from docmt.evaluation.metrics.base import Metric, deciding_files, metric_class
+from docmt.evaluation.metrics.statistics import STANDARD_METRICS
 from docmt.settings import Name, Settings, by_name, validate
 
 Module = Literal["exact", "stem", "synonym", "paraphrase"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from docmt.errors import DocmtError
-from docmt.evaluation.statistics import Statistics, load_statistics
+from docmt.evaluation.metrics.statistics import Statistics, load_statistics
 
 BLOCK = 100  # resamples drawn at a time, to bound memory
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from docmt.corpus.jsonl import read_documents
 from docmt.errors import DocmtError
-from docmt.experiment.checks import missing_inputs
-from docmt.experiment.config import Config
-from docmt.experiment.data_jobs import DataJobs
+from docmt.experiment.config.checks import missing_inputs
+from docmt.experiment.config.schema import Config
 from docmt.experiment.data_layout import mono_corpus
-from docmt.experiment.job import Job
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.job import Job
+from docmt.experiment.jobs.models import ModelJobs, training_settings
 from docmt.experiment.ledger import Ledger, with_needs
-from docmt.experiment.model_jobs import ModelJobs, training_settings
 from docmt.experiment.previous import model_places
 from docmt.experiment.stamps import STAMPS, write_stamp
 from docmt.files import read_record

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from docmt.experiment.job import Job
+from docmt.experiment.jobs.job import Job
 from docmt.experiment.stamps import Stamp, read_stamp, stamp_path
 from docmt.files import content_digest, file_digest
 from docmt.settings import differences

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from docmt.errors import DocmtError
-from docmt.experiment.checks import check_runs, missing_inputs
-from docmt.experiment.config import Config
-from docmt.experiment.data_jobs import DataJobs
-from docmt.experiment.given_systems import check_alignment
+from docmt.experiment.config.checks import check_runs, missing_inputs
+from docmt.experiment.config.schema import Config
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.given_systems import check_alignment
+from docmt.experiment.jobs.models import ModelJobs
+from docmt.experiment.jobs.runs import TranslationRun, model_of, runs_for, runs_to_collect
 from docmt.experiment.ledger import Ledger
-from docmt.experiment.model_jobs import ModelJobs
-from docmt.experiment.runs import TranslationRun, model_of, runs_for, runs_to_collect
 from docmt.experiment.workflow import open_ledger
 from docmt.training.settings import Run
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from docmt.errors import DocmtError
+from docmt.experiment.jobs.models import ModelJobs
 from docmt.experiment.ledger import Ledger
-from docmt.experiment.model_jobs import ModelJobs
 from docmt.experiment.stamps import STAMP, read_stamp
 from docmt.files import read_record, remove
 

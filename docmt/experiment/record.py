@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 
 from docmt import __version__
-from docmt.experiment.baselines import all_baselines
-from docmt.experiment.config import Config
-from docmt.experiment.criteria import Criterion, criterion_of
-from docmt.experiment.runs import all_runs
+from docmt.experiment.config.baselines import all_baselines
+from docmt.experiment.config.criteria import Criterion, criterion_of
+from docmt.experiment.config.schema import Config
+from docmt.experiment.jobs.runs import all_runs
 from docmt.files import write_record, write_text
 
 PACKAGES = (

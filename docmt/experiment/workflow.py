@@ -13,17 +13,17 @@ from typing import Any
 from docmt.errors import DocmtError
 from docmt.experiment import locks
 from docmt.experiment.adoption import adopt
-from docmt.experiment.checks import check_runs, load_config, missing_inputs
 from docmt.experiment.cluster import Cluster
-from docmt.experiment.config import Config
-from docmt.experiment.data_jobs import DataJobs
-from docmt.experiment.job import Job
+from docmt.experiment.config.checks import check_runs, load_config, missing_inputs
+from docmt.experiment.config.schema import Config
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.job import Job
+from docmt.experiment.jobs.models import ModelJobs
+from docmt.experiment.jobs.reports import ViewJobs
+from docmt.experiment.jobs.runs import TARGETS, Runs, runs_to_collect
 from docmt.experiment.ledger import Ledger, with_needs
-from docmt.experiment.model_jobs import ModelJobs
 from docmt.experiment.previous import set_aside, settle
-from docmt.experiment.runs import TARGETS, Runs, runs_to_collect
 from docmt.experiment.stamps import STAMPS, write_stamp
-from docmt.experiment.view_jobs import ViewJobs
 from docmt.settings import read_yaml
 
 RuleFunction = Callable[[Any], list[str]]  # of a rule's wildcards

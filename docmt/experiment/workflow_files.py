@@ -9,7 +9,7 @@ from pathlib import Path
 from docmt.errors import DocmtError, suggest
 
 PACKAGE = Path(__file__).resolve().parents[1]
-TEMPLATE = PACKAGE / "experiment" / "template.yaml"
+TEMPLATE = PACKAGE / "experiment" / "config" / "template.yaml"
 
 
 def workflow_root() -> Path:

@@ -10,15 +10,15 @@ from torch import Tensor, nn
 
 from docmt.corpus.store import TokenStore
 from docmt.models.options import NoOptions
+from docmt.nn.fast.incremental import History, IncrementalState
+from docmt.nn.fast.loss import Output
+from docmt.nn.fast.shared_prefix import decode_shared_prefixes
 from docmt.nn.keys import Scope, TeacherForcing
 from docmt.nn.layers import Embedding
-from docmt.nn.loss import Output
 from docmt.nn.rows import ALL, Batch, Rows, to_device
 from docmt.nn.rows import Memories as Memories
 from docmt.nn.size import Size
 from docmt.nn.stack import Stack
-from docmt.nn.stepping import History, Stepping
-from docmt.nn.twins import decode_twins
 from docmt.settings import Settings
 from docmt.text.base import Frame
 
@@ -119,24 +119,26 @@ class Model(nn.Module):
         source = self.regroup(batch.source)
         return self.decode(TeacherForcing(batch.target.regroup(source.document_offsets)), self.encode(source))
 
-    def states_at(self, batch: Batch, rows: np.ndarray, twins: np.ndarray) -> Tensor:
-        """What `forward` gives for the labels of `rows`, with the work that `twins` share done once."""
+    def states_at(self, batch: Batch, rows: np.ndarray, prefix_rows: np.ndarray) -> Tensor:
+        """What `forward` gives for the labels of `rows`, with the work that `prefix_rows` share done once."""
         index = to_device(batch.target.spans[rows].indices(), self.device)
         if type(self).forward is not Model.forward:
             return self(batch)[index]
         source = self.regroup(batch.source)
-        return decode_twins(
-            self.encode, self.decode, source, batch.target.regroup(source.document_offsets), twins, index
+        return decode_shared_prefixes(
+            self.encode, self.decode, source, batch.target.regroup(source.document_offsets), prefix_rows, index
         )
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         """Summed over the batch."""
         return self.token_scorer.loss(self(batch), batch.labels, smoothing, batch.weights)
 
-    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
         """The scope in which the search translates these rows."""
-        return Stepping(history, rows, beam)
+        return IncrementalState(history, rows, beam)
 
-    def next_token_scores(self, scope: Stepping, memories: Memories, output: Callable[[Tensor], Tensor]) -> Tensor:
+    def next_token_scores(
+        self, scope: IncrementalState, memories: Memories, output: Callable[[Tensor], Tensor]
+    ) -> Tensor:
         """[T, V] log-probabilities of the search's next token. `output` makes them of states."""
         return output(self.decode(scope, memories))

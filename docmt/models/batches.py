@@ -32,7 +32,7 @@ def cut(order: np.ndarray, sizes: np.ndarray, budget: float) -> list[np.ndarray]
 
 
 @dataclass(frozen=True)
-class Translation:
+class TranslationExamples:
     """Sentence pairs, in the units that the model reads."""
 
     model: Model

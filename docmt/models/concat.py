@@ -16,10 +16,10 @@ from torch import Tensor
 from docmt.models.base import Memories, Model, Reach
 from docmt.models.options import ConcatOptions
 from docmt.models.transformer import Transformer
+from docmt.nn.fast.incremental import History, IncrementalState, Prefix
+from docmt.nn.fast.shared_prefix import decode_shared_prefixes
 from docmt.nn.keys import TeacherForcing
 from docmt.nn.rows import Batch, Rows, Spans, to_device
-from docmt.nn.stepping import History, Prefix, Stepping
-from docmt.nn.twins import decode_twins
 from docmt.text.symbols import BOS
 
 
@@ -50,11 +50,11 @@ class Windows:
             current[target.spans.start + place] = windows.spans.start + place
         return windows, labels, to_device(current, target.device)
 
-    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
         """Force our own earlier translations as the start of each row."""
         back = range(min(self.sentences, history.source.rank[rows[0]]), 0, -1)
         if not back:
-            return Stepping(history, rows, beam)
+            return IncrementalState(history, rows, beam)
         earlier, head = [[history.translations[row - k] for k in back] for row in rows], (BOS, *self.opening)
         if self.as_text:
             texts = [np.array([*head, *(t for tokens in window for t in tokens)]) for window in earlier]
@@ -66,7 +66,7 @@ class Windows:
             forced, prefix = replace(forced, lead_in=forced.spans.length), Prefix(forced.spans.length)
         if len(forced.tokens):
             self.model.decode(TeacherForcing(forced, prefix.projections), {"source": memories["source"].select(rows)})
-        return Stepping(history, rows, beam, prefix)
+        return IncrementalState(history, rows, beam, prefix)
 
 
 class Concat(Transformer):
@@ -91,16 +91,18 @@ class Concat(Transformer):
         states, _, current = self._window_states(batch)
         return states.index_select(0, current)
 
-    def states_at(self, batch: Batch, rows: np.ndarray, twins: np.ndarray) -> Tensor:
+    def states_at(self, batch: Batch, rows: np.ndarray, prefix_rows: np.ndarray) -> Tensor:
         """A window holds all its context, so the other rows' windows are left out."""
         if type(self).encode is not Concat.encode or type(self).forward is not Concat.forward:
-            return super().states_at(batch, rows, twins)
+            return super().states_at(batch, rows, prefix_rows)
         windows, _, current = self.windows.of_target(batch)
         source, target = self.windows.of_source(batch.source).select(rows), windows.select(rows)
         own = batch.target.spans[rows]
         moved = np.repeat(windows.spans.start[rows] - target.spans.start, own.length)
         index = current[to_device(own.indices(), self.device)] - to_device(moved, self.device)
-        return decode_twins(super().encode, self.decode, source, target, np.searchsorted(rows, twins[rows]), index)
+        return decode_shared_prefixes(
+            super().encode, self.decode, source, target, np.searchsorted(rows, prefix_rows[rows]), index
+        )
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         if not self.options.context_loss:
@@ -110,5 +112,5 @@ class Concat(Transformer):
         own = weights.new_ones(len(current)) if batch.weights is None else batch.weights.to(weights.dtype)
         return self.token_scorer.loss(states, labels, smoothing, weights.index_copy(0, current, own))
 
-    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> Stepping:
+    def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
         return self.windows.begin(history, rows, beam, memories)

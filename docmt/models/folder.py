@@ -16,8 +16,8 @@ from docmt.models.base import Blueprint, Model
 from docmt.nn.device import explain_memory
 from docmt.nn.size import Size
 from docmt.settings import validate
-from docmt.text.base import Text
-from docmt.text.model import load_text_model
+from docmt.text.base import Tokenizer
+from docmt.text.moses_bpe import load_text_model
 
 RUN = "run.json"  # every folder has one, even that of a run which diverged
 MODEL, WEIGHTS, SOURCE_TEXT, TARGET_TEXT = "model.json", "weights.safetensors", "source-text", "target-text"
@@ -82,7 +82,7 @@ def read_published(folder: Path) -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in sorted((folder / PUBLISHED).glob("*")) if file.is_file()}
 
 
-def blueprint_for(size: Size, options: Any, source: Text, target: Text, encoder: dict[str, Any]) -> Blueprint:
+def blueprint_for(size: Size, options: Any, source: Tokenizer, target: Tokenizer, encoder: dict[str, Any]) -> Blueprint:
     return Blueprint(size, options, len(source), len(target), encoder, source.frame, target.frame)
 
 
@@ -90,8 +90,8 @@ def blueprint_for(size: Size, options: Any, source: Text, target: Text, encoder:
 class TrainedModel:
     name: str
     model: Model
-    source_text: Text
-    target_text: Text
+    source_text: Tokenizer
+    target_text: Tokenizer
     published: dict[str, bytes] = field(default_factory=dict)  # what `docmt export` writes back
 
     def save(self, folder: Path) -> None:

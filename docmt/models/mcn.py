@@ -11,9 +11,9 @@ from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import FormOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import Attention, biased_attention, linear, unit
+from docmt.nn.fast.layout import AttentionLayout, View
 from docmt.nn.keys import Scope, own_row
 from docmt.nn.layers import Gate
-from docmt.nn.layout import Layout, View
 from docmt.nn.positions import sinusoids
 from docmt.nn.rows import ALL, Memory, Rows
 from docmt.nn.size import Size
@@ -31,7 +31,7 @@ class SegmentKeys:
     channels, and ordinary fused attention does the rest: no [L, L] tensor is built.
     """
 
-    layout: Layout
+    layout: AttentionLayout
     sentence: Tensor  # [T, N] one-hot
     offset: Tensor  # [T, N] δ from each token to each sentence, as a row of the tables
     key_table: Tensor  # A_K
@@ -42,7 +42,7 @@ class SegmentKeys:
         rank = rows.per_token(rows.rank)
         count = -(-(int(rows.rank.max()) + 1) // 8) * 8  # fused kernels want a multiple of 8
         delta = torch.arange(count, device=rows.device) - rank[:, None]
-        layout = Layout(rows.spans, rows.window(ALL, ALL), rows.device)
+        layout = AttentionLayout(rows.spans, rows.window(ALL, ALL), rows.device)
         return cls(layout, delta == 0, delta.clamp(-MAX_OFFSET, MAX_OFFSET) + MAX_OFFSET, key_table, value_table)
 
     def attend(self, attention: Attention, x: Tensor) -> Tensor:

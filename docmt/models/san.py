@@ -8,9 +8,9 @@ from docmt.models.base import Blueprint, Memories, Reach
 from docmt.models.options import SANOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import HIDDEN, Attention, linear, plain_attention, unit
+from docmt.nn.fast.layout import View
 from docmt.nn.keys import each_sentence
 from docmt.nn.layers import Dropout, FeedForward, Gate
-from docmt.nn.layout import View
 from docmt.nn.rows import ALL, Memory, Rows, Spans, to_device
 from docmt.nn.size import Size
 from docmt.nn.sparsemax import sparsemax

@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from docmt.nn.layout import HIDDEN as HIDDEN
-from docmt.nn.layout import View
+from docmt.nn.fast.layout import HIDDEN as HIDDEN
+from docmt.nn.fast.layout import View
 from docmt.nn.linear import Linear, project
 from docmt.nn.positions import DistanceBias
 from docmt.nn.size import Size

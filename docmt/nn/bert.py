@@ -8,14 +8,14 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
-from docmt.nn.layout import Layout, View
+from docmt.nn.fast.layout import AttentionLayout, View
 from docmt.nn.rows import Spans, to_device
 
 # Pieces × width × layers whose activations may be kept in this many bytes. More are recomputed for the gradient.
 KEPT_ACTIVATIONS, SMALL_MEMORY = 30_000_000, 12 * 10**9
 
 
-def _layer(layer: Any, layout: Layout, queries: Tensor | None, states: Tensor) -> Tensor:
+def _layer(layer: Any, layout: AttentionLayout, queries: Tensor | None, states: Tensor) -> Tensor:
     """The layer's output at `queries`, or else everywhere."""
     own, x = layer.attention.self, states if queries is None else states.index_select(0, queries)
 
@@ -35,12 +35,12 @@ def _run(bert: Any, on_device: Tensor, ids: np.ndarray, lengths: np.ndarray, wan
     states = bert.embeddings(input_ids=tokens, token_type_ids=segments, position_ids=positions)[0]
     *lower, top = bert.encoder.layer
     if lower:
-        everything = Layout(rows, rows, device)
+        everything = AttentionLayout(rows, rows, device)
         for layer in lower:
             states = _layer(layer, everything, None, states)
     # Nothing reads the top layer's other outputs, so they are not computed.
     shown = Spans.packed(np.add.reduceat(wanted, rows.start, dtype=np.int64))
-    return _layer(top, Layout(shown, rows, device), to_device(np.flatnonzero(wanted), device), states)
+    return _layer(top, AttentionLayout(shown, rows, device), to_device(np.flatnonzero(wanted), device), states)
 
 
 def bert_states(bert: Any, ids: np.ndarray, rows: Spans, wanted: np.ndarray) -> Tensor:

@@ -14,8 +14,8 @@ from pathlib import Path
 import torch
 
 from docmt.errors import DocmtError
-from docmt.nn import processor
 from docmt.nn.allocation import has_cuda, require_cuda, visible_gpus, was_given_gpus
+from docmt.nn.fast import processor
 
 log = logging.getLogger(__name__)
 

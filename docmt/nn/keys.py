@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from docmt.nn.attention import HIDDEN, Attention, Keys
-from docmt.nn.layout import Layout
+from docmt.nn.fast.layout import AttentionLayout
 from docmt.nn.linear import product_type
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Memory, Rows, Spans, to_device
@@ -19,7 +19,7 @@ Projections = dict[Attention, Tensor]  # [T, 2, h, head width] keys and values
 
 @dataclass(frozen=True)
 class PackedKeys:
-    layout: Layout
+    layout: AttentionLayout
     memory: Tensor | None = None  # None: the queries' own states
     rotation: Rotation | None = None
     record: Projections | None = None
@@ -43,18 +43,18 @@ class PackedKeys:
 
 def own_row(rows: Rows, rotary: bool) -> PackedKeys:
     """Self-attention inside each row."""
-    layout = Layout(rows.spans, rows.spans, rows.device)
+    layout = AttentionLayout(rows.spans, rows.spans, rows.device)
     return PackedKeys(layout, rotation=Rotation(rows.positions) if rotary else None)
 
 
 def nearby_rows(rows: Rows, before: int, after: int) -> PackedKeys:
     """Self-attention over rows i - before .. i + after of the document."""
-    return PackedKeys(Layout(rows.spans, rows.window(before, after), rows.device))
+    return PackedKeys(AttentionLayout(rows.spans, rows.window(before, after), rows.device))
 
 
 def read(rows: Rows, memory: Memory) -> PackedKeys:
     """Attention from each row to its span of a memory."""
-    return PackedKeys(Layout(rows.spans, memory.spans, rows.device), memory.states)
+    return PackedKeys(AttentionLayout(rows.spans, memory.spans, rows.device), memory.states)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class SentenceKeys:
 
 def each_sentence(rows: Rows, states: Tensor, readers: Spans) -> SentenceKeys:
     """Row j of `states` is read by the tokens in span j of `readers`. Results come row after row."""
-    keys = PackedKeys(Layout(readers, rows.spans, rows.device), states)
+    keys = PackedKeys(AttentionLayout(readers, rows.spans, rows.device), states)
     return SentenceKeys(keys, readers.indices())
 
 
@@ -139,7 +139,7 @@ class _DetachedHistory:
         index = window.indices()
         own = index >= np.repeat(rows.spans.start, window.length)
         self._index = to_device(index + own * len(rows.tokens), rows.device)
-        self._layout = Layout(rows.spans, Spans.packed(window.length), rows.device, causal=True)
+        self._layout = AttentionLayout(rows.spans, Spans.packed(window.length), rows.device, causal=True)
 
     def attend(self, attention: Attention, x: Tensor) -> Tensor:
         stacked = attention.stacked(torch.cat([x.detach(), x]).index_select(0, self._index))
@@ -166,13 +166,13 @@ class TeacherForcing:
         return self.rows.running_positions
 
     def own_prefix(self, rotary: bool) -> Keys:
-        layout = Layout(self.rows.spans, self.rows.spans, self.rows.device, causal=True)
+        layout = AttentionLayout(self.rows.spans, self.rows.spans, self.rows.device, causal=True)
         return PackedKeys(layout, rotation=Rotation(self.positions) if rotary else None, record=self.record)
 
     def with_history(self, sentences: int, detach: bool = False) -> Keys:
         if detach:
             return _DetachedHistory(self.rows, sentences)
-        return PackedKeys(Layout(self.rows.spans, self.rows.window(sentences), self.rows.device, causal=True))
+        return PackedKeys(AttentionLayout(self.rows.spans, self.rows.window(sentences), self.rows.device, causal=True))
 
     def earlier_sentences(self, states: Tensor, sentences: int) -> SentenceKeys:
         return earlier_sentences(self.rows, states, sentences)

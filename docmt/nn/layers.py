@@ -9,8 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from docmt.nn import processor
 from docmt.nn.attention import linear, unit
+from docmt.nn.fast import processor
 from docmt.nn.linear import project
 from docmt.nn.positions import sinusoids
 from docmt.nn.size import Size

@@ -9,15 +9,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from docmt.nn import processor
+from docmt.nn.fast import processor
 
 SIZES_PER_DOUBLING = 16
 SMALL_MATRIX = 512 * 512  # from this size, spare rows cost more than the compiling that they save
 
 Layers = tuple[nn.Linear, ...]
-Products = Callable[[Tensor, Layers, bool, float], Tensor]  # given the arguments of `project`
+MatmulBackend = Callable[[Tensor, Layers, bool, float], Tensor]  # given the arguments of `project`
 
-_products: ContextVar[Products | None] = ContextVar("products", default=None)
+_products: ContextVar[MatmulBackend | None] = ContextVar("products", default=None)
 
 
 def compiles_each_shape(x: Tensor) -> bool:
@@ -95,7 +95,7 @@ def project(x: Tensor, *layers: nn.Linear, relu: bool = False, scale: float = 1.
 
 
 @contextmanager
-def multiplying_with(products: Products) -> Iterator[None]:
+def multiplying_with(products: MatmulBackend) -> Iterator[None]:
     """In this thread, every projection goes through `products`."""
     token = _products.set(products)
     try:

@@ -14,11 +14,11 @@ from docmt.errors import DocmtError
 from docmt.preparation.shards import in_turn, read_shard
 from docmt.preparation.store_writer import TokenBlock
 from docmt.preparation.words import SIDES, WordShard
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 from docmt.text.carrying import Lacking
 from docmt.text.casing import CasingMode
-from docmt.text.exact import ExactText, ExactTokenizer
-from docmt.text.model import TextModel
+from docmt.text.exact import ExactTokenizer, ExactWordTokenizer
+from docmt.text.moses_bpe import MosesBpeTokenizer
 
 
 def _check_language(shards: Sequence[WordShard], side: str, language: str) -> None:
@@ -27,18 +27,22 @@ def _check_language(shards: Sequence[WordShard], side: str, language: str) -> No
             raise DocmtError(f"{shard.folder}: its {side} side is {shard.language(side)}, not {language}.")
 
 
-def learn_text_model(shards: Sequence[WordShard], side: str, merges: int, casing: CasingMode) -> TextModel | ExactText:
+def learn_text_model(
+    shards: Sequence[WordShard], side: str, merges: int, casing: CasingMode
+) -> MosesBpeTokenizer | ExactTokenizer:
     language = shards[0].language(side)
     _check_language(shards, side, language)
     counts: Counter[str] = Counter()
     for shard in shards:
         counts.update(shard.counts(side))
-    if isinstance(shards[0].tokenizer(side), ExactTokenizer):
-        return ExactText.learn(language, counts, merges)
-    return TextModel.learn(language, counts, merges, casing)
+    if isinstance(shards[0].tokenizer(side), ExactWordTokenizer):
+        return ExactTokenizer.learn(language, counts, merges)
+    return MosesBpeTokenizer.learn(language, counts, merges, casing)
 
 
-def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel | ExactText) -> Iterator[TokenBlock]:
+def encode_shards(
+    shards: Sequence[WordShard], side: str, model: MosesBpeTokenizer | ExactTokenizer
+) -> Iterator[TokenBlock]:
     """Encode each distinct word of one corpus once; the text is then a look-up."""
     _check_language(shards, side, model.language)
     if type(shards[0].tokenizer(side)) is not type(model.tokenizer):
@@ -66,7 +70,7 @@ def encode_shards(shards: Sequence[WordShard], side: str, model: TextModel | Exa
 
 
 def encode_raw_shards(
-    raw: Path, shards: Sequence[WordShard], model: Text, side: str = "source"
+    raw: Path, shards: Sequence[WordShard], model: Tokenizer, side: str = "source"
 ) -> Iterator[TokenBlock]:
     """For a text model that splits raw text itself. The sentences are those that cleaning kept."""
     _check_language(shards, side, model.language)
@@ -83,7 +87,9 @@ def encode_raw_shards(
     lacking.warn(f"The {side} text", "The model is trained on them as unknown.")
 
 
-def encode_documents(documents: Iterator[Document], side: str, model: Text, tokenized: bool) -> Iterator[TokenBlock]:
+def encode_documents(
+    documents: Iterator[Document], side: str, model: Tokenizer, tokenized: bool
+) -> Iterator[TokenBlock]:
     """Nothing is dropped: a sentence without words is stored with no ids."""
     for document in documents:
         if side == "target" and not document.references:

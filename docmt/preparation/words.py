@@ -19,12 +19,12 @@ from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
 from docmt.preparation.shards import describe_shards, read_shard
 from docmt.text.base import TextKind
-from docmt.text.exact import ExactTokenizer
-from docmt.text.tokenizer import Tokenizer
+from docmt.text.exact import ExactWordTokenizer
+from docmt.text.words import WordTokenizer
 
 MARKER = "words.json"
 SIDES = ("source", "target")
-TOKENIZERS = {"moses": Tokenizer, "exact": ExactTokenizer}
+TOKENIZERS = {"moses": WordTokenizer, "exact": ExactWordTokenizer}
 
 
 def fingerprints(sentences: Sequence[Sequence[str]]) -> np.ndarray:
@@ -48,7 +48,7 @@ class _Columns(ExitStack):
 
 
 class _Side:
-    def __init__(self, name: str, tokenizer: Tokenizer) -> None:
+    def __init__(self, name: str, tokenizer: WordTokenizer) -> None:
         self.name, self.tokenizer = name, tokenizer
         self.numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self.counts = np.zeros(0, np.int64)
@@ -107,7 +107,7 @@ class WordShard:
             raise DocmtError(f"{self.folder}: monolingual text has no {side} side.")
         return self.record["languages"][SIDES.index(side)]
 
-    def tokenizer(self, side: str) -> Tokenizer:
+    def tokenizer(self, side: str) -> WordTokenizer:
         return TOKENIZERS[self.record.get("text", "moses")](self.language(side))
 
     def counts(self, side: str) -> dict[str, int]:

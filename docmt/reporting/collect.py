@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError, suggest
+from docmt.evaluation.metrics.statistics import Statistics, load_statistics
 from docmt.evaluation.probe_files import ITEMS, accuracy_statistics, read_items
 from docmt.evaluation.significance import compare
-from docmt.evaluation.statistics import Statistics, load_statistics
 from docmt.files import read_record, write_text
-from docmt.reporting.catalogue import baseline_of, is_bert_row
 from docmt.reporting.results import COMPARISONS, GIVEN_ORIGINS, RUN_SCORES, RUNS, SCORES, Results, read_csv
+from docmt.reporting.tables.catalogue import baseline_of, is_bert_row
 from docmt.spreadsheets import csv_text
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from docmt.reporting.layout import duration, millions, number
+from docmt.reporting.tables.table import duration, millions, number
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import pandas as pd
 
 from docmt.errors import DocmtError
 from docmt.files import read_record
-from docmt.reporting.catalogue import TableSettings, baseline_of, systems_for, tasks_for
-from docmt.reporting.layout import number
 from docmt.reporting.quantities import QUANTITIES, Quantity
+from docmt.reporting.tables.catalogue import TableSettings, baseline_of, systems_for, tasks_for
+from docmt.reporting.tables.table import number
 from docmt.settings import parse_yaml, validate
 from docmt.spreadsheets import unguarded
 

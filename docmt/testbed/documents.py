@@ -5,24 +5,24 @@ from random import Random
 from typing import Any
 
 from docmt.testbed import lexicon
-from docmt.testbed.grammar import Facts, Role, draw_facts, draw_plan, tell
+from docmt.testbed.grammar import Facts, SentenceRole, draw_facts, draw_plan, tell
 
 ADDRESSED = 0.45  # the share of sentences whose subject is "you"
 SENTENCES_PER_CUE = 7
 
 
 @dataclass(frozen=True)
-class Link:
+class CueLink:
     """A cue, the sentence that it settles, and where the cue stands relative to that sentence."""
 
-    cue: Role
-    dependent: Role
+    cue: SentenceRole
+    dependent: SentenceRole
     distances: tuple[int, ...]
 
 
 LINKS = {
-    "pronoun": Link(Role.NOUN, Role.PRONOUN, (-3, -2, -1)),
-    "sense": Link(Role.TOPIC, Role.SENSE, (-4, -3, -2, -1, 1, 2, 3, 4)),
+    "pronoun": CueLink(SentenceRole.NOUN, SentenceRole.PRONOUN, (-3, -2, -1)),
+    "sense": CueLink(SentenceRole.TOPIC, SentenceRole.SENSE, (-4, -3, -2, -1, 1, 2, 3, 4)),
 }
 DISTANCES = {name: link.distances for name, link in LINKS.items()} | {"formality": (-3, -2, -1)}
 
@@ -36,9 +36,9 @@ def monolingual_length(random: Random) -> int:
     return random.randint(*random.choices([(1, 14), (15, 36)], [15, 85])[0])
 
 
-def _place_pair(random: Random, roles: list[Role], link: Link) -> int | None:
+def _place_pair(random: Random, roles: list[SentenceRole], link: CueLink) -> int | None:
     """Turn two fillers into a cue and its dependent, at any distance that fits; return the cue's place."""
-    free = [place for place, role in enumerate(roles) if role is Role.FILLER]
+    free = [place for place, role in enumerate(roles) if role is SentenceRole.FILLER]
     for distance in random.sample(link.distances, len(link.distances)):
         if places := [place for place in free if place + distance in free]:
             place = random.choice(places)
@@ -47,7 +47,7 @@ def _place_pair(random: Random, roles: list[Role], link: Link) -> int | None:
     return None
 
 
-def _place_links(random: Random, roles: list[Role], links: list[Link]) -> None:
+def _place_links(random: Random, roles: list[SentenceRole], links: list[CueLink]) -> None:
     links = links * max(1, round(len(roles) / SENTENCES_PER_CUE))
     cues = [(link, _place_pair(random, roles, link)) for link in random.sample(links, len(links))]
     for link, cue in cues * 2:
@@ -57,14 +57,14 @@ def _place_links(random: Random, roles: list[Role], links: list[Link]) -> None:
         places = [
             place
             for place, role in enumerate(roles)
-            if role is Role.FILLER and (link.cue is Role.TOPIC or cue - place in link.distances)
+            if role is SentenceRole.FILLER and (link.cue is SentenceRole.TOPIC or cue - place in link.distances)
         ]
         if places:
             roles[random.choice(places)] = link.dependent
 
 
 def draw_document(random: Random, length: int) -> tuple[list[str], list[str]]:
-    roles = [Role.FILLER] * length
+    roles = [SentenceRole.FILLER] * length
     _place_links(random, roles, list(LINKS.values()))
     plans = [draw_plan(random, role, random.random() < ADDRESSED) for role in roles]
     return tell(plans, draw_facts(random))
@@ -83,7 +83,7 @@ def draw_mirrored_items(random: Random, suite: str, distance: int) -> list[dict[
     """An item for each answer. They differ in the cue sentence alone, and share their candidates."""
     index = random.randint(0, 1) + max(0, -distance)
     cue = index + distance
-    roles = [Role.FILLER] * (max(index, cue) + 1 + random.randint(0, 1))
+    roles = [SentenceRole.FILLER] * (max(index, cue) + 1 + random.randint(0, 1))
     if suite in LINKS:
         roles[index], roles[cue] = LINKS[suite].dependent, LINKS[suite].cue
     _place_links(random, roles, [link for name, link in LINKS.items() if name != suite])

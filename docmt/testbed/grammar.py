@@ -14,7 +14,7 @@ YOU = Word("you", "")
 IT = Word("it", "")
 
 
-class Role(Enum):
+class SentenceRole(Enum):
     FILLER = auto()
     NOUN = auto()  # names the document's one thing
     PRONOUN = auto()  # calls it "it"
@@ -33,7 +33,7 @@ class Facts:
 
 @dataclass(frozen=True)
 class Plan:
-    role: Role
+    role: SentenceRole
     opener: Word | None
     subject: Word
     verb: Verb
@@ -45,23 +45,23 @@ def draw_facts(random: Random) -> Facts:
     return Facts(random.choice(random.choice(lexicon.THINGS)), random.randrange(2), random.random() < 0.5)
 
 
-def draw_plan(random: Random, role: Role, addressed: bool) -> Plan:
+def draw_plan(random: Random, role: SentenceRole, addressed: bool) -> Plan:
     subject = YOU if addressed else random.choice(random.choice([lexicon.PRONOUNS, lexicon.NAMES]))
     openers: list[Word | None] = [*lexicon.ADVERBS, *lexicon.CONJUNCTIONS]
-    if role is Role.PRONOUN and not addressed and random.random() < 0.5:
+    if role is SentenceRole.PRONOUN and not addressed and random.random() < 0.5:
         return Plan(role, random.choice(openers), IT, lexicon.BE, random.choice(lexicon.ADJECTIVES), 0)
     openers += lexicon.QUESTIONS
     # "Sie" and "sie" never open a sentence, where their case would be lost.
-    if not addressed and role not in (Role.PRONOUN, Role.FILLER):
+    if not addressed and role not in (SentenceRole.PRONOUN, SentenceRole.FILLER):
         openers += [None] * 5
     verbs, modifier = lexicon.TRANSITIVE, None
-    if role is Role.FILLER:
+    if role is SentenceRole.FILLER:
         verbs, modifier = lexicon.INTRANSITIVE, random.choice(lexicon.MANNERS)
-    elif role is Role.TOPIC:
+    elif role is SentenceRole.TOPIC:
         verbs = lexicon.ABOUT
-    elif role is not Role.PRONOUN and random.random() < 0.3:
+    elif role is not SentenceRole.PRONOUN and random.random() < 0.3:
         modifier = random.choice(lexicon.ADJECTIVES)
-    choices = lexicon.TOPICS if role is Role.TOPIC else lexicon.SENSES
+    choices = lexicon.TOPICS if role is SentenceRole.TOPIC else lexicon.SENSES
     choice = random.randrange(len(choices[0]))
     return Plan(role, random.choice(openers), subject, random.choice(verbs), modifier, choice)
 
@@ -71,7 +71,7 @@ def tell(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
     english, german, introduced = [], [], False
     for plan in plans:
         complement = _complement(plan, facts, introduced)
-        introduced |= plan.role is Role.NOUN
+        introduced |= plan.role is SentenceRole.NOUN
         english.append(_english(plan, complement.english))
         german.append(_german(plan, complement.german, facts))
     return english, german
@@ -79,15 +79,15 @@ def tell(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
 
 def _complement(plan: Plan, facts: Facts, introduced: bool) -> Word:
     gender = facts.thing.gender
-    if plan.role is Role.TOPIC:
+    if plan.role is SentenceRole.TOPIC:
         topic = lexicon.TOPICS[facts.topic][plan.choice]
         return Word(f"about {topic.english}", f"über {topic.german}")
-    if plan.role is Role.SENSE:
+    if plan.role is SentenceRole.SENSE:
         return _phrase(Word("the", "die"), plan.modifier, "en", lexicon.SENSES[facts.topic][plan.choice])
-    if plan.role is Role.NOUN and introduced:
+    if plan.role is SentenceRole.NOUN and introduced:
         article = Word("the", lexicon.DEFINITE[gender])
         return _phrase(article, plan.modifier, lexicon.DEFINITE_ENDINGS[gender], facts.thing)
-    if plan.role is Role.NOUN:
+    if plan.role is SentenceRole.NOUN:
         vowel = (plan.modifier or facts.thing).english[0] in "aeiou"
         article = Word("an" if vowel else "a", lexicon.INDEFINITE[gender])
         return _phrase(article, plan.modifier, lexicon.INDEFINITE_ENDINGS[gender], facts.thing)

@@ -19,7 +19,7 @@ class Frame:
     start: int = BOS  # what a decoder reads first
 
 
-class Text(Protocol):
+class Tokenizer(Protocol):
     """One language's raw sentences to ids and back. Ids are bare: the model adds the frame."""
 
     language: str

@@ -9,8 +9,8 @@ from subword_nmt import apply_bpe, learn_bpe
 from docmt.errors import DocmtError
 from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES, UNK
 
-Pair = tuple[str, str]
-Word = tuple[str, ...]
+SymbolPair = tuple[str, str]
+Symbols = tuple[str, ...]
 
 MAX_LEARNING_WORDS = 500_000  # the most frequent ones; this bounds the memory of learning
 MAX_WORD_LENGTH = 1_000  # merging is quadratic in a word's length
@@ -24,11 +24,13 @@ def _mergeable(word: str) -> bool:
     return len(word) <= MAX_WORD_LENGTH and _WORD_END not in word
 
 
-class _LargestFirst(tuple[int, Pair]):
+class _LargestFirst(tuple[int, SymbolPair]):
     __lt__ = tuple.__gt__
 
 
-def _merge(pair: Pair, words: list[tuple[Word, int]], places: Mapping[int, int]) -> list[tuple[int, Word, Word, int]]:
+def _merge(
+    pair: SymbolPair, words: list[tuple[Symbols, int]], places: Mapping[int, int]
+) -> list[tuple[int, Symbols, Symbols, int]]:
     """Join `pair` wherever it occurs, and list the changes. The library would compile a pattern for each pair."""
     apart, joined, changes = " {}  {} ".format(*pair), " {}{} ".format(*pair), []
     for index, occurrences in places.items():
@@ -40,14 +42,14 @@ def _merge(pair: Pair, words: list[tuple[Word, int]], places: Mapping[int, int])
     return changes
 
 
-def learn_merges(counts: Mapping[str, int], limit: int) -> list[Pair]:
+def learn_merges(counts: Mapping[str, int], limit: int) -> list[SymbolPair]:
     """The merges of `subword-nmt learn-bpe`, with a heap where that scans every pair at every merge."""
     frequent = heapq.nsmallest(MAX_LEARNING_WORDS, filter(_mergeable, counts), key=lambda w: (-counts[w], w))
     words = [((*word[:-1], word[-1] + _WORD_END), counts[word]) for word in frequent]
     frequency, places = learn_bpe.get_pair_statistics(words)
     heap = [_LargestFirst((count, pair)) for pair, count in frequency.items()]
     heapq.heapify(heap)
-    merges: list[Pair] = []
+    merges: list[SymbolPair] = []
     while heap and len(merges) < limit:
         count, pair = heapq.heappop(heap)
         if count != frequency[pair]:  # out of date
@@ -55,7 +57,7 @@ def learn_merges(counts: Mapping[str, int], limit: int) -> list[Pair]:
         if count < 2:
             break
         merges.append(pair)
-        changes: defaultdict[Pair, int] = defaultdict(int)
+        changes: defaultdict[SymbolPair, int] = defaultdict(int)
         learn_bpe.update_pair_statistics(pair, _merge(pair, words, places[pair]), changes, places)
         for changed, difference in changes.items():
             frequency[changed] += difference
@@ -68,7 +70,7 @@ def learn_merges(counts: Mapping[str, int], limit: int) -> list[Pair]:
 class Subwords:
     """Words to ids and back. Ids start after the special symbols."""
 
-    def __init__(self, merges: Sequence[Pair], vocabulary: Sequence[str]) -> None:
+    def __init__(self, merges: Sequence[SymbolPair], vocabulary: Sequence[str]) -> None:
         self.merges, self.vocabulary = list(merges), list(vocabulary)
         self._ranks = {pair: rank for rank, pair in reversed(list(enumerate(merges)))}
         self._parts = {"".join(pair): pair for pair in self._ranks}

@@ -8,7 +8,7 @@ from itertools import count
 
 import regex
 
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +16,7 @@ _PART = regex.compile(r"(?P<word>(?:\w+://|www\.|[\w.+-]{1,64}@)\S*[\w/=]|[\p{L}
 
 
 class Lacking:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Tokenizer) -> None:
         self._text, self._found = text, Counter[str]()
         self._sentences = self._affected = 0
 
@@ -57,7 +57,7 @@ class Carried:
         return pattern.sub(lambda found: self.named[found[0]], " ".join(words))
 
 
-def carry(sentence: str, text: Text) -> Carried:
+def carry(sentence: str, text: Tokenizer) -> Carried:
     """A word or address with such a character becomes a placeholder. A sign, such as an emoji, is taken out."""
     if not any(map(text.lacks, set(sentence))):
         return Carried(sentence)

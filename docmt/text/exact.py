@@ -16,10 +16,10 @@ import regex
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.text.base import Frame, Text
+from docmt.text.base import Frame, Tokenizer
 from docmt.text.bpe import MAX_LEARNING_WORDS
 from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES
-from docmt.text.tokenizer import Tokenizer
+from docmt.text.words import WordTokenizer
 
 MARKER = "exact-text.json"
 CACHED_WORDS = 1 << 17
@@ -50,7 +50,7 @@ def _swapped(line: str) -> str:
     return _AFTER_JOINER.sub(lambda space: "" if space[0] else " ", line)
 
 
-class ExactTokenizer(Tokenizer):
+class ExactWordTokenizer(WordTokenizer):
     def tokenize(self, raw: str, tokenized: bool = False) -> list[str]:
         if tokenized:
             raw = super().detokenize(super().tokenize(raw, tokenized))
@@ -80,13 +80,13 @@ def _repeated(counts: Mapping[str, int]) -> Iterator[str]:
     return (f"{word}\n" * max(1, round(share * counts[word])) for word in frequent)
 
 
-class ExactText(Text):
+class ExactTokenizer(Tokenizer):
     frame = Frame()
 
     def __init__(self, language: str, vocabulary: Sequence[str], merges: Sequence[Sequence[str]]) -> None:
         from tokenizers.models import BPE
 
-        self.tokenizer, self.vocabulary = ExactTokenizer(language), list(vocabulary)
+        self.tokenizer, self.vocabulary = ExactWordTokenizer(language), list(vocabulary)
         self.language, self.merges = self.tokenizer.language, [(left, right) for left, right in merges]
         self._names = [*SPECIAL_NAMES, *BYTES, *vocabulary]
         ids = {piece: index for index, piece in enumerate([*BYTES, *vocabulary], SPECIAL_COUNT)}
@@ -95,13 +95,13 @@ class ExactText(Text):
         self._encode_cached = lru_cache(CACHED_WORDS)(self.encode_marked)
 
     @classmethod
-    def learn(cls, language: str, counts: Mapping[str, int], merges: int) -> "ExactText":
+    def learn(cls, language: str, counts: Mapping[str, int], merges: int) -> "ExactTokenizer":
         import tokenizers
 
         if not counts:
             raise DocmtError("There are no words to learn a vocabulary from.")
         alphabet = {character for character in set("".join(counts)) if not _ONLY_AS_BYTES.match(character)}
-        learner = tokenizers.Tokenizer(tokenizers.models.BPE())
+        learner = tokenizers.WordTokenizer(tokenizers.models.BPE())
         learner.pre_tokenizer = tokenizers.pre_tokenizers.CharDelimiterSplit("\n")
         options: dict[str, Any] = {"initial_alphabet": sorted(alphabet), "min_frequency": 2, "show_progress": False}
         trainer = tokenizers.trainers.BpeTrainer(vocab_size=len(alphabet) + merges, **options)
@@ -110,7 +110,7 @@ class ExactText(Text):
         return cls(language, sorted(model["vocab"], key=model["vocab"].get), model["merges"])
 
     @classmethod
-    def load(cls, folder: Path) -> "ExactText":
+    def load(cls, folder: Path) -> "ExactTokenizer":
         record = read_record(folder / MARKER, "exact-text")
         content = {key: record.get(key) for key in ("language", "vocabulary", "merges")}
         if _digest(content) != record.get("digest"):

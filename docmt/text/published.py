@@ -10,9 +10,9 @@ from typing import Literal
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
 from docmt.settings import Settings, validate
-from docmt.text.base import Frame, Text
+from docmt.text.base import Frame, Tokenizer
 from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES, UNK
-from docmt.text.tokenizer import Tokenizer, normalise
+from docmt.text.words import WordTokenizer, normalise
 
 MARKER, SPLITTER = "published-text.json", "splitter"
 NO_ROW = -1
@@ -37,7 +37,7 @@ class _Tokenizers:
     def __init__(self, definition: bytes) -> None:
         import tokenizers
 
-        self._tokenizer = tokenizers.Tokenizer.from_buffer(definition)
+        self._tokenizer = tokenizers.WordTokenizer.from_buffer(definition)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True
@@ -68,7 +68,7 @@ class _SentencePiece:
         return self._processor.decode_pieces(pieces).replace("▁", " ") if pieces else ""
 
 
-class PublishedText(Text):
+class PublishedTokenizer(Tokenizer):
     def __init__(self, vocabulary: Vocabulary, splitter: bytes) -> None:
         self.vocabulary, self._definition, self.language = vocabulary, splitter, vocabulary.language
         self._splitter = (_Tokenizers if vocabulary.library == "tokenizers" else _SentencePiece)(splitter)
@@ -83,7 +83,7 @@ class PublishedText(Text):
         self.frame = Frame(before, after, id_of[vocabulary.start])
 
     @classmethod
-    def load(cls, folder: Path) -> "PublishedText":
+    def load(cls, folder: Path) -> "PublishedTokenizer":
         record = read_record(folder / MARKER, "published-text")
         vocabulary = validate(Vocabulary, record.get("vocabulary"), str(folder / MARKER))
         splitter = (folder / SPLITTER).read_bytes()
@@ -107,7 +107,7 @@ class PublishedText(Text):
     def split(self, raw: str, tokenized: bool = False) -> list[str]:
         """Text that looks like a special symbol is spelt out."""
         if tokenized:
-            moses = Tokenizer(self.language)
+            moses = WordTokenizer(self.language)
             raw = moses.detokenize(moses.tokenize(raw, tokenized=True))
         text = " ".join(normalise(raw).split())
         pieces = self._splitter.split(text) if text else []

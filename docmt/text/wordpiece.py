@@ -8,27 +8,27 @@ from pathlib import Path
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.text.base import Frame, Text
+from docmt.text.base import Frame, Tokenizer
 from docmt.text.chinese import simplify
 from docmt.text.languages import normalise_language
-from docmt.text.tokenizer import normalise, unescape
+from docmt.text.words import normalise, unescape
 
 MARKER = "wordpiece.json"
 TOKENIZER = "tokenizer.json"
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 
 
-class WordPieceModel(Text):
+class WordPieceTokenizer(Tokenizer):
     frame = Frame()
 
     def __init__(self, language: str, path: Path) -> None:
         """`path` is a `tokenizer.json` of the `tokenizers` library."""
-        from tokenizers import Tokenizer
+        import tokenizers
 
         self.language = normalise_language(language)
         self._definition = path.read_bytes()
         try:
-            self._tokenizer = Tokenizer.from_buffer(self._definition)
+            self._tokenizer = tokenizers.Tokenizer.from_buffer(self._definition)
         except Exception as error:  # the library has no exception class of its own
             raise DocmtError(f"{path}: not a tokenizer ({error}).") from None
         self._tokenizer.no_truncation()
@@ -45,7 +45,7 @@ class WordPieceModel(Text):
         return hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()
 
     @classmethod
-    def load(cls, folder: Path) -> "WordPieceModel":
+    def load(cls, folder: Path) -> "WordPieceTokenizer":
         record = read_record(folder / MARKER, "wordpiece")
         model = cls(record["language"], folder / TOKENIZER)
         if model.digest != record["digest"]:

@@ -6,16 +6,16 @@ import numpy as np
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.models.batches import Translation, cut, token_counts, units_of
+from docmt.models.batches import TranslationExamples, cut, token_counts, units_of
 from docmt.nn.rows import Batch
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training import pgc
 from docmt.training.settings import Noise
 
-__all__ = ["Examples", "Pretraining", "Shuffled", "Translation", "cut", "token_counts", "units_of"]
+__all__ = ["Examples", "PretrainingExamples", "Shuffled", "TranslationExamples", "cut", "token_counts", "units_of"]
 
 
-class Pretraining:
+class PretrainingExamples:
     """PGC instances of monolingual documents, drawn anew in each epoch."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Pretraining:
         return {name: kinds == index for index, name in enumerate(pgc.ROW_KINDS)}
 
 
-Examples = Translation | Pretraining
+Examples = TranslationExamples | PretrainingExamples
 
 
 class Shuffled:

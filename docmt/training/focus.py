@@ -8,7 +8,7 @@ import torch
 from docmt.corpus.store import TokenStore, offsets_of
 from docmt.errors import DocmtError
 from docmt.models.base import Model
-from docmt.models.batches import Translation, token_counts
+from docmt.models.batches import TranslationExamples, token_counts
 from docmt.nn.rows import Batch, to_device
 from docmt.text.symbols import MASK2
 from docmt.training.need import context_need
@@ -17,11 +17,11 @@ from docmt.training.settings import Schedule
 SHORTEST_SPLIT = 12  # tokens on each side
 WINDOW_CONTEXT = 2  # a sampled sentence comes with one to this many before it
 
-Row = tuple[np.ndarray, np.ndarray, np.ndarray]  # source, target, and the weight of each target token
+WeightedPair = tuple[np.ndarray, np.ndarray, np.ndarray]  # source, target, and the weight of each target token
 
 
 @dataclass(frozen=True)
-class Focused(Translation):
+class Focused(TranslationExamples):
     """Word dropout (Fernandes et al. 2021) and split sentences (Lupo et al. 2022) are drawn anew in each epoch."""
 
     word_dropout: float = 0.0
@@ -29,7 +29,7 @@ class Focused(Translation):
     weight: float = 0.0
     need: np.ndarray | None = None
 
-    def _rows(self, index: int, epoch: int) -> list[Row]:
+    def _rows(self, index: int, epoch: int) -> list[WeightedPair]:
         rng = np.random.default_rng((self.seed, epoch, index))
         source, target = self.source.sentence(index), self.target.sentence(index)
         source = np.where(rng.random(len(source)) < self.word_dropout, MASK2, source)
@@ -41,7 +41,7 @@ class Focused(Translation):
         runs = [range(first, end) for first, end in self.units[chosen].tolist()]
         pieces = [[row for index in run for row in self._rows(index, epoch)] for run in runs]
         source, target = (TokenStore.of([[row[side].tolist() for row in piece] for piece in pieces]) for side in (0, 1))
-        whole = Translation(self.model, source, target, source.pieces(len(source)), self.seed)
+        whole = TranslationExamples(self.model, source, target, source.pieces(len(source)), self.seed)
         batch = whole.batch(np.arange(len(pieces)), epoch, device)
         if not self.weight:
             return batch
@@ -50,7 +50,7 @@ class Focused(Translation):
         return replace(batch, weights=to_device((1 - self.weight + self.weight * need).astype(np.float32), device))
 
 
-def needy_windows(examples: Translation, need: np.ndarray, share: float) -> np.ndarray:
+def needy_windows(examples: TranslationExamples, need: np.ndarray, share: float) -> np.ndarray:
     """[W, 2] short runs that end in a sentence drawn by its need, and that make up `share` of an epoch."""
     target, rng = examples.target, np.random.default_rng(examples.seed)
     by_sentence = np.diff(np.append(0, need.cumsum(dtype=np.float64))[target.sentence_offsets])
@@ -64,7 +64,7 @@ def needy_windows(examples: Translation, need: np.ndarray, share: float) -> np.n
     return windows[offsets_of(token_counts(target, windows))[:-1] < odds * examples.sizes.sum()]
 
 
-def with_focus(examples: Translation, schedule: Schedule) -> Translation:
+def with_focus(examples: TranslationExamples, schedule: Schedule) -> TranslationExamples:
     """The examples as the schedule wants them. One that reads no context trains as it would without."""
     model = examples.model
     if model.rows_stand_alone or type(model).source_row is not Model.source_row:

@@ -15,14 +15,14 @@ from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, file_digest, write_record, write_text
 from docmt.models.base import Model
-from docmt.models.batches import Translation, units_of
+from docmt.models.batches import TranslationExamples, units_of
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
 from docmt.nn.device import choose_device, explain_memory
-from docmt.training.choosing import chooser_for
-from docmt.training.examples import Examples, Pretraining
+from docmt.training.checkpoint_selection import selector_for
+from docmt.training.examples import Examples, PretrainingExamples
 from docmt.training.focus import with_focus
 from docmt.training.loop import Diverged, Trainer, metrics_lines
-from docmt.training.parallel import Team, join_team
+from docmt.training.parallel import ProcessGroup, join_process_group
 from docmt.training.settings import Noise, Run
 from docmt.training.start import Inputs, backbone_names, build_model, fixed_names, frozen_names, load_weights
 from docmt.training.state import StateFolder
@@ -38,17 +38,19 @@ def _pretraining(model: Model, store: TokenStore, noise: Noise, seed: int) -> tu
         raise DocmtError("pre-training needs at least two documents, since it validates on held-out ones.")
     count = min(HELD_OUT_PIECES, max(1, int(HELD_OUT_SHARE * len(pieces))))
     held_out = np.random.default_rng(0).choice(len(pieces), count, replace=False)
-    train = Pretraining(store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.in_source_frame)
-    return train, Pretraining(store, pieces[held_out], noise, vocabulary, 0, model.in_source_frame)
+    train = PretrainingExamples(
+        store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.in_source_frame
+    )
+    return train, PretrainingExamples(store, pieces[held_out], noise, vocabulary, 0, model.in_source_frame)
 
 
-def _translation(model: Model, folder: Path, side: str, seed: int) -> Translation:
+def _translation(model: Model, folder: Path, side: str, seed: int) -> TranslationExamples:
     source, target = TokenStore.open(folder / side), TokenStore.open(folder / "target")
     if not len(source) or not np.array_equal(source.document_offsets, target.document_offsets):
         raise DocmtError(f"{folder}: the source and target are empty, or are not the same documents.")
     if cut := int((np.diff(source.sentence_offsets) > model.longest_source).sum()):
         log.warning("%s: %d source sentences are cut to %d pieces", folder, cut, model.longest_source)
-    return Translation(model, source, target, units_of(model, source), seed)
+    return TranslationExamples(model, source, target, units_of(model, source), seed)
 
 
 def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Examples, Examples, list[str]]:
@@ -110,7 +112,7 @@ def _train(
     seed: int,
     output: Path,
     state: Path,
-    team: Team,
+    group: ProcessGroup,
     device: torch.device,
     curves: Path | None,
 ) -> None:
@@ -118,7 +120,7 @@ def _train(
     model = subject.model
     if diverged := next(filter(has_diverged, inputs.models), None):
         log.warning("Not trained, and marked as diverged: it starts from %s, which diverged.", diverged)
-        if team.leads:
+        if group.is_rank_zero:
             with atomic_folder(output, RUN) as folder:
                 write_record(folder / RUN, "run", {"status": "diverged", **_summary(run, seed, model, None)})
                 write_text(folder / "metrics.jsonl", "")
@@ -136,14 +138,14 @@ def _train(
     if run.schedule.updates and run.schedule.frozen_share and len(frozen) == len(list(model.parameters())):
         raise DocmtError("`freeze: loaded` leaves this model no weight to train in stage 1. Remove the setting.")
     examples, dev, digests = open_examples(model.to(device), run, inputs, seed)
-    chooser = chooser_for(run, inputs.judging, subject)
-    saves = StateFolder(state, _identity(run, seed, digests + ([chooser.digest] if chooser else []), subject, inputs))
-    with saves.held() if team.leads else nullcontext():
+    selector = selector_for(run, inputs.judging, subject)
+    saves = StateFolder(state, _identity(run, seed, digests + ([selector.digest] if selector else []), subject, inputs))
+    with saves.held() if group.is_rank_zero else nullcontext():
         with stop_signals() as asked:
             trainer = Trainer(
-                model, examples, dev, run.schedule, seed, saves, loaded, frozen, team, asked, fixed, relative, curves
+                model, examples, dev, run.schedule, seed, saves, loaded, frozen, group, asked, fixed, relative, curves
             )
-            trainer.chooser = chooser
+            trainer.selector = selector
             try:
                 result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
             except Diverged:
@@ -152,7 +154,7 @@ def _train(
                     f"Diverged: the loss stopped being finite by update {trainer.progress.update}. "
                     f"Try a lower learning rate or a longer warm-up. Earlier checkpoints stay in {saves.path}"
                 )
-        if not team.leads:
+        if not group.is_rank_zero:
             return
         with atomic_folder(output, RUN) as folder:
             if result["status"] == "finished":
@@ -171,7 +173,7 @@ def train(
     """A run that diverges is a result like any other: its folder says so, and holds no weights."""
     check_replaceable(output, RUN)
     advice = "Raise the schedule's `accumulate`, or lower its `batch_tokens` or the size's `max_sentences`."
-    with join_team(choose_device(device)) as (team, place), explain_memory(advice):
-        if not team.leads:
+    with join_process_group(choose_device(device)) as (group, place), explain_memory(advice):
+        if not group.is_rank_zero:
             logging.getLogger("docmt").setLevel(logging.ERROR)
-        _train(run, inputs, seed, output, state, team, place, curves)
+        _train(run, inputs, seed, output, state, group, place, curves)

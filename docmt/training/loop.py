@@ -20,15 +20,15 @@ from docmt.models.base import Model
 from docmt.models.folder import set_weights, weights_of
 from docmt.nn.device import uses_bf16
 from docmt.training.examples import Examples, Shuffled
+from docmt.training.monitoring import Monitor
 from docmt.training.optimizer import Optimizer, rate_share, warmup_updates
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
-from docmt.training.state import Progress, StateFolder
+from docmt.training.state import StateFolder, TrainingProgress
 from docmt.training.validation import beats, dev_losses, dev_numbers
-from docmt.training.watching import Watch
 
 if TYPE_CHECKING:
-    from docmt.training.choosing import Chooser
+    from docmt.training.checkpoint_selection import CheckpointSelector
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def plan_stages(schedule: Schedule, frozen: Collection[str]) -> list[Stage]:
     return [Stage(first, total, frozen), Stage(total, total, restarts=False)]
 
 
-def metrics_lines(progress: Progress) -> str:
+def metrics_lines(progress: TrainingProgress) -> str:
     return "".join(json.dumps(line) + "\n" for line in progress.metrics)
 
 
@@ -73,37 +73,37 @@ class Trainer:
     state: StateFolder
     loaded: Collection[str] = ()
     frozen: Collection[str] = ()
-    team: Team = Team()  # noqa: RUF009
+    group: ProcessGroup = ProcessGroup()  # noqa: RUF009
     asked_to_stop: Callable[[], bool] = bool
     fixed: Collection[str] = ()  # frozen in every stage
     relative: Collection[str] = ()  # whose rates follow their scale
     curves: Path | None = None
-    chooser: "Chooser | None" = None
+    selector: "CheckpointSelector | None" = None
 
     def __post_init__(self) -> None:
         bf16 = uses_bf16(self.model.device, self.schedule.precision)
         self.optimizer = Optimizer(self.model, self.schedule, self.loaded, bf16, self.relative)
         self.updates = Shuffled(self.train, self.schedule.batch_tokens, self.seed)
         self.stages = plan_stages(self.schedule, self.frozen)
-        self.progress, self._checked_tokens = Progress(), 0
-        self._watch: Watch | None = None
+        self.progress, self._checked_tokens = TrainingProgress(), 0
+        self._watch: Monitor | None = None
         self._unchecked_loss = torch.zeros((), dtype=torch.float64, device=self.model.device)
         self._clock = self._saved_at = time.perf_counter()
 
     def run(self) -> dict[str, float]:
         """Train to the end, leave the model with the weights to keep, and return their dev losses."""
         if not self.schedule.updates:
-            return {"best": dev_losses(self.model, self.dev, self.schedule, self.team)["dev_loss"]}
+            return {"best": dev_losses(self.model, self.dev, self.schedule, self.group)["dev_loss"]}
         self._resume()
         self.model.train()
-        hidden = None if self.team.leads else True  # None: shown on a terminal only
+        hidden = None if self.group.is_rank_zero else True  # None: shown on a terminal only
         self._checked_tokens = self.progress.tokens
         with ExitStack() as shown:
             bar = shown.enter_context(
                 tqdm(total=self.schedule.updates, initial=self.progress.update, unit="update", disable=hidden)
             )
-            if self.curves and self.team.leads:
-                self._watch = shown.enter_context(closing(Watch(self.curves, self.schedule.updates, self.progress)))
+            if self.curves and self.group.is_rank_zero:
+                self._watch = shown.enter_context(closing(Monitor(self.curves, self.schedule.updates, self.progress)))
             while self.progress.stage < len(self.stages):
                 self._run_stage(self.stages[self.progress.stage], bar)
         return self._choose_weights()
@@ -112,7 +112,7 @@ class Trainer:
         progress, number = self.progress, self.progress.stage
         for name, parameter in self.model.named_parameters():
             parameter.requires_grad_(name not in stage.frozen and name not in self.fixed)
-        gradients = Gradients(self.model, self.schedule, self.team)
+        gradients = Gradients(self.model, self.schedule, self.group)
         check_every = CUDA_CHECK_EVERY if self.model.device.type == "cuda" else 1
         self._tick()
         while progress.stage == number:
@@ -120,7 +120,7 @@ class Trainer:
             bar.update()
             last = progress.update - (progress.stage_start if stage.restarts else 0) == stage.updates
             validating = last or progress.update % self.schedule.validate_every == 0
-            urgent = self.team.size == 1 and self.asked_to_stop()  # a team must agree on when to look
+            urgent = self.group.size == 1 and self.asked_to_stop()  # a team must agree on when to look
             if not validating and not urgent and progress.update % check_every:
                 continue
             stopping = self._check()
@@ -134,7 +134,7 @@ class Trainer:
             if stopping or time.perf_counter() - self._saved_at >= 60 * self.schedule.save_minutes:
                 self._save()
             if stopping:
-                self.team.wait()
+                self.group.wait()
                 raise DocmtError(f"stopped by a signal at update {progress.update}. The same command resumes it.")
             self._tick()
 
@@ -149,7 +149,7 @@ class Trainer:
         sizes = self.updates.sizes[units]
         for following in epoch[progress.position + 1 : progress.position + 2]:
             gradients.prefetch(self.train, following, self.updates.sizes[following], progress.epoch)
-        dropout_seed = np.random.SeedSequence((self.seed, progress.update, self.team.rank)).generate_state(1)
+        dropout_seed = np.random.SeedSequence((self.seed, progress.update, self.group.rank)).generate_state(1)
         seed_torch(self.model.device, int(dropout_seed[0]))
         self._unchecked_loss += gradients.accumulate(self.train, units, sizes, progress.epoch)
 
@@ -174,7 +174,7 @@ class Trainer:
     def _check(self) -> bool:
         """Agree with the other processes on the loss so far, and on whether to stop."""
         signal = self._unchecked_loss.new_tensor(float(self.asked_to_stop()))
-        loss, signals = self.team.total(torch.stack([self._unchecked_loss, signal])).tolist()
+        loss, signals = self.group.total(torch.stack([self._unchecked_loss, signal])).tolist()
         self._unchecked_loss.zero_()
         self.progress.step_seconds += self._tick()
         if not math.isfinite(loss):
@@ -187,7 +187,7 @@ class Trainer:
 
     def _validate(self, bar: tqdm) -> None:
         progress = self.progress
-        losses = dev_numbers(self.model, self.dev, self.schedule, self.team, self.chooser)
+        losses = dev_numbers(self.model, self.dev, self.schedule, self.group, self.selector)
         if not math.isfinite(losses["dev_loss"]):
             raise Diverged
         speed = progress.tokens / progress.step_seconds
@@ -203,10 +203,10 @@ class Trainer:
         progress.metrics.append({"update": progress.update, "stage": progress.stage + 1, **numbers})
         progress.loss_sum, progress.loss_tokens = 0.0, 0
         progress.stalled += 1
-        if progress.best is None or beats(losses, progress.best_metrics, self.chooser):
+        if progress.best is None or beats(losses, progress.best_metrics, self.selector):
             progress.best_loss, progress.best, progress.stalled = losses["dev_loss"], progress.update, 0
         progress.recent = [*progress.recent, progress.update][-self.schedule.average :]
-        if self.team.leads:
+        if self.group.is_rank_zero:
             self.state.write_snapshot(progress.update, weights_of(self.model))
             self.state.prune(progress)
             write_text(self.state.path / "metrics.jsonl", metrics_lines(progress))
@@ -224,12 +224,12 @@ class Trainer:
                 self.optimizer.load_state({})
 
     def _save(self) -> None:
-        if self.team.leads:
+        if self.group.is_rank_zero:
             self.state.save(self.progress, {**weights_of(self.model), **self.optimizer.state})
         self._saved_at = time.perf_counter()
 
     def _resume(self) -> None:
-        self.team.wait()
+        self.group.wait()
         if saved := self.state.load():
             self.progress, tensors = saved
             set_weights(self.model, tensors)
@@ -240,20 +240,20 @@ class Trainer:
         """The best checkpoint or the mean of the last ones, whichever is better on dev."""
         progress = self.progress
         assert progress.best is not None and progress.best_loss is not None  # every stage ends by validating
-        self.team.wait()
+        self.group.wait()
         losses, averaged = {"best": progress.best_loss}, False
         if len(progress.recent) > 1:
             mean = self.state.read_snapshot(progress.recent[0])
             for count, update in enumerate(progress.recent[1:], 2):
                 mean = {name: mean[name].lerp(w, 1 / count) for name, w in self.state.read_snapshot(update).items()}
             set_weights(self.model, mean)
-            numbers = dev_numbers(self.model, self.dev, self.schedule, self.team, self.chooser)
-            losses["averaged"], averaged = numbers["dev_loss"], beats(numbers, progress.best_metrics, self.chooser)
-        if self.chooser:  # the lowest loss would be taken for that of the weights kept
+            numbers = dev_numbers(self.model, self.dev, self.schedule, self.group, self.selector)
+            losses["averaged"], averaged = numbers["dev_loss"], beats(numbers, progress.best_metrics, self.selector)
+        if self.selector:  # the lowest loss would be taken for that of the weights kept
             losses.pop("best" if averaged else "averaged", None)
         if not averaged:
             set_weights(self.model, self.state.read_snapshot(progress.best))
-        self.team.wait()
+        self.group.wait()
         return losses
 
 

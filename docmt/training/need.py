@@ -22,7 +22,7 @@ FEWEST_BATCHES = 8  # in an epoch, so that a small corpus gets enough updates
 LARGEST_NEED = 100.0  # times the mean
 
 
-class _Side:
+class _RankedStore:
     """A store whose tokens are read as their ranks by frequency."""
 
     def __init__(self, store: TokenStore) -> None:
@@ -49,7 +49,7 @@ def _ranks_at(ranks: np.ndarray, offsets: np.ndarray, row: np.ndarray, place: np
 class _Guesser(nn.Module):
     def __init__(self, source: TokenStore, target: TokenStore) -> None:
         super().__init__()
-        self.source, self.target = _Side(source), _Side(target)
+        self.source, self.target = _RankedStore(source), _RankedStore(target)
         self.follows = np.ones(len(source), bool)
         self.follows[source.document_offsets[:-1]] = False
         self.rows = 1 + int(max(self.source.ranks.max(), self.target.ranks.max()))

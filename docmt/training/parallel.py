@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from docmt.models.base import Model
 from docmt.nn.device import autocast
-from docmt.nn.lowering import Lowered
+from docmt.nn.fast.mixed_precision import MixedPrecisionWeights
 from docmt.nn.rows import Batch
 from docmt.training.examples import Examples
 from docmt.training.prefetch import Prefetcher
@@ -20,14 +20,14 @@ from docmt.training.settings import Schedule
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     """The processes of one training job."""
 
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         return self.rank == 0
 
     def total(self, values: Tensor) -> Tensor:
@@ -41,18 +41,18 @@ class Team:
 
 
 @contextmanager
-def join_team(device: torch.device) -> Iterator[tuple[Team, torch.device]]:
+def join_process_group(device: torch.device) -> Iterator[tuple[ProcessGroup, torch.device]]:
     """The team that torchrun started, or this process alone."""
     if "TORCHELASTIC_RUN_ID" not in os.environ:
         if device.index is not None:
             torch.cuda.set_device(device)  # seeding goes to the current one
-        yield Team(), device
+        yield ProcessGroup(), device
         return
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    yield Team(distributed.get_rank(), distributed.get_world_size()), device
+    yield ProcessGroup(distributed.get_rank(), distributed.get_world_size()), device
     distributed.destroy_process_group()  # not after an error, when it could wait for the others forever
 
 
@@ -70,21 +70,21 @@ class _Loss(nn.Module):
 class Gradients:
     """Build a new one whenever the set of frozen parameters changes."""
 
-    def __init__(self, model: Model, schedule: Schedule, team: Team) -> None:
-        self.model, self.schedule, self.team = model, schedule, team
+    def __init__(self, model: Model, schedule: Schedule, group: ProcessGroup) -> None:
+        self.model, self.schedule, self.group = model, schedule, group
         self.autocast = autocast(model.device, schedule.precision)
         self.loss: nn.Module = _Loss(model, schedule)
-        self.no_sync, self.weights = nullcontext, Lowered()
+        self.no_sync, self.weights = nullcontext, MixedPrecisionWeights()
         self.batches = Prefetcher(model.device)
-        if team.size > 1:
+        if group.size > 1:
             self.loss = nn.parallel.DistributedDataParallel(self.loss, find_unused_parameters=True)
             self.no_sync = self.loss.no_sync  # type: ignore[assignment]
 
     def _own_parts(self, units: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
         """The units of each pass that this process makes."""
-        count = self.schedule.accumulate * self.team.size
+        count = self.schedule.accumulate * self.group.size
         share = (np.cumsum(sizes) - sizes / 2) * count // int(sizes.sum())
-        parts = [units[share == part] for part in range(self.team.rank, count, self.team.size)]
+        parts = [units[share == part] for part in range(self.group.rank, count, self.group.size)]
         return [part for part in parts if len(part)]
 
     def prefetch(self, examples: Examples, units: np.ndarray, sizes: np.ndarray, epoch: int) -> None:
@@ -105,6 +105,6 @@ class Gradients:
                     loss = self.loss(self.batches.take(examples, part, epoch))
                 loss = loss * 0 if idle else loss
                 if loss.requires_grad:  # with the rest frozen, a batch may reach no new weight
-                    (loss * (self.team.size / tokens)).backward()
+                    (loss * (self.group.size / tokens)).backward()
             total += loss.detach()
         return total

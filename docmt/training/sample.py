@@ -4,15 +4,15 @@ from collections import Counter
 
 import numpy as np
 
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 from docmt.text.symbols import MASK2
-from docmt.training.examples import Pretraining
+from docmt.training.examples import PretrainingExamples
 from docmt.training.pgc import ROW_KINDS, row_kinds
 
 MEASURED_PIECES, SHOWN_PIECES = 2000, 5
 
 
-def measure_rates(examples: Pretraining, units: np.ndarray) -> dict[str, float]:
+def measure_rates(examples: PretrainingExamples, units: np.ndarray) -> dict[str, float]:
     """Counted from the instances, in which a chosen token that stays cannot be told from the rest."""
     counts: Counter[str] = Counter()
     for unit in units:
@@ -31,7 +31,7 @@ def measure_rates(examples: Pretraining, units: np.ndarray) -> dict[str, float]:
     }
 
 
-def describe_instances(examples: Pretraining, text: Text) -> str:
+def describe_instances(examples: PretrainingExamples, text: Tokenizer) -> str:
     units = np.random.default_rng(examples.seed).permutation(len(examples.units))[:MEASURED_PIECES]
     lines = [f"Rates over {len(units):,} of {len(examples.units):,} pieces, in the first epoch:"]
     lines += [f"  {rate:6.1%}  {name}" for name, rate in measure_rates(examples, units).items()]

@@ -72,7 +72,7 @@ class Noise(Settings):
     masked_neighbours: bool = False  # gap rows show the corrupted neighbours, not the clean ones
 
 
-class Judging(Settings):
+class ValidationSettings(Settings):
     """What a `select_by` other than the loss is measured on."""
 
     dev: Path | None = None  # documents, for a metric

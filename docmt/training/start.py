@@ -20,8 +20,8 @@ from docmt.models.folder import (
 from docmt.nn.size import CONTEXT_KEYS, OPEN_KEYS, Size
 from docmt.nn.widening import narrow_name
 from docmt.settings import validate
-from docmt.text.model import load_text_model
-from docmt.training.settings import Judging, Run
+from docmt.text.moses_bpe import load_text_model
+from docmt.training.settings import Run, ValidationSettings
 from docmt.training.transfer import Origin, Transfer, without_overwritten
 
 EMBEDDINGS = ("*_embedding.weight", "output_table")
@@ -36,7 +36,7 @@ class Inputs:
     start_from: Path | None = None
     bert: Path | None = None
     backbone: Path | None = None
-    judging: Judging = Judging()  # noqa: RUF009
+    judging: ValidationSettings = ValidationSettings()  # noqa: RUF009
 
     @property
     def source_side(self) -> str:

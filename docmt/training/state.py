@@ -25,7 +25,7 @@ IDENTITY = "identity.json"
 
 
 @dataclass
-class Progress:
+class TrainingProgress:
     """Where a run stands. Data order, noise and dropout all follow from these numbers and the seed."""
 
     update: int = 0
@@ -91,7 +91,7 @@ class StateFolder:
     def _records(self) -> list[Path]:
         return sorted(self.path.glob("state-*.json"), reverse=True)
 
-    def save(self, progress: Progress, tensors: Weights) -> None:
+    def save(self, progress: TrainingProgress, tensors: Weights) -> None:
         name = f"state-{progress.update:010d}"
         self._write(f"{name}.safetensors", tensors)
         files = [f"{name}.safetensors", *(f"weights-{update}.safetensors" for update in progress.snapshots)]
@@ -104,7 +104,7 @@ class StateFolder:
             old.unlink()
         self.prune(progress)
 
-    def prune(self, progress: Progress) -> None:
+    def prune(self, progress: TrainingProgress) -> None:
         """Delete the tensor files that neither the run nor a kept save needs."""
         needed = {f"weights-{update}.safetensors" for update in progress.snapshots}
         for record in self._records():
@@ -125,12 +125,12 @@ class StateFolder:
             return None
         return read_record(path, "resume")["content"]  # which refuses a later format
 
-    def load(self) -> tuple[Progress, Weights] | None:
+    def load(self) -> tuple[TrainingProgress, Weights] | None:
         """The newest save that is whole."""
         for path in self._records():
             if content := self._intact(path):
                 self._digests |= content["files"]
-                return Progress(**content["progress"]), read_tensors(path.with_suffix(".safetensors"))
+                return TrainingProgress(**content["progress"]), read_tensors(path.with_suffix(".safetensors"))
             log.warning("%s is damaged; going back to the save before it, or else to the start", path)
             path.unlink(missing_ok=True)
         return None

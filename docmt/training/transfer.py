@@ -13,7 +13,7 @@ from docmt.models.base import Model
 from docmt.models.folder import Weights, read_description, read_size, read_weights
 from docmt.nn.size import TRANSFERRED
 from docmt.nn.widening import is_share, narrow_name
-from docmt.text.base import Text
+from docmt.text.base import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -54,16 +54,16 @@ def without_overwritten(transfers: list[Transfer]) -> list[Transfer]:
     return result
 
 
-def _stored(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
+def _stored(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
     return read_weights(folder)
 
 
-def _without_shares(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
+def _without_shares(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
     """Widened heads must start inside the sentence."""
     return {name: tensor for name, tensor in read_weights(folder).items() if not is_share(name)}
 
 
-def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Text]) -> Weights:
+def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
     """A pre-trained decoder, with its embedding of each piece that both languages have."""
     weights, (source, target) = _stored(folder, model, texts), (text.pieces(range(len(text))) for text in texts)
     pretrained = {piece: row for row, piece in enumerate(source)}
@@ -80,27 +80,27 @@ def _pgc_parts(model: Model) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Role:
+class TransferRole:
     """What an origin gives a model, and what the two must have in common for that. Layer k loads layer k."""
 
     sides: tuple[str, ...] = ()
     sizes: tuple[str, ...] = ()
     parts: Callable[[Model], tuple[str, ...] | None] = lambda model: None
-    read: Callable[[Path, Model, Sequence[Text]], Weights] = _stored
+    read: Callable[[Path, Model, Sequence[Tokenizer]], Weights] = _stored
 
 
 ROLES = {
-    "backbone": Role(("source",)),  # the model was built to fit it
-    "backbone-source": Role(("source",), parts=lambda model: ("source_embedding", "encoder", "decoder")),
-    "bert": Role(read=lambda folder, model, texts: read_encoder(folder)),
-    "pgc": Role(("source",), (*TRANSFERRED, "context_layers", "context_input"), _pgc_parts, _without_shares),
-    "pgc-decoder": Role(
+    "backbone": TransferRole(("source",)),  # the model was built to fit it
+    "backbone-source": TransferRole(("source",), parts=lambda model: ("source_embedding", "encoder", "decoder")),
+    "bert": TransferRole(read=lambda folder, model, texts: read_encoder(folder)),
+    "pgc": TransferRole(("source",), (*TRANSFERRED, "context_layers", "context_input"), _pgc_parts, _without_shares),
+    "pgc-decoder": TransferRole(
         ("source",),
         (*TRANSFERRED, "decoder_layers"),
         lambda model: ("decoder", "target_embedding"),
         _with_common_pieces,
     ),
-    "start_from": Role(("source", "target"), (*TRANSFERRED, "decoder_layers")),
+    "start_from": TransferRole(("source", "target"), (*TRANSFERRED, "decoder_layers")),
 }
 
 
@@ -108,7 +108,7 @@ class Origin(NamedTuple):
     role: str
     folder: Path
 
-    def load(self, model: Model, *texts: Text) -> Transfer:
+    def load(self, model: Model, *texts: Tokenizer) -> Transfer:
         """`texts` are the model's source and target text models."""
         role, folder = ROLES[self.role], self.folder
         for side, text in zip(role.sides, texts, strict=False):

@@ -1,7 +1,7 @@
 import pytest
 
 from docmt.corpus.containers import disk_file
-from docmt.corpus.formats.base import Text
+from docmt.corpus.formats.base import InputFile
 from docmt.corpus.formats.detection import READERS, detect_format
 from docmt.corpus.sentences import split_sentences
 from docmt.corpus.spec import FORMATS
@@ -12,7 +12,7 @@ from docmt.errors import DocmtError
 def text(tmp_path):
     def text(content, *languages):
         (tmp_path / "f").write_text(content, encoding="utf-8")
-        return Text(disk_file(tmp_path / "f"), None, *languages)
+        return InputFile(disk_file(tmp_path / "f"), None, *languages)
 
     return text
 

@@ -10,7 +10,7 @@ from docmt import Translator
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
-from docmt.nn import processor
+from docmt.nn.fast import processor
 from tests.tiny_checkpoints import BUILDERS, SOURCES
 from tests.tiny_models import DEFAULTS, build, documents, variant
 

@@ -6,7 +6,7 @@ import torch
 
 import docmt
 from docmt.cli.main import main
-from docmt.evaluation.comet import Comet
+from docmt.evaluation.metrics.comet import Comet
 from tests.tiny_comet import write_comet
 
 SOURCE = ["take the lamp.", "it is red.", "keep it.", "no."]

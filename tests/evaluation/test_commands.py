@@ -11,7 +11,7 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
 from docmt.evaluation.significance import compare_runs
 from docmt.files import write_record
-from docmt.text.model import TextModel
+from docmt.text.moses_bpe import MosesBpeTokenizer
 
 REFERENCE = ["The café isn't open on Sundays.", "It opens at nine, they say.", "We walked home in the rain."]
 HYPOTHESIS = ["The café isn't open on Sunday.", "It opens at nine, we hear.", "We walked home in the dark."]
@@ -121,7 +121,7 @@ def test_compare_tests_each_output_against_the_baseline(capsys):
 
 def evaluate(splits, *options, casing="keep"):
     """`splits` maps a name to one document's hypotheses and references."""
-    model = TextModel.from_sentences("en", REFERENCE + HYPOTHESIS, 10, casing)
+    model = MosesBpeTokenizer.from_sentences("en", REFERENCE + HYPOTHESIS, 10, casing)
     model.save(Path("text"))
     Path("out").mkdir(exist_ok=True)
     for split, (lines, *references) in splits.items():

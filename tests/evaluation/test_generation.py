@@ -13,11 +13,11 @@ from docmt.checkpoints.backbones import open_model
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents, write_documents
-from docmt.evaluation.contrastive import ceiling, generated_right, judge
 from docmt.evaluation.probe import score_suite, visible_part
 from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, read_items
-from docmt.evaluation.suite_catalogue import locate_suite
-from docmt.evaluation.suites import Item, load_suite
+from docmt.evaluation.suites.catalogue import locate_suite
+from docmt.evaluation.suites.contrastive import ceiling, generated_right, judge
+from docmt.evaluation.suites.readers import Item, load_suite
 from docmt.models.base import Reach
 from docmt.models.concat import Concat
 from docmt.reporting.results import RUN_SCORES, read_csv

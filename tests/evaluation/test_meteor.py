@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt.errors import DocmtError
-from docmt.evaluation.alignment import Match, align
-from docmt.evaluation.meteor import Meteor
+from docmt.evaluation.metrics.meteor import Meteor
+from docmt.evaluation.metrics.meteor_alignment import Match, align
 from docmt.evaluation.settings import Scoring
 
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmt.corpus.lines import read_lines
-from docmt.evaluation.meteor import Meteor
-from docmt.evaluation.metrics import Segment, Translation, _sacrebleu, measure
+from docmt.evaluation.metrics.meteor import Meteor
+from docmt.evaluation.metrics.standard import Segment, SystemOutput, _sacrebleu, measure
 from docmt.evaluation.settings import Scoring
 
 words = st.sampled_from(["a", "A", "cat", "cats", "sat", "down,", "."])
@@ -19,7 +19,7 @@ segments = st.builds(Segment, hypotheses, st.lists(references, min_size=2, max_s
 @settings(max_examples=80)
 @given(st.lists(segments, min_size=1, max_size=5), st.booleans())
 def test_scores_equal_sacrebleus(text, lowercase):
-    translation = Translation(text, text, [len(text)])
+    translation = SystemOutput(text, text, [len(text)])
     [ours] = measure([translation], "en", Scoring(), lowercase_words=lowercase)
     lines, others = zip(*text, strict=True)
     streams = list(zip(*others, strict=True))
@@ -36,14 +36,14 @@ def test_scores_equal_sacrebleus(text, lowercase):
 
 def test_document_bleu_forgives_words_in_the_wrong_sentence():
     text = [Segment("one two three four five", ["one two"]), Segment("six", ["three four five six"])]
-    [scores] = measure([Translation(text, text, [2])], "en", Scoring())
+    [scores] = measure([SystemOutput(text, text, [2])], "en", Scoring())
     assert scores["dbleu"].value == pytest.approx(100) and scores["sacrebleu"].value < 50
 
 
 def test_a_missing_reference_does_not_lift_the_brevity_penalty():
     def bleu(*others):
         text = [Segment("a b c d", ["a b c d e f g h i j", *others])]
-        return measure([Translation(text, text, None)], "en", Scoring())[0]["bleu"].value
+        return measure([SystemOutput(text, text, None)], "en", Scoring())[0]["bleu"].value
 
     assert bleu("") == bleu() < 25
 

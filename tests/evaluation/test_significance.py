@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import ttest_ind
 
 from docmt.errors import DocmtError
+from docmt.evaluation.metrics.statistics import ARRAYS, Statistics, save_statistics
 from docmt.evaluation.significance import compare, compare_runs, interval_over_seeds
-from docmt.evaluation.statistics import ARRAYS, Statistics, save_statistics
 
 
 def run(seed, quality=0.5, size=100):

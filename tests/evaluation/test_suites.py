@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from docmt.errors import DocmtError
-from docmt.evaluation.contrastive import judge
-from docmt.evaluation.suite_catalogue import locate_suite
-from docmt.evaluation.suites import PUBLIC, Item, Suite, load_suite
+from docmt.evaluation.suites.catalogue import locate_suite
+from docmt.evaluation.suites.contrastive import judge
+from docmt.evaluation.suites.readers import PUBLIC, Item, Suite, load_suite
 
 ENTRY = {
     "source": ["A door.", "It is shut."],

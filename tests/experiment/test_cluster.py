@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from docmt.cli.progress import Progress
+from docmt.cli.progress import ProgressFilter
 from docmt.experiment import locks
 from docmt.experiment.cluster import QUEUED, noticing_stopped_jobs
 
@@ -55,7 +55,7 @@ def failure(capsys):
 
     def show(message, **logs):
         Path("own").write_text("docmt: error: of an earlier attempt\n")
-        progress, job = Progress(), {"jobid": 1, "rule_name": "train", "levelno": logging.INFO}
+        progress, job = ProgressFilter(), {"jobid": 1, "rule_name": "train", "levelno": logging.INFO}
         progress.filter(logging.makeLogRecord(job | {"event": "job_info", "log": ["own"]}))
         for name, text in logs.items():
             Path("new").write_text(text)

@@ -8,10 +8,10 @@ import yaml
 
 from docmt.cli.run import snakemake_arguments
 from docmt.errors import DocmtError
-from docmt.experiment.checks import check_runs, load_config
-from docmt.experiment.presets import SYSTEMS
-from docmt.experiment.runs import runs_for
-from docmt.reporting.catalogue import BERT_ROWS
+from docmt.experiment.config.checks import check_runs, load_config
+from docmt.experiment.config.presets import SYSTEMS
+from docmt.experiment.jobs.runs import runs_for
+from docmt.reporting.tables.catalogue import BERT_ROWS
 
 ROOT = Path(__file__).parents[2]
 TASK = {"source": "en", "target": "de", "train": "train", "suites": ["pronoun"], "bert": "some/bert"}

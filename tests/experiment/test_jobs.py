@@ -8,11 +8,11 @@ import pytest
 from docmt.cli.main import main
 from docmt.errors import DocmtError
 from docmt.experiment.adoption import adopt
-from docmt.experiment.baselines import all_baselines
-from docmt.experiment.checks import load_config
-from docmt.experiment.data_jobs import DataJobs
+from docmt.experiment.config.baselines import all_baselines
+from docmt.experiment.config.checks import load_config
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.models import ModelJobs
 from docmt.experiment.ledger import Ledger, with_needs
-from docmt.experiment.model_jobs import ModelJobs
 from docmt.experiment.stamps import write_stamp
 from docmt.reporting.collect import pairs
 from docmt.settings import merged

@@ -14,16 +14,16 @@ import yaml
 
 import docmt
 from docmt.cli.main import main
-from docmt.experiment.baselines import all_baselines
-from docmt.experiment.checks import check_runs, load_config
-from docmt.experiment.data_jobs import DataJobs
+from docmt.experiment.config.baselines import all_baselines
+from docmt.experiment.config.checks import check_runs, load_config
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.models import ModelJobs
+from docmt.experiment.jobs.reports import ViewJobs
+from docmt.experiment.jobs.runs import runs_for
 from docmt.experiment.ledger import Ledger, with_needs
-from docmt.experiment.model_jobs import ModelJobs
-from docmt.experiment.runs import runs_for
 from docmt.experiment.stamps import write_stamp
-from docmt.experiment.view_jobs import ViewJobs
 from docmt.reporting.results import Results
-from docmt.reporting.tables import summary
+from docmt.reporting.tables.views import summary
 from docmt.settings import merged
 from tests.tiny_task import WORDS
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docmt import DocmtError
-from docmt.experiment.checks import load_config, missing_inputs
-from docmt.experiment.data_jobs import DataJobs
-from docmt.experiment.model_jobs import ModelJobs
-from docmt.experiment.resources import LONGEST, SHORTEST, Requests, minutes
+from docmt.experiment.config.checks import load_config, missing_inputs
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.models import ModelJobs
+from docmt.experiment.jobs.resources import LONGEST, SHORTEST, Requests, minutes
 
 CONFIG = {
     "name": "x",

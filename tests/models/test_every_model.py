@@ -8,10 +8,10 @@ from docmt.corpus.store import TokenStore
 from docmt.decoding.documents import ENCODED_AT_ONCE, search_units, translate_ids
 from docmt.decoding.scoring import Question, score_documents, score_questions
 from docmt.decoding.settings import Search
-from docmt.nn import layout
+from docmt.nn.fast import layout
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training.examples import units_of
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
 from tests.tiny_models import DEFAULTS, VARIANTS, batch_of, documents, edited, examples, same, states, variant
 
@@ -110,7 +110,7 @@ def test_accumulated_gradients_equal_one_large_batch_and_reach_every_weight(name
     def gradients(accumulate):
         model = variant(name).train()
         pairs = examples(model, documents([4, 1, 3, 5], 1), documents([4, 1, 3, 5], 2))
-        step = Gradients(model, Schedule(accumulate=accumulate, **FP), Team())
+        step = Gradients(model, Schedule(accumulate=accumulate, **FP), ProcessGroup())
         step.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
         # A bias on the keys shifts all of a query's scores alike.
         return {key: parameter.grad for key, parameter in model.named_parameters() if "key.bias" not in key}

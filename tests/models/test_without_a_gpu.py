@@ -15,10 +15,10 @@ from docmt.decoding import beam
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.guided import Guided
 from docmt.decoding.settings import Search
-from docmt.nn import lowering, processor
+from docmt.nn.fast import mixed_precision, processor
 from docmt.text.symbols import EOS
 from docmt.training.optimizer import Optimizer
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
 from tests.tiny_models import DEFAULTS, batch_of, build, documents, examples, same, variant
 
@@ -74,7 +74,7 @@ def test_an_update_stays_on_the_device_and_never_waits(name, one_device):
             module.p = 0.1
     pairs, optimizer = examples(model, documents([4, 1], 1), documents([4, 1], 2)), Optimizer(model, schedule, ())
     with one_device:
-        Gradients(model, schedule, Team()).accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
+        Gradients(model, schedule, ProcessGroup()).accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
         optimizer.step(1e-3, 1e-3)
     assert optimizer.state and all(tensor.is_meta for tensor in optimizer.state.values())
 
@@ -106,8 +106,8 @@ def test_an_updates_joined_weights_give_the_plain_gradients(name, kind, monkeypa
     model.decoder.layers[0].own.function.key.requires_grad_(False)
     model.decoder.layers[1].source.requires_grad_(False)
     optimizer = Optimizer(model, Schedule(), ())
-    gradients = Gradients(model, Schedule(precision="fp32"), Team())
-    monkeypatch.setitem(lowering.AT_ONCE, "cuda", 3)
+    gradients = Gradients(model, Schedule(precision="fp32"), ProcessGroup())
+    monkeypatch.setitem(mixed_precision.AT_ONCE, "cuda", 3)
     for sentences in (1, 2):  # the first batch reaches no weight that reads context
         pairs = examples(model, [sources[-sentences]], [targets[-sentences]])
         with monkeypatch.context() as patched:

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmt.errors import DocmtError
-from docmt.nn import layout, loss
 from docmt.nn.attention import Attention, plain_attention
 from docmt.nn.device import choose_device, explain_memory, hold_locks
+from docmt.nn.fast import layout, loss
+from docmt.nn.fast.layout import AttentionLayout
 from docmt.nn.keys import OwnMemories, PackedKeys, SentenceKeys
 from docmt.nn.layers import Dropout, FeedForward
-from docmt.nn.layout import Layout
 from docmt.nn.linear import SIZES_PER_DOUBLING, Linear, spare_rows
 from docmt.nn.positions import Rotation
 from docmt.nn.rows import Spans
@@ -51,7 +51,7 @@ def test_bucketed_attention_equals_one_group_at_a_time(groups, causal, many_buck
     mix = Attention(Size(width=8, heads=2)).mix if fused else lambda *blocks: plain_attention(*blocks, 0.5)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(layout.BUCKET_COST, "cpu", 0 if many_buckets else 10**9)
-        found = Layout(queries, keys, CPU, causal).attend(q, k, v, mix)
+        found = AttentionLayout(queries, keys, CPU, causal).attend(q, k, v, mix)
     if found.requires_grad:
         assert_same_with_gradients(found, torch.cat(expected), (q, k, v))
     else:  # no group has both queries and keys
@@ -68,8 +68,8 @@ def test_attention_in_bf16_on_a_cpu_is_the_fp32_result_rounded_once():
     inputs = [torch.randn(9, 2, 4).bfloat16().requires_grad_() for _ in range(3)]
     rows, mix = Spans.packed(np.array([4, 5])), Attention(Size(width=8, heads=2)).mix
     with torch.autocast("cpu", torch.bfloat16):
-        found = Layout(rows, rows, CPU).attend(*inputs, mix)
-    expected = Layout(rows, rows, CPU).attend(*(x.float() for x in inputs), mix).bfloat16()
+        found = AttentionLayout(rows, rows, CPU).attend(*inputs, mix)
+    expected = AttentionLayout(rows, rows, CPU).attend(*(x.float() for x in inputs), mix).bfloat16()
     assert torch.equal(found, expected)
     assert_same_with_gradients(found, expected, inputs)
 
@@ -156,7 +156,7 @@ def test_attention_to_own_memories_equals_projecting_each_memory():
         torch.nn.init.normal_(bias)
     x, states = (torch.randn(n, 8, dtype=torch.float64, requires_grad=True) for n in (3, 6))
     found = attention(x, OwnMemories(states, *SentenceKeys(None, owner).by_token(3, CPU)))
-    plain = Layout(Spans.packed(np.ones(3, int)), Spans.packed(np.bincount(owner)), CPU)
+    plain = AttentionLayout(Spans.packed(np.ones(3, int)), Spans.packed(np.bincount(owner)), CPU)
     expected = attention(x, PackedKeys(plain, states[np.argsort(owner)]))
     inputs = x, states, attention.key.weight, *attention.value.parameters(), *attention.query.parameters()
     assert_same_with_gradients(found, expected, inputs)

@@ -14,7 +14,7 @@ from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
 from docmt.corpus.store import TokenStore
-from docmt.text.model import load_text_model
+from docmt.text.moses_bpe import load_text_model
 
 PIECES = [
     "[PAD]",

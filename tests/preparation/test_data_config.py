@@ -1,7 +1,7 @@
 import pytest
 
 from docmt.errors import DocmtError
-from docmt.experiment.data_config import DataConfig
+from docmt.experiment.config.data import DataConfig
 from docmt.settings import validate
 
 CORPORA = {

@@ -14,7 +14,7 @@ from docmt.errors import DocmtError
 from docmt.preparation import shards
 from docmt.preparation.selection import hold_out
 from docmt.preparation.settings import Holdout
-from docmt.text.model import load_text_model
+from docmt.text.moses_bpe import load_text_model
 
 WORDS = ["The", "the", "US", "us", "house", "houses,", "Haus", "schön.", "it's", "a@@", "garden?"]
 

@@ -10,9 +10,9 @@ import yaml
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
-from docmt.evaluation.statistics import Statistics, save_statistics
+from docmt.evaluation.metrics.statistics import Statistics, save_statistics
 from docmt.files import write_record, write_text
-from docmt.reporting.catalogue import TABLES, TableSettings, systems_for
+from docmt.reporting.tables.catalogue import TABLES, TableSettings, systems_for
 
 ODD = "<script>x</script> & 50% $a_b$ | [中] #1"
 CONFIGURED = ["transformer", "pgc4nmt", "pgc4nmt+pgc", "han", "NA"]

@@ -13,7 +13,7 @@ from selenium.webdriver.common.by import By
 
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
-from docmt.evaluation.suites import Item, Suite
+from docmt.evaluation.suites.readers import Item, Suite
 from tests.report_page import Panel, chromium, write_results
 
 MARKUP = """</script><!-- <img src=x onerror="document.title='ran'"> &amp; {{ 1 }} ${1} <mark>b</mark>"""
@@ -61,7 +61,7 @@ def of_pairs(pairs):
 
 
 def report(folder):
-    with patch("docmt.reporting.report.learning_curves", return_value=[]):  # they take longer than all else here
+    with patch("docmt.reporting.html.report.learning_curves", return_value=[]):  # they take longer than all else here
         assert main(["report", str(folder)]) == 0
     return folder / "report.html"
 

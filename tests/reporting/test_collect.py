@@ -2,7 +2,7 @@ import pytest
 
 from docmt.cli.main import main
 from docmt.evaluation.probe_files import ITEMS, item_records, write_items
-from docmt.evaluation.suites import Item, Suite
+from docmt.evaluation.suites.readers import Item, Suite
 from docmt.reporting.collect import pairs
 from docmt.reporting.results import Results
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmt.cli.main import main
-from docmt.reporting.catalogue import SWEEP_VIEWS, TABLES
-from docmt.reporting.samples import mark_differences
+from docmt.reporting.html.samples import mark_differences
+from docmt.reporting.tables.catalogue import SWEEP_VIEWS, TABLES
 
 
 def test_the_page_is_whole_bounded_and_self_contained(folder, odd):

@@ -10,9 +10,9 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
 from docmt.errors import DocmtError
 from docmt.evaluation.probe_files import GAINS, ITEMS, item_records, write_items
-from docmt.evaluation.suites import Item, Suite
+from docmt.evaluation.suites.readers import Item, Suite
+from docmt.reporting.html.side_by_side import share_out, side_by_side
 from docmt.reporting.results import Results
-from docmt.reporting.side_by_side import share_out, side_by_side
 from tests.report_page import write_results
 
 TEXTS = [["a", "b"], ["c", "d"]]

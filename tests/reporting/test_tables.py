@@ -6,7 +6,8 @@ import pytest
 
 from docmt.cli.main import main
 from docmt.errors import DocmtError
-from docmt.reporting.catalogue import (
+from docmt.reporting.results import Results
+from docmt.reporting.tables.catalogue import (
     PAPER_TASKS,
     SWEEP_VIEWS,
     TABLES,
@@ -15,12 +16,11 @@ from docmt.reporting.catalogue import (
     tables_for,
     tasks_for,
 )
-from docmt.reporting.figures import pgc_figure4
-from docmt.reporting.formats import escape_markdown, to_latex, to_markdown
-from docmt.reporting.layout import Cell, Table
-from docmt.reporting.published import published
-from docmt.reporting.results import Results
-from docmt.reporting.tables import VIEWS
+from docmt.reporting.tables.figures import pgc_figure4
+from docmt.reporting.tables.formats import escape_markdown, to_latex, to_markdown
+from docmt.reporting.tables.published import published
+from docmt.reporting.tables.table import Table, TableCell
+from docmt.reporting.tables.views import VIEWS
 
 
 def rows(table):
@@ -88,7 +88,7 @@ def test_published_figures_appear_only_for_the_papers_task(collected):
     results = Results(collected)
     table = VIEWS["pgc_table1"](results)
     assert "own: Published" not in table.headings
-    assert table.rows[0][2] == Cell("[23.02]", published=True)
+    assert table.rows[0][2] == TableCell("[23.02]", published=True)
     assert all(line["value"] != line["published"] for line in table.records if "published" in line)
     assert not any("[" in cell.text for row in VIEWS["bert_table1"](results).rows for cell in row)
     results.tasks["ted"]["paper"] = "pgc-en-ru"
@@ -120,7 +120,7 @@ def test_markdown_keeps_text_as_text():
 def test_latex_compiles_alone_and_as_input(collected, tmp_path):
     text = "[*" + "".join(map(chr, range(0x180))) + "中я"
     tables = {name: view(Results(collected)) for name, view in VIEWS.items()}
-    tables["odd"] = Table(text, [(text[:99], "*")], [[[Cell("[a")], [Cell("*b")]]], notes=[text])
+    tables["odd"] = Table(text, [(text[:99], "*")], [[[TableCell("[a")], [TableCell("*b")]]], notes=[text])
     for name, table in tables.items():
         (tmp_path / f"{name}.tex").write_text(to_latex(table, name), encoding="ascii")
     body = "".join(rf"\input{{{name}}}\clearpage" for name in tables)

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 import pytest
 
 from docmt.cli.main import main
-from docmt.evaluation.contrastive import judge
-from docmt.evaluation.suites import load_suite
+from docmt.evaluation.suites.contrastive import judge
+from docmt.evaluation.suites.readers import load_suite
 from docmt.testbed import lexicon
-from docmt.testbed.grammar import IT, YOU, Facts, Plan, Role, tell
+from docmt.testbed.grammar import IT, YOU, Facts, Plan, SentenceRole, tell
 
 SMALL = ["--documents", "600", "--mono-documents", "60"]
 DISTANCES = {"pronoun": {-3, -2, -1}, "sense": {-4, -3, -2, -1, 1, 2, 3, 4}, "formality": {-3, -2, -1}}
@@ -38,12 +38,12 @@ def suite(folder, name):
 def test_sentences_agree_in_gender_person_and_order():
     see, talk = lexicon.TRANSITIVE[0], lexicon.ABOUT[0]
     plans = [
-        Plan(Role.NOUN, lexicon.ADVERBS[0], YOU, see, lexicon.ADJECTIVES[0], 0),
-        Plan(Role.PRONOUN, lexicon.QUESTIONS[0], lexicon.NAMES[0], see, None, 0),
-        Plan(Role.PRONOUN, lexicon.CONJUNCTIONS[1], IT, lexicon.BE, lexicon.ADJECTIVES[2], 0),
-        Plan(Role.TOPIC, None, lexicon.NAMES[2], talk, None, 0),
-        Plan(Role.SENSE, None, lexicon.PRONOUNS[0], see, lexicon.ADJECTIVES[3], 0),
-        Plan(Role.NOUN, None, lexicon.PRONOUNS[1], see, None, 0),
+        Plan(SentenceRole.NOUN, lexicon.ADVERBS[0], YOU, see, lexicon.ADJECTIVES[0], 0),
+        Plan(SentenceRole.PRONOUN, lexicon.QUESTIONS[0], lexicon.NAMES[0], see, None, 0),
+        Plan(SentenceRole.PRONOUN, lexicon.CONJUNCTIONS[1], IT, lexicon.BE, lexicon.ADJECTIVES[2], 0),
+        Plan(SentenceRole.TOPIC, None, lexicon.NAMES[2], talk, None, 0),
+        Plan(SentenceRole.SENSE, None, lexicon.PRONOUNS[0], see, lexicon.ADJECTIVES[3], 0),
+        Plan(SentenceRole.NOUN, None, lexicon.PRONOUNS[1], see, None, 0),
     ]
     assert list(zip(*tell(plans, Facts(lexicon.THINGS[0][0], topic=1, formal=False)), strict=True)) == [
         ("Today you see an old table.", "Heute siehst du einen alten Tisch."),

@@ -12,8 +12,8 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
 from docmt.corpus.store import TokenStore
 from docmt.text.carrying import Lacking, carry
-from docmt.text.exact import MARKER, ExactText, ExactTokenizer
-from docmt.text.model import load_text_model
+from docmt.text.exact import MARKER, ExactTokenizer, ExactWordTokenizer
+from docmt.text.moses_bpe import load_text_model
 from docmt.text.symbols import SPECIAL_COUNT
 from docmt.training.job import Inputs
 from tests.tiny_task import learning_run, train_toy
@@ -26,9 +26,9 @@ lines = st.lists(st.text(max_size=8) | MARKERS | JOINERS, max_size=8).map("".joi
 
 def learn(sentences, merges=60):
     counts = {}
-    for word in (word for sentence in sentences for word in ExactTokenizer("en").tokenize(sentence)):
+    for word in (word for sentence in sentences for word in ExactWordTokenizer("en").tokenize(sentence)):
         counts[word] = counts.get(word, 0) + 1
-    return ExactText.learn("en", counts, merges)
+    return ExactTokenizer.learn("en", counts, merges)
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,9 @@ def test_pieces_is_a_filter_there_and_back(text, tmp_path, capsys):
 
 def test_a_sentence_without_spaces_is_not_taken_for_one_word():
     sides = {"th": "วันนี้ฉันจะไปซื้อของที่ตลาดกับแม่", "en": "Today I will go shopping at the market with my mother."}
-    words = [ExactTokenizer(code).for_cleaning(ExactTokenizer(code).tokenize(raw)) for code, raw in sides.items()]
+    words = [
+        ExactWordTokenizer(code).for_cleaning(ExactWordTokenizer(code).tokenize(raw)) for code, raw in sides.items()
+    ]
     assert Cleaning(max_ratio=2).reason_to_drop(words) is None
 
 

@@ -11,7 +11,7 @@ from subword_nmt import apply_bpe, learn_bpe
 from docmt.errors import DocmtError
 from docmt.text.bpe import Subwords
 from docmt.text.casing import mark_starts
-from docmt.text.model import MARKER, TextModel, load_text_model
+from docmt.text.moses_bpe import MARKER, MosesBpeTokenizer, load_text_model
 from docmt.text.symbols import EOS, MASK1, SPECIAL_COUNT, UNK
 
 SENTENCES = [
@@ -25,7 +25,7 @@ SENTENCES = [
 
 @pytest.fixture(scope="module")
 def model():
-    return TextModel.from_sentences("en", SENTENCES * 2, 60)
+    return MosesBpeTokenizer.from_sentences("en", SENTENCES * 2, 60)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -45,7 +45,7 @@ def test_no_merges_and_no_words():
     assert subwords.merges == []
     assert subwords.decode(subwords.encode("ba")) == ["ba"]
     with pytest.raises(DocmtError, match="no words"):
-        TextModel.from_sentences("en", ["", "\x01"], 10)
+        MosesBpeTokenizer.from_sentences("en", ["", "\x01"], 10)
 
 
 def test_a_piece_outside_the_vocabulary_splits_back():
@@ -78,7 +78,7 @@ def test_truecasing_equals_the_librarys(model):
 
 @pytest.mark.parametrize("casing", ["truecase", "lowercase", "keep"])
 def test_decoding_undoes_encoding(casing):
-    model = TextModel.from_sentences("en", SENTENCES, 60, casing)
+    model = MosesBpeTokenizer.from_sentences("en", SENTENCES, 60, casing)
     assert model.lowercase == (casing == "lowercase") == ("paris" in model.words(SENTENCES[1]))
     for sentence in SENTENCES[1:4]:
         assert model.decode_words(model.encode(sentence)) == model.words(sentence)
@@ -86,7 +86,7 @@ def test_decoding_undoes_encoding(casing):
 
 
 def test_a_colon_is_followed_as_in_the_corpus():
-    model = TextModel.from_sentences("en", ["One rule: the rule is the rule."], 10)
+    model = MosesBpeTokenizer.from_sentences("en", ["One rule: the rule is the rule."], 10)
     assert model.decode(model.encode("One rule: the rule.")) == "One rule: the rule."
 
 

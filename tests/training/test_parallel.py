@@ -11,7 +11,7 @@ import torch
 import torch.distributed as distributed
 
 from docmt.models.folder import read_tensors, write_tensors
-from docmt.training.parallel import Gradients, Team
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
 from tests.tiny_models import DEFAULTS, documents, examples, variant
 from tests.tiny_task import toy_run, train_toy
@@ -20,14 +20,14 @@ from tests.tiny_task import toy_run, train_toy
 BATCHES = ([5, 1, 2], [6, 1], [1])
 
 
-def all_gradients(team):
+def all_gradients(group):
     found = {}
     for name in [*DEFAULTS, "bert-document"]:
         for frozen in (False, True):
             model = variant(name).train()
             for key, parameter in model.named_parameters():
                 parameter.requires_grad_(not (frozen and key.split(".")[0] in ("encoder", "context_encoder", "bert")))
-            gradients = Gradients(model, Schedule(precision="fp32", accumulate=1 + frozen), team)
+            gradients = Gradients(model, Schedule(precision="fp32", accumulate=1 + frozen), group)
             for step, lengths in enumerate(BATCHES):
                 pairs = examples(model, documents(lengths, 1), documents(lengths, 2))
                 gradients.accumulate(pairs, np.arange(len(pairs.units)), pairs.sizes, 0)
@@ -39,14 +39,14 @@ def all_gradients(team):
 
 def member(rank, folder):
     distributed.init_process_group("gloo", f"file://{folder}/store", rank=rank, world_size=2)
-    write_tensors(folder / f"{rank}.safetensors", all_gradients(Team(rank, 2)))
+    write_tensors(folder / f"{rank}.safetensors", all_gradients(ProcessGroup(rank, 2)))
     distributed.destroy_process_group()
 
 
 def test_two_processes_give_the_gradients_of_one(tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
     torch.multiprocessing.start_processes(member, (tmp_path,), nprocs=2, start_method="spawn")
-    expected = all_gradients(Team())
+    expected = all_gradients(ProcessGroup())
     for rank in (0, 1):
         torch.testing.assert_close(read_tensors(tmp_path / f"{rank}.safetensors"), expected, rtol=0, atol=1e-12)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from docmt.corpus.store import TokenStore
 from docmt.text.symbols import EOS, MASK1, MASK2
 from docmt.training import pgc
-from docmt.training.examples import Pretraining, Shuffled
+from docmt.training.examples import PretrainingExamples, Shuffled
 from docmt.training.sample import measure_rates
 from docmt.training.settings import Noise
 
@@ -69,7 +69,7 @@ def test_the_papers_example():
 @pytest.fixture(scope="module")
 def pretraining():
     store = TokenStore.of(np.random.default_rng(0).integers(6, 5000, (100, 30, 20)).tolist())
-    return Pretraining(store, store.pieces(30), Noise(), 5000, seed=1)
+    return PretrainingExamples(store, store.pieces(30), Noise(), 5000, seed=1)
 
 
 def test_the_rates_are_15_per_cent_and_80_10_10(pretraining):

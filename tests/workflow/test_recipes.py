@@ -13,7 +13,7 @@ import yaml
 
 from docmt.cli.main import main
 from docmt.corpus.jsonl import read_documents
-from docmt.experiment.checks import load_config
+from docmt.experiment.config.checks import load_config
 from tests.workflow import releases
 
 MODELS = ("doct", "han", "san", "mcn", "pgc4nmt")

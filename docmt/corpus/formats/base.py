@@ -19,11 +19,11 @@ _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 
 
 # What a file is read for: both sides, the source of other files, their translation, or a system's output.
-Role = Literal["both", "source", "reference", "output"]
+FileRole = Literal["both", "source", "reference", "output"]
 
 
 @dataclass(frozen=True)
-class Text:
+class InputFile:
     """A file, with what the settings say about it."""
 
     file: File
@@ -31,7 +31,7 @@ class Text:
     language: str | None = None
     target_language: str | None = None
     columns: Columns = field(default_factory=Columns)
-    role: Role = "both"
+    role: FileRole = "both"
     ungrouped: bool = False  # each sentence of a table is a document of its own
     unit: str = "line"  # what the numbers in messages count
 
@@ -46,7 +46,7 @@ class Text:
     def opening(self) -> str:
         return opening_text(self.file, self.encoding)
 
-    def as_declared(self, pattern: str) -> "Text":
+    def as_declared(self, pattern: str) -> "InputFile":
         """With the encoding that the file's own header names, unless the settings name one."""
         found = None if self.encoding else re.search(pattern, self.opening())
         if not found or found[1].lower().startswith("utf"):  # only a byte order mark tells these apart
@@ -79,7 +79,7 @@ class Passage(NamedTuple):
     times: Sequence[tuple[float, float]] = ()  # of subtitles, in seconds
 
 
-def check_length(text: Text, sentences: int, line: int) -> None:
+def check_length(text: InputFile, sentences: int, line: int) -> None:
     if sentences > MAX_DOCUMENT_SENTENCES:
         raise text.error(
             line,
@@ -91,7 +91,7 @@ def check_length(text: Text, sentences: int, line: int) -> None:
 class Collector:
     """Gathers the sentences of one passage after another."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: InputFile) -> None:
         self.text = text
         self.id: str | None = None
         self.sentences: list[str] = []

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import datetime, time
 from typing import Any
 
-from docmt.corpus.formats.base import Passage, Text
-from docmt.corpus.formats.tables import HEADER_ROWS, Row, find_header, read_grid, read_records
+from docmt.corpus.formats.base import InputFile, Passage
+from docmt.corpus.formats.tables import HEADER_ROWS, NumberedRow, find_header, read_grid, read_records
 from docmt.corpus.lines import clean_sentence
 from docmt.errors import DocmtError
 
@@ -17,7 +17,7 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _BATCH_ROWS = 1024
 
 
-def recognise(text: Text) -> str | None:
+def recognise(text: InputFile) -> str | None:
     head = text.file.head()
     if head.startswith(b"PAR1") and b"\x15" in head[4:8]:
         return "parquet"
@@ -34,7 +34,7 @@ def _cell(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else clean_sentence(str(value))
 
 
-def _sheets(text: Text) -> dict[str, list[Row]]:
+def _sheets(text: InputFile) -> dict[str, list[NumberedRow]]:
     import pandas as pd
     from python_calamine import CalamineError
 
@@ -52,7 +52,7 @@ def _sheets(text: Text) -> dict[str, list[Row]]:
     }
 
 
-def read_excel(text: Text) -> Iterator[Passage]:
+def read_excel(text: InputFile) -> Iterator[Passage]:
     """Every sheet that has a header, or else every sheet."""
     sheets = _sheets(text)
     headed = [name for name, rows in sheets.items() if find_header(text, rows[:HEADER_ROWS]) is not None]
@@ -63,7 +63,7 @@ def read_excel(text: Text) -> Iterator[Passage]:
             log.warning("%s: sheet %r has no known columns, and was left out.", text.name, name)
 
 
-def _parquet_records(text: Text) -> Iterator[dict[str, Any]]:
+def _parquet_records(text: InputFile) -> Iterator[dict[str, Any]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -76,5 +76,5 @@ def _parquet_records(text: Text) -> Iterator[dict[str, Any]]:
         raise DocmtError(f"{text.name}: not Parquet, or damaged or cut short ({error}).") from None
 
 
-def read_parquet(text: Text) -> Iterator[Passage]:
+def read_parquet(text: InputFile) -> Iterator[Passage]:
     return read_records(replace(text, unit="row"), enumerate(_parquet_records(text), 1))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from docmt.corpus.formats.base import Text
+from docmt.corpus.formats.base import InputFile
 from docmt.corpus.formats.languages import language_code, same_language
 
 _ROLES = {
@@ -31,7 +31,7 @@ class _Meaning(NamedTuple):
     numbered: bool = False
 
 
-class Layout(NamedTuple):
+class ColumnRoles(NamedTuple):
     """Columns, by their places."""
 
     sentences: list[int]  # the source, then its translations
@@ -69,11 +69,11 @@ def is_document_label(name: str) -> bool:
     return _meaning(name).role in ("document", "group")
 
 
-def _wanted(text: Text, code: str | None) -> bool:
+def _wanted(text: InputFile, code: str | None) -> bool:
     return same_language(code, text.language) or same_language(code, text.target_language)
 
 
-def known_columns(text: Text, names: Sequence[str]) -> int:
+def known_columns(text: InputFile, names: Sequence[str]) -> int:
     """How many different things these cells name, if they are a header."""
     given = {name.casefold() for name in text.columns.given() if isinstance(name, str)}
     found = set()
@@ -89,7 +89,7 @@ def known_columns(text: Text, names: Sequence[str]) -> int:
 
 
 class _Chooser:
-    def __init__(self, text: Text, names: Sequence[str], line: int) -> None:
+    def __init__(self, text: InputFile, names: Sequence[str], line: int) -> None:
         self.text, self.names, self.line = text, names, line
         self.meanings = list(map(_meaning, names))
 
@@ -157,11 +157,11 @@ class _Chooser:
         return next(iter(self.one(places, "the document's id")), None)
 
 
-def document_column(text: Text, names: Sequence[str], line: int) -> int | None:
+def document_column(text: InputFile, names: Sequence[str], line: int) -> int | None:
     return _Chooser(text, names, line).document()
 
 
-def choose_columns(text: Text, names: Sequence[str], line: int, lone_source: bool = False) -> Layout:
+def choose_columns(text: InputFile, names: Sequence[str], line: int, lone_source: bool = False) -> ColumnRoles:
     """With `lone_source`, a file of translations may call them `source`, as `docmt convert` does."""
     chooser = _Chooser(text, names, line)
     languages = chooser.with_role("source language")[:1] + chooser.with_role("target language")[:1]
@@ -183,4 +183,4 @@ def choose_columns(text: Text, names: Sequence[str], line: int, lone_source: boo
             raise chooser.error(f"no column is known to hold the {text.target_language} text")
     if len(languages) < 2 or chooser.meanings[source[0]].language:
         languages = []
-    return Layout(source + targets, chooser.document(), languages)
+    return ColumnRoles(source + targets, chooser.document(), languages)

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile, islice
 
-from docmt.corpus.formats.base import Passage, Text
-from docmt.corpus.formats.tables import HEADER_ROWS, Row, find_header, read_grid
+from docmt.corpus.formats.base import InputFile, Passage
+from docmt.corpus.formats.tables import HEADER_ROWS, NumberedRow, find_header, read_grid
 from docmt.errors import DocmtError
 
 _SEPARATORS = "\t,;|"
@@ -15,7 +15,7 @@ _SAMPLE_LINES = 200
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def _quoted_rows(text: Text, lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _quoted_rows(text: InputFile, lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
     # pandas would pad a short row in silence, and knows no line numbers.
     ended = (line.rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
@@ -36,14 +36,14 @@ def _unquoted(cell: str, always_quoted: bool) -> str:
     return quoted[1].replace('""', '"').strip() if quoted else cell
 
 
-def _tab_rows(text: Text) -> Iterator[Row]:
+def _tab_rows(text: InputFile) -> Iterator[NumberedRow]:
     rows = list(islice(filter(None, text.lines()), 50))
     always_quoted = len(rows) >= 3 and all(row.startswith('"') and row.endswith('"') and '"\t"' in row for row in rows)
     for number, line in enumerate(text.raw_lines(), 1):
         yield number, [_unquoted(cell.strip(), always_quoted) for cell in line.split("\t")]
 
 
-def _sample(text: Text, lines: list[str], separator: str) -> list[Row]:
+def _sample(text: InputFile, lines: list[str], separator: str) -> list[NumberedRow]:
     """The filled rows of these lines, as far as they parse."""
     rows = []
     try:
@@ -54,11 +54,11 @@ def _sample(text: Text, lines: list[str], separator: str) -> list[Row]:
     return rows
 
 
-def _opening(text: Text) -> list[str]:
+def _opening(text: InputFile) -> list[str]:
     return list(islice(dropwhile(lambda line: not line.strip(), text.raw_lines()), _SAMPLE_LINES))
 
 
-def split_rows(text: Text, separator: str) -> Iterator[Row]:
+def split_rows(text: InputFile, separator: str) -> Iterator[NumberedRow]:
     """Between tabs, quotes follow CSV's rules only if the header has them, or a cell needs them."""
     if separator == "\t":
         lines = _opening(text)
@@ -74,13 +74,13 @@ def split_rows(text: Text, separator: str) -> Iterator[Row]:
     return _quoted_rows(text, text.raw_lines(), separator)
 
 
-def _regularity(rows: list[Row]) -> float:
+def _regularity(rows: list[NumberedRow]) -> float:
     """The share of rows that have the commonest number of columns, if that is two or more."""
     width, count = max(Counter(len(cells) for _, cells in rows).items(), key=lambda item: item[::-1], default=(0, 0))
     return count / len(rows) if width > 1 else 0
 
 
-def _headed(text: Text, lines: list[str]) -> tuple[str, list[Row]] | None:
+def _headed(text: InputFile, lines: list[str]) -> tuple[str, list[NumberedRow]] | None:
     """The separator under which a header appears, and the rows from there on."""
     for separator in _SEPARATORS:
         rows = _sample(text, lines, separator) if any(separator in line for line in lines[:HEADER_ROWS]) else []
@@ -89,7 +89,7 @@ def _headed(text: Text, lines: list[str]) -> tuple[str, list[Row]] | None:
     return None
 
 
-def recognise(text: Text, alone: bool) -> str | None:
+def recognise(text: InputFile, alone: bool) -> str | None:
     """A header over regular rows is a table, whatever the file is called."""
     lines = _opening(text)
     if headed := _headed(text, lines):
@@ -108,16 +108,16 @@ def recognise(text: Text, alone: bool) -> str | None:
     return "csv" if alone or has_header or is_quoted or max(map(_regularity, samples)) == 1 else None
 
 
-def is_bare_tsv(text: Text) -> bool:
+def is_bare_tsv(text: InputFile) -> bool:
     """Whether the file is source, tab, target, with no header."""
     return not text.columns.given() and find_header(text, _sample(text, _opening(text), "\t")) is None
 
 
-def read_delimited(text: Text, separator: str) -> Iterator[Passage]:
+def read_delimited(text: InputFile, separator: str) -> Iterator[Passage]:
     return read_grid(text, split_rows(text, separator))
 
 
-def read_csv(text: Text) -> Iterator[Passage]:
+def read_csv(text: InputFile) -> Iterator[Passage]:
     lines = _opening(text)
     if headed := _headed(text, lines):
         return read_delimited(text, headed[0])

@@ -17,13 +17,13 @@ from docmt.corpus.formats import (
     subtitles,
     wmt_xml,
 )
-from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.base import InputFile, Passage
 from docmt.corpus.spec import BILINGUAL_FORMATS
 from docmt.errors import DocmtError
 
 log = logging.getLogger(__name__)
 
-READERS: dict[str, Callable[[Text], Iterator[Passage]]] = {
+READERS: dict[str, Callable[[InputFile], Iterator[Passage]]] = {
     "blank-line": plain.read_blank_line,
     "sentences": plain.read_sentences,
     "d-marker": plain.read_d_marker,
@@ -66,7 +66,7 @@ _OPENING_LINES = 5000
 _OPENING_CHARACTERS = 1_000_000
 
 
-def _opening(text: Text) -> list[str]:
+def _opening(text: InputFile) -> list[str]:
     lines, size = [], 0
     for line in islice(filter(None, text.lines()), _OPENING_LINES):
         lines.append(line)
@@ -83,7 +83,7 @@ def _is_news_crawl(line: str) -> bool:
         return False
 
 
-def _markup(text: Text, lines: list[str]) -> str | None:
+def _markup(text: InputFile, lines: list[str]) -> str | None:
     first, opening = lines[0], "\n".join(lines)
     if first.startswith("<FILE id="):
         raise DocmtError(f"{text.name}: this is Annotated Gigaword. docmt reads the plain edition.")
@@ -102,7 +102,7 @@ def _markup(text: Text, lines: list[str]) -> str | None:
     return None
 
 
-def _is_eos(text: Text, lines: list[str]) -> bool:
+def _is_eos(text: InputFile, lines: list[str]) -> bool:
     """A sentence may mention the marker. A file that uses it has it on many lines, and needs no blank ones."""
     marked = sum("_eos" in line and bool(records.EOS.search(line)) for line in lines)
     if not marked:
@@ -117,7 +117,7 @@ def _is_eos(text: Text, lines: list[str]) -> bool:
     return False
 
 
-def _json(text: Text, lines: list[str]) -> str | None:
+def _json(text: InputFile, lines: list[str]) -> str | None:
     if re.match(r'\{\s*"[^"]*"\s*:', lines[0]):
         return "jsonl" if lines[0].endswith("}") or text.suffix != ".json" else "json"
     if any(map(_JSON_DOCUMENT.match, lines[:3])) or text.suffix in (".jsonl", ".ndjson"):
@@ -125,7 +125,7 @@ def _json(text: Text, lines: list[str]) -> str | None:
     return "json" if text.suffix == ".json" or lines[0] in ("{", "[") else None
 
 
-def detect_format(text: Text, alone: bool = True) -> str:
+def detect_format(text: InputFile, alone: bool = True) -> str:
     """`alone` says that no other file holds the translation, so tabs may separate the two sides."""
     if name := binary_tables.recognise(text):
         return name
@@ -156,6 +156,6 @@ def detect_format(text: Text, alone: bool = True) -> str:
     return "csv" if alone and text.suffix in (".csv", ".tsv") else "blank-line"
 
 
-def _is_one_line(text: Text) -> bool:
+def _is_one_line(text: InputFile) -> bool:
     filled = (block.strip() for block in text.blocks())
     return not any("\n" in block or "\r" in block for block in filled)

@@ -2,7 +2,7 @@
 
 import re
 
-from docmt.corpus.formats.base import Text
+from docmt.corpus.formats.base import InputFile
 from docmt.errors import DocmtError
 
 _BINARY = {
@@ -41,11 +41,11 @@ _SUFFIXES = {
 _ELEMENT = re.compile(r"<(?!(?:[ibusap]|em|font|unk)\b)([A-Za-z][\w:.-]*)[^<>]*>")
 
 
-def _refusal(text: Text, kind: str, advice: str) -> DocmtError:
+def _refusal(text: InputFile, kind: str, advice: str) -> DocmtError:
     return DocmtError(f"{text.name}: this is {kind}, which docmt does not read. {advice}")
 
 
-def refuse_binary(text: Text) -> None:
+def refuse_binary(text: InputFile) -> None:
     head = text.file.head()
     kinds = [kind for magic, kind in _BINARY.items() if re.match(magic, head)]
     if head.startswith(b"PK\x03\x04"):
@@ -54,7 +54,7 @@ def refuse_binary(text: Text) -> None:
         raise _refusal(text, kinds[0], "Unpack it, or export it as text, a table or TMX.")
 
 
-def refuse_text(text: Text, lines: list[str]) -> None:
+def refuse_text(text: InputFile, lines: list[str]) -> None:
     kinds = [kind for pattern, kind in _OPENINGS.items() if re.match(pattern, lines[0])]
     if text.suffix in _SUFFIXES:
         kinds.append(_SUFFIXES[text.suffix])

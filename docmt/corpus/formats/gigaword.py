@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from docmt.corpus.formats.base import Collector, Passage, Text, attributes, unescape
+from docmt.corpus.formats.base import Collector, InputFile, Passage, attributes, unescape
 from docmt.corpus.sentences import split_sentences
 
 _HAN = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff5e]")
@@ -19,7 +19,7 @@ def _unwrap(lines: list[str], language: str | None) -> str:
     return unescape(joined if unspaced else " ".join(lines))
 
 
-def read_gigaword(text: Text) -> Iterator[Passage]:
+def read_gigaword(text: InputFile) -> Iterator[Passage]:
     """Only <TEXT> is read: headlines and datelines are not running text."""
     story = Collector(text)
     paragraph: list[str] = []

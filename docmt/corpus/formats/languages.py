@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import langcodes
 
-from docmt.corpus.formats.base import Text
+from docmt.corpus.formats.base import InputFile
 
 
 @lru_cache(maxsize=1024)
@@ -34,13 +34,13 @@ def fits(label: str | None, wanted: str | None) -> bool:
     return not language_code(label) or not wanted or same_language(label, wanted)
 
 
-def direction(text: Text, source: str | None, target: str | None) -> int:
+def direction(text: InputFile, source: str | None, target: str | None) -> int:
     """1 if a pair runs as the task does, -1 if it runs backwards, and 0 if it is in other languages."""
     if fits(source, text.language) and fits(target, text.target_language):
         return 1
     return -1 if fits(target, text.language) and fits(source, text.target_language) else 0
 
 
-def other_languages(text: Text, found: str) -> str:
+def other_languages(text: InputFile, found: str) -> str:
     wanted = " to ".join(filter(None, (text.language, text.target_language)))
     return f"its languages are {found}, but {wanted} is wanted."

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.base import InputFile, Passage
 from docmt.corpus.formats.columns import is_document_label
 from docmt.corpus.formats.languages import direction, language_code, other_languages, same_language
 from docmt.corpus.formats.pairs import Pair, gather, report
@@ -24,11 +24,11 @@ class _Entry(NamedTuple):
     fuzzy: bool = False
 
 
-def _passages(text: Text, entries: Iterable[_Entry]) -> Iterator[Passage]:
+def _passages(text: InputFile, entries: Iterable[_Entry]) -> Iterator[Passage]:
     return gather(text, _translated(text, entries))
 
 
-def _translated(text: Text, entries: Iterable[_Entry]) -> Iterator[Pair]:
+def _translated(text: InputFile, entries: Iterable[_Entry]) -> Iterator[Pair]:
     counts: Counter[str] = Counter()
     foreign, kept = None, False
     for pair, languages, fuzzy in entries:
@@ -52,7 +52,7 @@ def _name(element: Any) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _elements(text: Text, *names: str) -> Iterator[Any]:
+def _elements(text: InputFile, *names: str) -> Iterator[Any]:
     """Each of these elements once it is complete. It is then dropped, so memory stays flat."""
     from lxml import etree
 
@@ -88,7 +88,7 @@ def _sentence(element: Any) -> str:
     return "" if element is None else clean_sentence(_SPACES.sub(" ", _words(element)))
 
 
-def _variant(text: Text, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
+def _variant(text: InputFile, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
     """The one of a unit's languages that is meant."""
     exact = [label for label in labels if label.lower() == str(given or wanted).lower().replace("_", "-")]
     found = exact or [label for label in labels if not given and (not wanted or same_language(label, wanted))]
@@ -101,7 +101,7 @@ def _variant(text: Text, line: int, labels: list[str], wanted: str | None, given
     return found[0] if found else None
 
 
-def _tmx_entries(text: Text) -> Iterator[_Entry]:
+def _tmx_entries(text: InputFile) -> Iterator[_Entry]:
     columns, declared = text.columns, None
     seen: set[str] = set()
     paired = False
@@ -145,7 +145,7 @@ def _tmx_document(unit: Any, given: str | int | None) -> str | None:
     return None
 
 
-def read_tmx(text: Text) -> Iterator[Passage]:
+def read_tmx(text: InputFile) -> Iterator[Passage]:
     """The standard has no documents, but many tools name a unit's file in a <prop>."""
     return _passages(text, _tmx_entries(text))
 
@@ -164,7 +164,7 @@ def _xliff_segments(unit: Any) -> Iterator[tuple[Any, Any, str]]:
             yield unit.find("{*}source"), target, state
 
 
-def _xliff_entries(text: Text) -> Iterator[_Entry]:
+def _xliff_entries(text: InputFile) -> Iterator[_Entry]:
     for unit in _elements(text, "trans-unit", "unit"):
         outer = list(unit.iterancestors())
         file = next((one for one in outer if _name(one) == "file"), None)
@@ -181,11 +181,11 @@ def _xliff_entries(text: Text) -> Iterator[_Entry]:
             yield _Entry(pair, languages, state.startswith(("new", "needs-", "initial")))
 
 
-def read_xliff(text: Text) -> Iterator[Passage]:
+def read_xliff(text: InputFile) -> Iterator[Passage]:
     return _passages(text, _xliff_entries(text))
 
 
-def _po_batches(text: Text) -> Iterator[tuple[int, list[str]]]:
+def _po_batches(text: InputFile) -> Iterator[tuple[int, list[str]]]:
     """Runs of whole entries, each after the number of lines before it. polib holds all that it is given."""
     before, after_translation = 0, False
     batch: list[str] = []
@@ -201,7 +201,7 @@ def _po_batches(text: Text) -> Iterator[tuple[int, list[str]]]:
     yield before, batch
 
 
-def _po_entries(text: Text) -> Iterator[_Entry]:
+def _po_entries(text: InputFile) -> Iterator[_Entry]:
     import polib
 
     document = None
@@ -224,6 +224,6 @@ def _po_entries(text: Text) -> Iterator[_Entry]:
                 yield _Entry(Pair(before + (entry.linenum or 1), sentences, document), languages, entry.fuzzy)
 
 
-def read_po(text: Text) -> Iterator[Passage]:
+def read_po(text: InputFile) -> Iterator[Passage]:
     """A document is a run of entries from one file. Of an entry with plurals, the first form is read."""
     return _passages(text, _po_entries(text))

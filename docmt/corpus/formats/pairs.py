@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from docmt.corpus.formats.base import Passage, Text, check_length
+from docmt.corpus.formats.base import InputFile, Passage, check_length
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ class Pair(NamedTuple):
     part: int = 0  # a new number starts a new document, whatever its id
 
 
-def gather(text: Text, pairs: Iterable[Pair]) -> Iterator[Passage]:
+def gather(text: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
     if text.ungrouped:
         pairs = (Pair(pair.line, pair.sentences, None, number) for number, pair in enumerate(pairs))
     for (name, _), group in groupby(pairs, lambda pair: (pair.document, pair.part)):
@@ -35,7 +35,7 @@ def gather(text: Text, pairs: Iterable[Pair]) -> Iterator[Passage]:
         yield Passage(text.name, name, [list(column) for column in zip(*rows, strict=True)], lines)
 
 
-def report(text: Text, counts: Counter[str]) -> None:
+def report(text: InputFile, counts: Counter[str]) -> None:
     """Say how many entries were left out or changed, and why."""
     if counts:
         log.warning("%s: %s.", text.name, "; ".join(f"{count:,} {fate}" for fate, count in counts.items()))

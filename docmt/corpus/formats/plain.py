@@ -7,8 +7,8 @@ from itertools import groupby, islice
 from docmt.corpus.formats.base import (
     MAX_DOCUMENT_SENTENCES,
     Collector,
+    InputFile,
     Passage,
-    Text,
     attributes,
     check_length,
     unescape,
@@ -22,7 +22,7 @@ _LAYOUT_TAG = re.compile(r"</?(p|[A-Z][A-Z0-9]*)([\s=][^<>]*)?/?>")
 _TRANSCRIPT_TAG = re.compile(r"</?transcript>")
 
 
-def read_blank_line(text: Text) -> Iterator[Passage]:
+def read_blank_line(text: InputFile) -> Iterator[Passage]:
     line = 1
     for filled, group in groupby(text.lines(), bool):
         if filled:
@@ -34,13 +34,13 @@ def read_blank_line(text: Text) -> Iterator[Passage]:
             line += sum(1 for _ in group)
 
 
-def read_sentences(text: Text) -> Iterator[Passage]:
+def read_sentences(text: InputFile) -> Iterator[Passage]:
     for number, line in enumerate(text.lines(), 1):
         if line:
             yield Passage(text.name, None, [[line]], [number])
 
 
-def read_d_marker(text: Text) -> Iterator[Passage]:
+def read_d_marker(text: InputFile) -> Iterator[Passage]:
     document = Collector(text)
     for number, line in enumerate(text.lines(), 1):
         if line in D_MARKERS:
@@ -50,7 +50,7 @@ def read_d_marker(text: Text) -> Iterator[Passage]:
     yield from document.finish()
 
 
-def read_europarl(text: Text) -> Iterator[Passage]:
+def read_europarl(text: InputFile) -> Iterator[Passage]:
     """A document is one speaker's turn."""
     speech = Collector(text)
     for number, line in enumerate(text.lines(), 1):
@@ -61,7 +61,7 @@ def read_europarl(text: Text) -> Iterator[Passage]:
     yield from speech.finish()
 
 
-def read_iwslt_tags(text: Text) -> Iterator[Passage]:
+def read_iwslt_tags(text: InputFile) -> Iterator[Passage]:
     talk = Collector(text)
     for number, line in enumerate(text.lines(), 1):
         tag = _TALK_TAG.match(line)
@@ -79,7 +79,7 @@ def read_iwslt_tags(text: Text) -> Iterator[Passage]:
     yield from talk.finish()
 
 
-def read_whole_file(text: Text) -> Iterator[Passage]:
+def read_whole_file(text: InputFile) -> Iterator[Passage]:
     """One file of a folder. News Commentary has lines such as <P> and <AUTHOR name="...">."""
     document = Collector(text)
     for number, line in enumerate(text.lines(), 1):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.base import InputFile, Passage
 from docmt.corpus.formats.delimited import is_bare_tsv, read_delimited, split_rows
 from docmt.corpus.formats.pairs import Pair, gather
 from docmt.corpus.formats.tables import read_records
@@ -16,25 +16,25 @@ from docmt.corpus.lines import clean_sentence
 EOS = re.compile(r"(?<!\S)_eos(?!\S)")
 
 
-def _filled_lines(text: Text) -> Iterator[tuple[int, str]]:
+def _filled_lines(text: InputFile) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in enumerate(text.lines(), 1) if line)
 
 
-def read_eos(text: Text) -> Iterator[Passage]:
+def read_eos(text: InputFile) -> Iterator[Passage]:
     for number, line in _filled_lines(text):
         sentences = [sentence.strip() for sentence in EOS.split(line)]
         yield Passage(text.name, None, [sentences], [number] * len(sentences))
 
 
-def read_tsv(text: Text) -> Iterator[Passage]:
+def read_tsv(text: InputFile) -> Iterator[Passage]:
     return gather(text, _bare_pairs(text)) if is_bare_tsv(text) else read_delimited(text, "\t")
 
 
-def read_tsv_sentences(text: Text) -> Iterator[Passage]:
+def read_tsv_sentences(text: InputFile) -> Iterator[Passage]:
     return read_tsv(replace(text, ungrouped=True))
 
 
-def _bare_pairs(text: Text) -> Iterator[Pair]:
+def _bare_pairs(text: InputFile) -> Iterator[Pair]:
     part = 0
     for number, cells in split_rows(text, "\t"):
         if not any(cells):
@@ -49,7 +49,7 @@ def _bare_pairs(text: Text) -> Iterator[Pair]:
             yield Pair(number, cells[:2], None, part)
 
 
-def _parse_json(text: Text, content: str, line: int, hint: str = "") -> Any:
+def _parse_json(text: InputFile, content: str, line: int, hint: str = "") -> Any:
     try:  # numbers keep their spelling, and NaN is how pandas writes an empty cell
         return json.loads(content, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
@@ -58,12 +58,12 @@ def _parse_json(text: Text, content: str, line: int, hint: str = "") -> Any:
         raise text.error(line, "nested too deeply.") from None
 
 
-def read_jsonl(text: Text) -> Iterator[Passage]:
+def read_jsonl(text: InputFile) -> Iterator[Passage]:
     hint = " Each line holds one record."
     return read_records(text, ((number, _parse_json(text, line, number, hint)) for number, line in _filled_lines(text)))
 
 
-def read_json(text: Text) -> Iterator[Passage]:
+def read_json(text: InputFile) -> Iterator[Passage]:
     content = _parse_json(text, "".join(text.blocks()), 1)
     return read_records(replace(text, unit="record"), enumerate(content if isinstance(content, list) else [content], 1))
 
@@ -76,7 +76,7 @@ def news_crawl_sentences(line: str) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def read_news_crawl(text: Text) -> Iterator[Passage]:
+def read_news_crawl(text: InputFile) -> Iterator[Passage]:
     for number, line in _filled_lines(text):
         try:
             sentences = news_crawl_sentences(line + "\t")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from docmt.corpus.formats.base import Collector, Passage, Text, attributes, unescape
+from docmt.corpus.formats.base import Collector, InputFile, Passage, attributes, unescape
 from docmt.corpus.lines import MAX_LINE_CHARACTERS
 
 _TAG = re.compile(r"<(/?(?:seg|doc|srcset|refset|tstset))(?=[\s>/])[^<>]*>", re.IGNORECASE)
 
 
-def read_sgml(text: Text) -> Iterator[Passage]:
+def read_sgml(text: InputFile) -> Iterator[Passage]:
     """Documents that share a `docid` and differ in `sysid` or `refid` are references to one source."""
     references: dict[str | None, list[Passage]] = {}
     for translator, passage in _documents(text):
@@ -28,7 +28,7 @@ def read_sgml(text: Text) -> Iterator[Passage]:
         yield group[0]._replace(columns=[passage.columns[0] for passage in group])
 
 
-def _documents(text: Text) -> Iterator[tuple[str | None, Passage]]:
+def _documents(text: InputFile) -> Iterator[tuple[str | None, Passage]]:
     """Each document, after the name of its translator (None in a source set)."""
     document = Collector(text)
     kind, sets, translator, opened = "", 0, None, 0
@@ -57,7 +57,7 @@ def _documents(text: Text) -> Iterator[tuple[str | None, Passage]]:
         yield None, Passage(text.name, None, [document.sentences], document.lines)
 
 
-def _elements(text: Text) -> Iterator[tuple[int, str, str]]:
+def _elements(text: InputFile) -> Iterator[tuple[int, str, str]]:
     """(line, "seg", its text) for a segment, and (line, name, the whole tag) for the tags around it."""
     segment, start = "", 0
     for number, line in enumerate(text.lines(), 1):

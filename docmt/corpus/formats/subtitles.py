@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from docmt.corpus.formats.base import Passage, Text, unescape
+from docmt.corpus.formats.base import InputFile, Passage, unescape
 
 _STYLING = re.compile(r"</?(?:[ibuscv]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
 _TIMING = re.compile(r"[\d:.,]+\s*-+ ?>\s*\d+:\d")
 
-Cue = tuple[float, float, str]
+TimedText = tuple[float, float, str]
 
 
-def _srt_cues(text: Text, content: str) -> list[Cue]:
+def _srt_cues(text: InputFile, content: str) -> list[TimedText]:
     import srt
 
     try:
@@ -20,7 +20,7 @@ def _srt_cues(text: Text, content: str) -> list[Cue]:
         raise text.error(content.count("\n", 0, error.expected_start) + 1, "not a cue of an SRT file.") from None
 
 
-def _webvtt_cues(text: Text, content: str) -> list[Cue]:
+def _webvtt_cues(text: InputFile, content: str) -> list[TimedText]:
     import webvtt
 
     def seconds(time: webvtt.models.Timestamp) -> float:
@@ -35,7 +35,7 @@ def _webvtt_cues(text: Text, content: str) -> list[Cue]:
         raise text.error(1, f"not WebVTT ({error}).") from None
 
 
-def read_subtitles(text: Text) -> Iterator[Passage]:
+def read_subtitles(text: InputFile) -> Iterator[Passage]:
     lines = list(text.lines())
     content = "\n".join(lines) + "\n"
     is_webvtt = content.lstrip().startswith("WEBVTT")

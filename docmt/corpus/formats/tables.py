@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import chain, count, islice
 from typing import Any
 
-from docmt.corpus.formats.base import Passage, Text
-from docmt.corpus.formats.columns import Layout, choose_columns, document_column, known_columns
+from docmt.corpus.formats.base import InputFile, Passage
+from docmt.corpus.formats.columns import ColumnRoles, choose_columns, document_column, known_columns
 from docmt.corpus.formats.languages import direction, language_code, other_languages
 from docmt.corpus.formats.pairs import Pair, gather, report
 from docmt.corpus.lines import clean_sentence
@@ -17,10 +17,10 @@ HEADER_ROWS = 30  # titles and notes may stand above the header
 _RECENT = 1000  # ids and layouts to remember
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
-def find_header(text: Text, rows: Sequence[Row], least: int = 2) -> int | None:
+def find_header(text: InputFile, rows: Sequence[NumberedRow], least: int = 2) -> int | None:
     """The place of the first row that names at least `least` known columns."""
     widest = 0
     for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
@@ -34,15 +34,15 @@ def find_header(text: Text, rows: Sequence[Row], least: int = 2) -> int | None:
     return None
 
 
-class Table:
+class TableReader:
     """Reads one file, following its direction and its documents from row to row."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: InputFile) -> None:
         self.text = text
         self.counts: Counter[str] = Counter()
         self.first_languages: list[str] = []
         self.parts = count(1)
-        self.layouts: dict[tuple[str, ...], Layout] = {}
+        self.layouts: dict[tuple[str, ...], ColumnRoles] = {}
 
     def passages(self, pairs: Iterable[Pair]) -> Iterator[Passage]:
         found = False
@@ -80,7 +80,7 @@ class Table:
         else:
             self.counts["row(s) in other languages were left out"] += 1
 
-    def grid_pairs(self, rows: Iterator[Row]) -> Iterator[Pair]:
+    def grid_pairs(self, rows: Iterator[NumberedRow]) -> Iterator[Pair]:
         """Rows under a header. Without a column of ids, a blank row parts documents."""
         text = self.text
         opening = list(islice(rows, HEADER_ROWS))
@@ -209,11 +209,11 @@ def _cell(value: Any) -> str:
     return clean_sentence(sentence)
 
 
-def read_grid(text: Text, rows: Iterator[Row]) -> Iterator[Passage]:
-    table = Table(text)
+def read_grid(text: InputFile, rows: Iterator[NumberedRow]) -> Iterator[Passage]:
+    table = TableReader(text)
     return table.passages(table.grid_pairs(rows))
 
 
-def read_records(text: Text, records: Iterable[tuple[int, Any]]) -> Iterator[Passage]:
-    table = Table(text)
+def read_records(text: InputFile, records: Iterable[tuple[int, Any]]) -> Iterator[Passage]:
+    table = TableReader(text)
     return table.passages(table.record_pairs(records))

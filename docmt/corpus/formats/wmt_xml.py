@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import dropwhile
 from xml.parsers import expat
 
-from docmt.corpus.formats.base import Passage, Text
+from docmt.corpus.formats.base import InputFile, Passage
 from docmt.corpus.formats.languages import fits, language_code, other_languages, same_language
 from docmt.corpus.lines import clean_sentence
 
@@ -25,7 +25,7 @@ class _Version:
 
 
 class _Handler:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: InputFile) -> None:
         self.text = text
         self.line = 0
         self.finished: list[Passage] = []
@@ -106,7 +106,7 @@ class _Handler:
         return Passage(self.text.name, name, columns, source.lines)
 
 
-def read_wmt_xml(text: Text) -> Iterator[Passage]:
+def read_wmt_xml(text: InputFile) -> Iterator[Passage]:
     handler = _Handler(text)
     parser = expat.ParserCreate("utf-8")
     parser.StartElementHandler = handler.start

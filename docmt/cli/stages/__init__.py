@@ -1,0 +1,1 @@
+"""The workflow's stages, each of which also runs by itself."""

@@ -1,0 +1,46 @@
+"""`docmt evaluate`: score one model's translations of a task's dev and test sets."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from docmt.cli.arguments import add_hardware, add_splits, hardware_for
+from docmt.errors import DocmtError, suggest
+from docmt.evaluation.metrics.statistics import STANDARD_METRICS, save_statistics
+from docmt.evaluation.run import evaluate_run
+from docmt.evaluation.settings import Scoring
+from docmt.settings import from_argument
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--translations", type=Path, required=True, metavar="DIR", help="the output of `docmt decode`")
+    add_splits(parser, "--references")
+    add("--text-model", type=Path, required=True, metavar="DIR", help="the target language's text model")
+    add("--metrics", nargs="+", metavar="NAME", help="default: the standard five, and those of the settings")
+    add_hardware(parser)
+    add("--settings", default="{}", metavar="JSON", help="the config's `scoring`, inline or as a YAML file")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    references: dict[str, Path] = {}
+    for given in arguments.documents:
+        split, _, path = given.partition("=")
+        if not split or not path or split in references:
+            raise DocmtError(f"--splits: expected SPLIT=FILE, with each split once, but found {given!r}.")
+        references[split] = Path(path)
+    for split in arguments.pretokenized:
+        if split not in references:
+            raise DocmtError(f"--pretokenized: {split!r} is not among the splits. {suggest(split, references)}")
+    settings = from_argument(Scoring, arguments.settings)
+    names, tokenized = arguments.metrics or [*STANDARD_METRICS, *settings.added_names], arguments.pretokenized
+    with hardware_for(names, settings, arguments):
+        splits = evaluate_run(
+            arguments.translations, references, arguments.text_model, tokenized, settings, names, arguments.device
+        )
+    save_statistics(arguments.output, splits)
+    log = logging.getLogger(__name__)
+    for split, scores in splits.items():
+        log.info("%s: %s", split, ", ".join(f"{metric} {one.value:.2f}" for metric, one in scores.items()))
+    if not splits:
+        log.warning("The model diverged, so it has no scores.")

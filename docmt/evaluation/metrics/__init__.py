@@ -1,0 +1,1 @@
+"""Metrics, each as statistics per segment."""

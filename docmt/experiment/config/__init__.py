@@ -1,0 +1,1 @@
+"""An experiment's config and its checks."""

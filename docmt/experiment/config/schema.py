@@ -1,0 +1,300 @@
+"""The whole config, and the settings of each run that it implies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from docmt.corpus.spec import Download
+from docmt.decoding.settings import Search
+from docmt.errors import DocmtError, suggest
+from docmt.evaluation.settings import OutputFile, Scoring
+from docmt.evaluation.suites.catalogue import SuiteLocation, locate_suite
+from docmt.experiment.config.data import DataConfig
+from docmt.experiment.config.presets import PRESETS, PRETRAINING, SYSTEMS, Overrides
+from docmt.experiment.config.sweeps import Point, as_layer, sweep_points, training_values
+from docmt.experiment.data_layout import backbone_key
+from docmt.models import options_class
+from docmt.nn.size import OPEN_KEYS, Size
+from docmt.reporting.tables.catalogue import TableSettings
+from docmt.settings import Name, Settings, by_name, validate
+from docmt.text.base import TextKind
+from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
+
+ON = "@"  # VARIANT@TASK@KEY names a pre-training on one of a task's backbones
+COPY = "copy"  # the system whose translation is the source
+
+Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
+
+
+class System(Settings):
+    """One layer of a system's settings. Only what it sets changes the layers beneath."""
+
+    model: str | None = None
+    options: Overrides = Field(default_factory=dict)
+    size: str | Overrides = Field(default_factory=dict)  # a name under `sizes`, or changes in place
+    schedule: str | Overrides = Field(default_factory=dict)
+    backbone: str | None = Field(default=None, min_length=1)  # null undoes the task's
+    start_from: str | None = None
+    baseline: str | None = None
+    decoding: Overrides = Field(default_factory=dict)
+    seeds: Seeds | None = None
+    tasks: list[str] | None = None
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by SPLIT or TASK/SPLIT
+
+
+def _layer(point: Point, parent: str) -> System:
+    return validate(System, as_layer(point.values), f"systems.{parent}.sweep")
+
+
+class Pretraining(Noise):
+    model: str = "pgc4nmt"
+    size: str | Overrides = Field(default_factory=dict)
+    schedule: str | Overrides = Field(default_factory=dict)
+    seed: NonNegativeInt = 1
+
+
+@dataclass(frozen=True)
+class ResolvedSystem:
+    run: Run
+    pretraining: str | None
+    start_from: str | None
+    seeds: list[int]
+    tasks: list[str]
+    backbone: str | None = None
+    baseline: str | None = None  # only if the config names one
+    search: Search = Search()  # noqa: RUF009
+    shared_model: str | None = None  # the system whose model it decodes with, if not its own
+    translations: dict[str, OutputFile] | None = None  # None for a trained system, and empty for `copy`
+
+    @property
+    def is_given(self) -> bool:
+        return self.translations is not None
+
+
+class Config(DataConfig):
+    preset: Literal["paper", "laptop", "cpu", "gpu"] = "paper"
+    text: TextKind | None = None  # None: the preset's
+    sizes: dict[Name, Overrides] = Field(default_factory=dict)
+    schedules: dict[Name, Overrides] = Field(default_factory=dict)
+    pretraining: dict[Name, Pretraining] = Field(default_factory=dict)
+    models: dict[str, System] = Field(default_factory=dict)
+    systems: Annotated[dict[Name, System], BeforeValidator(by_name), Field(min_length=1)] = Field(
+        default=["transformer", "pgc4nmt", "pgc4nmt+pgc"], validate_default=True
+    )
+    seeds: Seeds = Field(default=[1])
+    decoding: Search = Search()
+    scoring: Scoring = Scoring()
+    gain_sentences: PositiveInt = 500
+    generated_items: NonNegativeInt | None = None  # None: the preset's
+    tables: TableSettings = TableSettings()
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    gpus: PositiveInt = 1
+    threads: PositiveInt = 1
+
+    @property
+    def text_kind(self) -> TextKind:
+        return self.text or PRESETS[self.preset]["top"]["text"]
+
+    @property
+    def items_to_generate(self) -> int:
+        return PRESETS[self.preset]["top"]["generated_items"] if self.generated_items is None else self.generated_items
+
+    def _changes(self, group: Literal["sizes", "schedules"], choice: str | Overrides, key: str) -> Overrides:
+        named = {"default": {}, **getattr(self, group)}
+        if isinstance(choice, str) and choice not in named:
+            raise DocmtError(f"{key}: {choice!r} is not under `{group}`. {suggest(choice, named)}")
+        return named[choice] if isinstance(choice, str) else choice
+
+    def _size(self, layers: Mapping[str, System | Pretraining], on_backbone: bool = False) -> Size:
+        """On a backbone, the training job fills in all but the open keys."""
+        values = PRESETS[self.preset]["backbone size" if on_backbone else "size"] | self.sizes.get("default", {})
+        values = {key: value for key, value in values.items() if key in OPEN_KEYS or not on_backbone}
+        size = validate(Size, values, "sizes.default")
+        for key, layer in layers.items():
+            changes = self._changes("sizes", layer.size, f"{key}.size")
+            if on_backbone and (settled := [k for k in changes if k in Size.model_fields and k not in OPEN_KEYS]):
+                raise DocmtError(f"{key}.size: the backbone sets {settled[0]}. You can set {', '.join(OPEN_KEYS)}.")
+            values = values | changes
+            size = validate(Size, values, f"{key}.size")
+        return size
+
+    def _schedule(self, base: str, layers: Mapping[str, System | Pretraining], on_backbone: bool = False) -> Schedule:
+        values = PRESETS[self.preset]["backbone" if on_backbone else base] | self.schedules.get(base, {})
+        schedule = validate(Schedule, values, f"schedules.{base}")
+        for key, layer in layers.items():
+            values = values | self._changes("schedules", layer.schedule, f"{key}.schedule")
+            schedule = validate(Schedule, values, f"{key}.schedule")
+        return schedule
+
+    @property
+    def variants(self) -> list[str]:
+        return list(PRETRAINING | self.pretraining)
+
+    def pretraining_run(self, variant: str) -> tuple[Run, int]:
+        """The run and its seed. Every variant changes `pgc`, and so follows the user's changes to it."""
+        variant, on, _ = variant.partition(ON)
+        layers = {
+            f"pretraining.{name}": self.pretraining[name] for name in ("pgc", variant) if name in self.pretraining
+        }
+        own = [self.pretraining.get(name, Pretraining()).model_dump(exclude_unset=True) for name in ("pgc", variant)]
+        merged = Pretraining(**own[0] | PRETRAINING.get(variant, {}) | own[1])
+        options_class(merged.model)
+        noise = Noise(**{key: getattr(merged, key) for key in Noise.model_fields})
+        size, schedule = self._size(layers, bool(on)), self._schedule("pretraining", layers, bool(on))
+        return Run(model=merged.model, size=size, schedule=schedule, noise=noise), merged.seed
+
+    def sweep(self, name: str) -> dict[str, Point]:
+        """The systems that a configured one stands for, if it has a sweep. NAME+pgc has that of NAME."""
+        base, plus, variant = name.partition("+")
+        owners = [key for key in (name, base) if key in self.systems and "sweep" in self.systems[key].model_fields_set]
+        points = sweep_points(base, self.systems[owners[0]].sweep, f"systems.{owners[0]}.sweep") if owners else []
+        return {point.name + plus + variant: point for point in points}
+
+    @property
+    def sweeps(self) -> dict[str, dict[str, Point]]:
+        return {name: points for name in self.systems if (points := self.sweep(name))}
+
+    @property
+    def system_names(self) -> list[str]:
+        """What the default target runs."""
+        return [point for name in self.systems for point in self.sweep(name) or [name]]
+
+    @property
+    def given_names(self) -> list[str]:
+        return [name for name in (*self.systems, *self.tables.systems) if self._given(name)]
+
+    def _point(self, base: str) -> Point | None:
+        """That of a sweep, or the one under which several of those share a model."""
+        parents = (
+            [] if base in self.systems else [n for n in self.systems if base.startswith(n.partition("+")[0] + "-")]
+        )
+        for point in (point for name in parents for point in self.sweep(name).values()):
+            if base in (point.name, point.trained_as):
+                return point if base == point.name else point._replace(name=base, values=training_values(point.values))
+        return None
+
+    def layers(self) -> dict[str, System]:
+        """Every layer that the user wrote, by its key."""
+        found = {
+            f"{group}.{name}": one for group in ("models", "systems") for name, one in getattr(self, group).items()
+        }
+        for name, points in self.sweeps.items():
+            found |= {f"systems.{key}": _layer(point, name) for key, point in points.items()}
+        return found
+
+    def _given(self, name: str) -> ResolvedSystem | None:
+        base = name.partition("+")[0]
+        own = self.systems.get(name) or self.systems.get(base, System())
+        if not own.translations and (base != COPY or own.model or self.systems.get(base, own).model):
+            return None
+        if name != base:
+            raise DocmtError(f"systems.{name}: docmt does not train it, so it cannot have a `+` in its name.")
+        if unused := sorted(own.model_fields_set - {"translations", "baseline", "tasks"}):
+            raise DocmtError(f"systems.{name}: docmt does not train it, so `{unused[0]}` does not apply.")
+        places = [place.rpartition("/")[0] for place in own.translations or {}]
+        tasks = own.tasks or [task for task in self.tasks if task in places] or list(self.tasks)
+        run = Run(model="", schedule=Schedule(updates=0))
+        return ResolvedSystem(run, None, None, [1], tasks, baseline=own.baseline, translations=own.translations or {})
+
+    def system(self, name: str, task: str | None = None) -> ResolvedSystem:
+        """Any configured or built-in system or point of a sweep, with or without a `+variant`.
+
+        A task may give it a backbone.
+        """
+        base, plus, variant = name.partition("+")
+        if point := self._point(base):
+            parent = point.parent + plus + variant
+            found = self._trained(parent, task, {f"systems.{parent}.sweep": _layer(point, parent)})
+            return found if point.trained_as == base else replace(found, shared_model=point.trained_as + plus + variant)
+        return self._given(name) or self._trained(name, task, {})
+
+    def _trained(self, name: str, task: str | None, swept: dict[str, System]) -> ResolvedSystem:
+        base, plus, variant = name.partition("+")
+        if plus and variant not in self.variants:
+            raise DocmtError(f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}")
+        own = {f"systems.{key}": self.systems[key] for key in (base, name) if key in self.systems} | swept
+        built_in = System(**SYSTEMS.get(base, {}))
+        model = next((layer.model for layer in [*reversed(own.values()), built_in] if layer.model), None)
+        if model is None:
+            hint = suggest(base, [*SYSTEMS, COPY])
+            raise DocmtError(f"systems.{name}: not a built-in system, and it sets no `model`. {hint}")
+        shared = {f"models.{model}": self.models[model]} if model in self.models else {}
+        layers = {**shared, f"built-in {base}": built_in, **own}
+
+        try:
+            kind = options_class(model)
+        except DocmtError as error:
+            raise DocmtError(f"systems.{name}.model: {error}") from None
+        options: Overrides = {}
+        for key, layer in layers.items():
+            options |= layer.options
+            validate(kind, options, f"{key}.options")
+
+        def last(field: str, default: Any = None) -> Any:
+            given = [getattr(layer, field) for layer in layers.values() if field in layer.model_fields_set]
+            return given[-1] if given else default
+
+        backbone = last("backbone", self.tasks[task].backbone if task and model != "bert" else None)
+        search = self.decoding
+        for key, layer in layers.items():
+            search = validate(Search, search.model_dump() | layer.decoding, f"{key}.decoding")
+        schedule = self._schedule("default", layers, bool(backbone))
+        if not (
+            plus or backbone or last("start_from") or model == "bert"
+        ):  # so that changing these does not retrain it
+            schedule = Schedule(**schedule.model_dump(exclude=FINE_TUNING))
+        options = validate(kind, options, name).model_dump(mode="json", exclude_defaults=True)
+        run = Run(model=model, options=options, size=self._size(layers, bool(backbone)), schedule=schedule)
+        seeds = list(dict.fromkeys(last("seeds") or self.seeds))
+        origin = last("start_from")
+        if plus and origin and "+" not in origin and not (name in self.systems and self.systems[name].start_from):
+            origin += f"+{variant}"  # the plain system's encoder would replace the pre-trained one
+        if plus and backbone and task:
+            variant = ON.join([variant, task, backbone_key(backbone)])
+        baseline = self.systems[name].baseline if plus and name in self.systems else None if plus else last("baseline")
+        tasks = last("tasks") or list(self.tasks)
+        return ResolvedSystem(run, variant or None, origin, seeds, tasks, backbone, baseline, search)
+
+    def backbones(self) -> dict[str, str]:
+        """The name of each backbone, by the key that sets it."""
+        owners: dict[str, Any] = {**{f"tasks.{name}": task for name, task in self.tasks.items()}, **self.layers()}
+        return {f"{key}.backbone": owner.backbone for key, owner in owners.items() if owner.backbone}
+
+    def wanted_downloads(self) -> list[Download]:
+        """Of the corpora, and of the suites that have no local copy."""
+        suites = (suite for task in self.tasks for suite in self.suites(task))
+        return [*self.corpus_downloads(), *(download for suite in suites for download in suite.downloads)]
+
+    def suites(self, task: str) -> list[SuiteLocation]:
+        settings, testbed = self.tasks[task], Path(self.data_layout.testbed())
+        beside = self.data_root / ".." / "suites"
+        return [
+            locate_suite(
+                name,
+                settings.source,
+                settings.target,
+                data_root=self.data_root,
+                suites_root=self.suites_root or (beside if beside.is_dir() else None),
+                testbed=testbed,
+                cache=self.downloads,
+            )
+            for name in settings.suites
+        ]
+
+    def resolved(self) -> dict[str, Any]:
+        """The config with every default filled in. It is itself a config that gives the same runs."""
+        content = self.model_dump(mode="json")
+        content["models"] = {name: m.model_dump(mode="json", exclude_unset=True) for name, m in self.models.items()}
+        content["pretraining"] = {
+            name: variant.model_dump(mode="json", exclude_unset=True) for name, variant in self.pretraining.items()
+        }
+        if not self.backbones():  # whose systems have other defaults, which these would replace
+            content["sizes"]["default"] = self._size({}).model_dump(mode="json", exclude={"blocks"})
+            for name in ("default", "pretraining"):
+                content["schedules"][name] = self._schedule(name, {}).model_dump(mode="json")
+        content["systems"] = {name: s.model_dump(mode="json", exclude_unset=True) for name, s in self.systems.items()}
+        return content

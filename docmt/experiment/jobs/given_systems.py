@@ -1,0 +1,52 @@
+"""Systems that docmt does not train: another tool's files, and `copy`."""
+
+from pathlib import Path
+
+from docmt.corpus.jsonl import read_documents
+from docmt.errors import DocmtError, suggest
+from docmt.evaluation.settings import OutputFile
+from docmt.experiment.config.schema import Config
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.ledger import Ledger
+
+
+def given_files(config: Config, name: str, task: str) -> dict[str, OutputFile]:
+    """By split; none for `copy`."""
+    system, key = config.system(name, task), f"systems.{name}.translations"
+    tests, files = config.test_splits(task), {}
+    for place, file in (system.translations or {}).items():
+        named, slash, split = place.rpartition("/")
+        if not slash and len(system.tasks) > 1:
+            raise DocmtError(f"{key}: there are several tasks, so write {task}/{split} for {split}.")
+        if slash and named not in system.tasks:
+            raise DocmtError(f"{key}: {named!r} is not a task of this system. {suggest(named, system.tasks)}")
+        if named in ("", task):
+            if split not in ("dev", *tests):
+                raise DocmtError(f"{key}: {task} has no set {split!r}. {suggest(split, ['dev', *tests])}")
+            if split in files:
+                raise DocmtError(f"{key}: the {split} set of {task} is given twice.")
+            files[split] = file
+    if system.translations and (lacking := [split for split in tests if split not in files]):
+        raise DocmtError(f"{key}: needs a file for each test set of {task}, and lacks {', '.join(lacking)}.")
+    return {split: files[split] for split in ("dev", *tests) if split in files}
+
+
+def check_alignment(data: DataJobs, name: str, task: str, ledger: Ledger) -> None:
+    """A set that has yet to be downloaded or generated is left to the importing job."""
+    from docmt.evaluation.imported import check_lines
+    from docmt.preparation.selection import Folders, evaluation_documents
+
+    config = data.config
+    folders = Folders(config.data_root, config.downloads, Path(data.layout.testbed()))
+    for split, file in given_files(config, name, task).items():
+        job = data.documents(task, split)
+        if ledger.is_current(job):
+            documents = list(read_documents(job.path))
+        elif all(map(ledger.is_current, job.needs)) and all(Path(path).exists() for path in job.downloads):
+            documents = evaluation_documents(config.selection(task, split), folders)
+        else:
+            continue
+        try:
+            check_lines(file, split, documents, config.tasks[task].target, config.data_root)
+        except DocmtError as error:
+            raise DocmtError(f"systems.{name}.translations: {error}") from None

@@ -1,0 +1,1 @@
+"""Fast paths. A model's author need not read them."""

@@ -1,0 +1,278 @@
+"""The decoder's scope during beam search, one token at a time.
+
+Reordering a beam copies no keys. A row's hypotheses share one cache, and a mask says which of its slots are a
+hypothesis's ancestors. Earlier target sentences and forced prefixes are just further slots at the front, which
+every hypothesis sees.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from docmt.corpus.store import offsets_of
+from docmt.nn.attention import Attention, Keys
+from docmt.nn.fast.ancestry import Ancestry
+from docmt.nn.fast.layout import AttentionLayout, BucketTensors, View, mix_block
+from docmt.nn.keys import Projections, SentenceKeys
+from docmt.nn.linear import compiles_each_shape, joined
+from docmt.nn.positions import Rotation
+from docmt.nn.rows import ALL, Memory, Rows, Spans, to_device
+
+SPARE_SLOTS = 24  # a full cache grows by this many, or by half
+
+
+class History:
+    """The translations chosen so far for a batch of source rows, with their keys and values."""
+
+    def __init__(self, source: Rows) -> None:
+        self.source = source
+        self.translations: dict[int, list[int]] = {}
+        self._start, self._end = np.zeros((2, len(source)), np.int64)
+        self._chunks: dict[Attention, list[Tensor]] = {}
+
+    def add(self, rows: np.ndarray, lengths: np.ndarray, projections: Projections) -> None:
+        offsets = self._end.max() + offsets_of(lengths)
+        self._start[rows], self._end[rows] = offsets[:-1], offsets[1:]
+        for attention, chunk in projections.items():
+            self._chunks.setdefault(attention, []).append(chunk)
+
+    def spans(self, rows: np.ndarray, sentences: int) -> Spans:
+        """[len(rows), K] spans of the K earlier sentences. The rows have one rank, so K is common."""
+        earlier = rows[:, None] + np.arange(-min(sentences, self.source.rank[rows[0]]), 0)
+        return Spans(self._start[earlier], self._end[earlier])
+
+    def stacked(self, attention: Attention) -> Tensor:
+        """The keys and values that `spans` points into."""
+        chunks = self._chunks[attention]
+        chunks[:] = [joined(chunks)]
+        return chunks[0]
+
+
+class _Reading:
+    """Keys that stay as they are, padded once. Each row's hypotheses read its [R, K] spans, one at a time."""
+
+    def __init__(self, spans: Spans, device: torch.device) -> None:
+        self.spans, self.device, self.queries = spans, device, 0
+        self.stacked: dict[Attention, Tensor] = {}
+
+    def keep(self, rows: np.ndarray) -> None:
+        self.spans, self.queries = self.spans[rows], 0
+
+    def attend(self, attention: Attention, queries: Tensor) -> Tensor:
+        if self.queries != len(queries):
+            self.queries, (rows, count) = len(queries), self.spans.start.shape
+            readers = Spans.packed(np.full(rows, len(queries) // rows))[np.arange(rows).repeat(count)]
+            self._layout = AttentionLayout(
+                readers, Spans(self.spans.start.ravel(), self.spans.end.ravel()), self.device
+            )
+            self._padded: dict[Attention, BucketTensors] = {}
+        if not self._layout.buckets:
+            return queries.new_zeros(self._layout.size, *queries.shape[1:])
+        if attention not in self._padded:
+            self._padded[attention] = self._layout.pad_keys(self.stacked[attention])
+        return self._layout.attend_padded(queries, self._padded[attention], attention.mix)
+
+
+@dataclass(frozen=True)
+class _TreeView(View):
+    """It is planned on the host, once for all layers."""
+
+    seen: np.ndarray  # [R, beam, slots]
+    behind: np.ndarray  # [R, slots]
+    device: torch.device
+    causal = True
+
+    @cached_property
+    def visible(self) -> Tensor:
+        return to_device(self.seen[:, None], self.device)
+
+    @cached_property
+    def distance(self) -> Tensor:
+        return to_device(self.behind[:, None], self.device)
+
+
+class _Caches:
+    """[R, slots, 2, h, head width] keys and values of self-attentions: the `fixed` slots, then the hypotheses'."""
+
+    def __init__(self, front: Spans, device: torch.device) -> None:
+        """A row's [R, K] spans stand at its front, one after another."""
+        places, self.real = Spans.packed(front.length.sum(1)).padded()
+        self._front = to_device(Spans(front.start.ravel(), front.end.ravel()).indices()[places].ravel(), device)
+        self.fixed, self.room, self.step, self.device = places.shape[1], 0, -1, device
+        self.of: dict[Attention, Tensor] = {}
+
+    def begin(self, attention: Attention, stacked: Tensor) -> None:
+        """`stacked` is what the spans point into."""
+        front = stacked.index_select(0, self._front).unflatten(0, self.real.shape)
+        self.of[attention] = front.float() if compiles_each_shape(front) else front  # as `mix_block` reads it
+
+    def keep(self, rows: np.ndarray) -> None:
+        index, self.real = to_device(rows, self.device), self.real[rows]
+        for attention, cache in self.of.items():
+            self.of[attention] = cache.index_select(0, index)
+
+    def places(self, rows: np.ndarray, slots: np.ndarray) -> Tensor:
+        """Of hypotheses' slots, in a flattened cache."""
+        return to_device((rows * (self.fixed + self.room) + self.fixed + slots).ravel(), self.device)
+
+    def _plan(self, ancestry: Ancestry) -> None:
+        if ancestry.used > self.room:
+            self.room = ancestry.used + max(SPARE_SLOTS, ancestry.used // 2)
+        self.step, self._newest = ancestry.step, self.places(np.arange(len(self.real))[:, None], ancestry.newest)
+        seen = np.concatenate([np.repeat(self.real[:, None], ancestry.beam, 1), ancestry.visible], 2)
+        behind = self.real.sum(1, keepdims=True) + ancestry.step - np.arange(self.fixed)
+        self.view = _TreeView(seen, np.concatenate([behind, ancestry.behind], 1), self.device)
+
+    def write(self, attention: Attention, stacked: Tensor, ancestry: Ancestry) -> Tensor:
+        """Add the newest tokens, and return the slots in use."""
+        if self.step != ancestry.step:
+            self._plan(ancestry)
+        cache = self.of[attention]
+        if (slots := cache.shape[1]) < self.fixed + self.room:
+            grown = cache.new_empty(len(cache), self.fixed + self.room, *cache.shape[2:])
+            grown[:, :slots].copy_(cache)
+            grown[:, slots:].zero_()  # no mask can hide a NaN
+            cache = self.of[attention] = grown
+        cache.flatten(0, 1).index_copy_(0, self._newest, stacked.to(cache.dtype))
+        return cache[:, : self.fixed + ancestry.used]
+
+
+@dataclass(frozen=True)
+class _StepKeys:
+    attend: Callable[[Attention, Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """Forced tokens before each row's first step, after one teacher-forced pass."""
+
+    lengths: np.ndarray
+    projections: Projections = field(default_factory=dict)
+    # If given, rows go on from these tokens and from the prefix's positions. Otherwise they begin anew.
+    last_tokens: np.ndarray | None = None
+
+
+class IncrementalState:
+    """The newest token of up to `beam` hypotheses for each of `rows`; states are [R * beam, d]."""
+
+    tokens: Tensor
+
+    def __init__(self, history: History, rows: np.ndarray, beam: int, prefix: Prefix | None = None) -> None:
+        self.history, self.rows, self.beam = history, rows, beam
+        self.device = history.source.device
+        self.ancestry = Ancestry(len(rows))
+        self._prefix = prefix or Prefix(np.zeros(len(rows), np.int64))
+        self.continues = self._prefix.last_tokens
+        self._first_position = self._prefix.lengths * (self.continues is not None)
+        self._own: dict[int | None, _Caches] = {}  # by the earlier sentences at their front; None for the prefix
+        self._read: dict[Hashable, _Reading] = {}  # by a memory's spans, or by the number of earlier sentences
+
+    @property
+    def step(self) -> int:
+        return self.ancestry.step
+
+    def advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
+        """Hypothesis b of each row now continues hypothesis `parents[:, b]` with `tokens[:, b]`."""
+        self.ancestry.advance(parents)
+        self.tokens, self.beam = to_device(tokens.ravel(), self.device), tokens.shape[1]
+
+    def choose(self, rows: np.ndarray, hypotheses: np.ndarray) -> None:
+        """These are now the best that have ended in these of our rows."""
+        if self._own.keys() - {None}:
+            self.ancestry.choose(rows, hypotheses)
+
+    def commit(self, finished: np.ndarray) -> None:
+        """Remember the chosen hypotheses of these of our rows, for later sentences to read."""
+        projections: Projections = {}
+        chosen = self.ancestry.chosen[finished]
+        which, step = np.nonzero(chosen >= 0)
+        for caches in (caches for history, caches in self._own.items() if history is not None):
+            index = caches.places(finished[which], chosen[which, step])
+            projections |= {name: cache.flatten(0, 1).index_select(0, index) for name, cache in caches.of.items()}
+        if projections:
+            self.history.add(self.rows[finished], (chosen >= 0).sum(1), projections)
+
+    def keep(self, remaining: np.ndarray) -> None:
+        """Go on with these of our rows only."""
+        for caches in self._own.values():
+            caches.keep(remaining)
+        for reading in self._read.values():
+            reading.keep(remaining)
+        self.rows, self._first_position = self.rows[remaining], self._first_position[remaining]
+        self.ancestry.keep(remaining)
+
+    @property
+    def positions(self) -> Tensor:
+        return to_device(np.repeat(self._first_position + self.step, self.beam), self.device)
+
+    @property
+    def running_positions(self) -> Tensor:
+        earlier = self.history.spans(self.rows, ALL).length.sum(1)
+        return to_device(np.repeat(earlier + self.step, self.beam), self.device)
+
+    def _write(self, attention: Attention, stacked: Tensor, history: int | None) -> Tensor:
+        """Add this step to the cache, which starts with `history` sentences, or else with the prefix."""
+        if history not in self._own:
+            prefix = Spans.packed(self._prefix.lengths)[np.arange(len(self.rows))[:, None]]
+            front = prefix if history is None else self.history.spans(self.rows, history)
+            self._own[history] = _Caches(front, self.device)
+        caches = self._own[history]
+        if attention not in caches.of:
+            if history is None:
+                caches.begin(attention, self._prefix.projections.get(attention, stacked))
+            else:
+                caches.begin(attention, self.history.stacked(attention) if caches.fixed else stacked)
+        return caches.write(attention, stacked, self.ancestry)
+
+    def _causal(self, history: int | None, rotation: Rotation | None) -> Keys:
+        def attend(attention: Attention, x: Tensor) -> Tensor:
+            stacked = attention.stacked(x, with_queries=True)
+            stacked = rotation.of_stacked(stacked) if rotation else stacked
+            keys, values = self._write(attention, stacked[:, 1:], history).permute(2, 0, 3, 1, 4).unbind()
+            queries = stacked[:, 0].unflatten(0, (-1, self.beam)).transpose(1, 2)
+            return (
+                mix_block(attention.mix, queries, keys, values, self._own[history].view).transpose(1, 2).flatten(0, 1)
+            )
+
+        return _StepKeys(attend)
+
+    def own_prefix(self, rotary: bool) -> Keys:
+        return self._causal(None, Rotation(self.positions) if rotary else None)
+
+    def with_history(self, sentences: int, detach: bool = False) -> Keys:
+        return self._causal(sentences, None)
+
+    def earlier_sentences(self, states: Tensor, sentences: int) -> SentenceKeys:
+        spans = self.history.spans(self.rows, sentences)
+        count = spans.start.shape[1]
+
+        def attend(attention: Attention, x: Tensor) -> Tensor:
+            self._write(attention, attention.stacked(states), history=0)
+            q = attention.queries(x)
+            if not count:
+                return q[:0]
+            if sentences not in self._read:
+                self._read[sentences] = _Reading(spans, self.device)
+            self._read[sentences].stacked.setdefault(attention, self.history.stacked(attention))
+            return self._read[sentences].attend(attention, q)
+
+        token = np.arange(len(self.tokens)).reshape(-1, 1, self.beam)
+        return SentenceKeys(_StepKeys(attend), token.repeat(count, 1).ravel())
+
+    def read(self, memory: Memory) -> Keys:
+        key = memory.spans.start.tobytes(), memory.spans.end.tobytes()
+
+        def attend(attention: Attention, x: Tensor) -> Tensor:
+            if key not in self._read:
+                own = Spans.packed(memory.spans.length[self.rows])
+                self._read[key] = _Reading(own[np.arange(len(self.rows))[:, None]], self.device)
+            reading = self._read[key]
+            if attention not in reading.stacked:
+                reading.stacked[attention] = attention.stacked(memory.select(self.rows).states)
+            return reading.attend(attention, attention.queries(x))
+
+        return _StepKeys(attend)

@@ -1,0 +1,128 @@
+"""report.html: one page that needs no other file and no network."""
+
+import base64
+import gzip
+import hashlib
+import json
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from docmt.files import write_text
+from docmt.reporting.html.curves import learning_curves
+from docmt.reporting.html.samples import sample
+from docmt.reporting.html.side_by_side import side_by_side
+from docmt.reporting.plotting import Chart
+from docmt.reporting.results import Results
+from docmt.reporting.tables.catalogue import TABLES, is_figure
+from docmt.reporting.tables.differences import differences_table
+from docmt.reporting.tables.distance import by_distance
+from docmt.reporting.tables.figures import CHARTS
+from docmt.reporting.tables.gaining_tokens import gaining_tokens
+from docmt.reporting.tables.grid import Grid, GridColumn, GridRow
+from docmt.reporting.tables.table import MISSING, Table, TableCell
+from docmt.reporting.tables.views import VIEWS, NothingToShow, summary
+
+# These say something with any of their rows. The others are ablations, which need all of theirs.
+USEFUL_IN_PART = ("pgc_table1", "pgc_table2", "pgc_table3", "context")
+SCRIPTS = ("marks.js", "cells.js", "sentences.js", "items.js", "panel.js")  # each may use those before it
+SENTENCES_WITHOUT_SCRIPTS = 120
+
+
+def _named_views(results: Results) -> dict[str, Table | Chart]:
+    views: dict[str, Table | Chart] = {}
+    for name in (name for name in TABLES if name != "differences"):  # the page has them all, task by task
+        wanted = set(results.systems_of(name))
+        complete = any(wanted <= set(results.systems(task)) for task in results.tasks_of(name))
+        asked_for = (results.folder / "tables" / f"{name}.csv").exists()
+        if complete or asked_for or name in USEFUL_IN_PART:
+            with suppress(NothingToShow):
+                views[name] = CHARTS[name](results) if is_figure(name) else VIEWS[name](results)
+    return views
+
+
+def _by_test_set(results: Results, task: str) -> Table:
+    grid = Grid(results, "test sets", [[GridRow(system, (system,), task) for system in results.systems(task)]])
+    grid.add(GridColumn("bleu", split, heading=split) for split in results.splits(task, "bleu"))
+    return grid.table(f"{task}: paper BLEU on each set", ["System"])
+
+
+def _comparisons(results: Results, task: str) -> Table:
+    tests = results.comparisons[results.comparisons["task"] == task]
+    return differences_table(results, tests, f"{task}: differences and intervals")
+
+
+def _corpus(results: Results, task: str) -> Table:
+    statistics = results.statistics[task]
+    rows = []
+    for split, counts in statistics.get("splits", {}).items():
+        sizes = [counts.get(key) for key in ("documents", "sentences", "source_words", "target_words")]
+        texts = [f"{size:,}" if size else MISSING for size in sizes]
+        overlap = statistics.get("overlap", {}).get(split, {})
+        for key in ("in_train", "in_monolingual"):
+            known = overlap.get("sentences") and overlap.get(key) is not None
+            texts.append(f"{overlap[key]:,} ({overlap[key] / overlap['sentences']:.1%})" if known else MISSING)
+        rows.append([TableCell(split), *map(TableCell, texts)])
+    headings = (
+        "Split",
+        "Documents",
+        "Sentences",
+        "Source words",
+        "Target words",
+        "In train",
+        "In monolingual",
+    )
+    notes = results.generated_note([task])
+    notes.append("The last two columns count sentences that also occur in the data trained on.")
+    if dropped := [f"{reason}: {count:,}" for reason, count in statistics.get("dropped", {}).items() if count]:
+        notes.append(f"Dropped from training: {'; '.join(dropped)}.")
+    return Table(task, [("", heading) for heading in headings], [rows], notes=notes)
+
+
+def _as_image(chart: Chart) -> str:
+    """An image, not inline SVG: nothing in it can act on the page."""
+    return "data:image/svg+xml;base64," + base64.b64encode(chart.render("svg", captioned=False)).decode()
+
+
+def _packed(content: Any) -> str:
+    """In Base64 no text can end its element, and systems' translations of a sentence compress well together."""
+    text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+
+
+def _resource(name: str) -> str:
+    return resources.files("docmt.reporting.html").joinpath(name).read_text(encoding="utf-8")
+
+
+def write_report(results: Results) -> Path:
+    tasks = results.tasks_run()
+    scored = [task for task in tasks if results.splits(task, "bleu")]
+    details = [view(results, task) for task in scored for view in (_by_test_set, _comparisons, gaining_tokens)]
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"image": _as_image, "packed": _packed}
+    script = "\n".join(_resource(f"browser/{name}") for name in SCRIPTS)
+    page = environment.from_string(_resource("report.html.j2")).render(
+        results=results,
+        tasks=tasks,
+        summaries=[summary(results, task) for task in tasks],
+        details=[table for table in details if table.rows],
+        views=_named_views(results),
+        distances=[found for task in tasks if (found := by_distance(results, task))],
+        curves=learning_curves(results),
+        corpora=[_corpus(results, task) for task in results.statistics],
+        samples=[shown for task in scored if (shown := sample(results, task, SENTENCES_WITHOUT_SCRIPTS)).excerpts],
+        panels=[panel for task in scored if (panel := side_by_side(results, task)).tabs],
+        panel_style=_resource("browser/panel.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        config=results.config_text,
+        versions=results.manifest.get("versions", {}),
+    )
+    path = results.folder / "report.html"
+    write_text(path, page)
+    return path

@@ -1,0 +1,140 @@
+"""Markdown's inline markup as cells, and back."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import regex
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from docmt.translation.formats.cells import Cell, Cells, Kind, Style, Styles, literal, pair_tags, render
+
+Rule = Callable[[StateInline, bool], bool]
+
+_HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
+_SIGNS = regex.compile(r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#])|#$")
+# Dollars whose partner is inside a code span. $`x`$ is a formula.
+_NOT_A_FORMULA = regex.compile(r"\$\$(?:(?!\$\$)[^`])*+`|\$(?!`[^`]*`\$)[^$`]*+`")
+_BLOCK_START = regex.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[-+#>=|:]|!!!|\?\?\?))")
+
+
+def _recording(rule: Rule) -> Rule:
+    """The parser keeps no source text for inline tokens, so the last token of each rule is given it."""
+
+    def record(state: StateInline, silent: bool) -> bool:
+        start, count = state.pos, len(state.tokens)
+        if _NOT_A_FORMULA.match(state.src, start):
+            return False
+        matched = rule(state, silent)
+        if matched and len(state.tokens) > count:
+            token = state.tokens[-1]
+            token.meta["raw"] = state.src[start : state.pos]
+            if token.type == "link_close" and state.src[start] == "[":
+                end = state.md.helpers.parseLinkLabel(state, start, True)
+                target = state.src[end + 1 : state.pos]
+                # [text] and [text][] are their own labels, which the translation would change.
+                token.meta["closing"] = "]" + (target if target not in ("", "[]") else state.src[start : end + 1])
+        return matched
+
+    return record
+
+
+def make_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
+    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True).use(admon_plugin)
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is rendered, and every target is kept
+    ruler = parser.inline.ruler
+    for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
+        ruler.at(name, _recording(rule))
+    return parser
+
+
+def _on_one_line(markup: str) -> str:
+    return regex.sub(r"\n[ \t]*", " ", markup)
+
+
+def _cells(tokens: list[Token]) -> Iterator[Cell]:
+    styles: Styles = ()
+    remaining = enumerate(tokens)
+    for index, token in remaining:
+        raw = _on_one_line(token.meta.get("raw", ""))
+        if token.type == "link_open" and token.markup == "autolink":
+            next(remaining)
+            yield Cell("", next(remaining)[1].meta["raw"], Kind.WORD, styles)
+        elif token.type == "link_open":
+            closing = next(later for later in tokens[index:] if later.type == "link_close")
+            styles += (Style("[", _on_one_line(closing.meta["closing"]), is_link=True),)
+            if tokens[index + 1] is closing:
+                yield Cell("", "", Kind.ASIDE, styles)
+        elif token.nesting:
+            styles = (*styles, Style(token.markup, token.markup)) if token.nesting > 0 else styles[:-1]
+        elif token.type == "text":
+            yield from literal(unicodedata.normalize("NFC", token.content), styles)
+        elif token.type == "text_special":
+            yield from (Cell(letter, "" if i else raw, styles=styles) for i, letter in enumerate(token.content))
+        elif token.type == "softbreak":
+            yield Cell(" ", "\n", Kind.LINE, styles)
+        elif token.type == "hardbreak":
+            yield Cell("", "\\\n" if raw.startswith("\\") else "  \n", Kind.WALL, styles)
+        elif token.type == "html_inline" and regex.match(r"(?i)<br\b", raw):
+            yield Cell("", raw, Kind.WALL, styles)
+        else:
+            is_aside = token.type in ("html_inline", "image", "footnote_ref")
+            yield Cell("", raw, Kind.ASIDE if is_aside else Kind.WORD, styles)
+
+
+def read_inline(token: Token) -> Cells:
+    return pair_tags(list(_cells(token.children or [])))
+
+
+def _escape(text: str) -> str:
+    return _SIGNS.sub(r"\\\g<0>", text).replace("|", "&#124;")  # even \| can turn a heading into a table
+
+
+def _as_html(style: Style) -> Style:
+    tag = _HTML.get(style.opening)
+    return Style(f"<{tag}>", f"</{tag}>") if tag else style
+
+
+def _meaning(cells: Cells) -> list[tuple[str, set[Style]]]:
+    return [
+        (letter, set(map(_as_html, cell.styles)))
+        for cell in cells
+        for letter in unicodedata.normalize("NFD", cell.text or f"\0{cell.raw}")
+        if not letter.isspace()
+    ]
+
+
+def _spellings(cells: Cells, starts_lines: bool) -> Iterator[str]:
+    """From the most natural to the safest. Some emphasis, such as **「赤」**です, can only be said in HTML."""
+    escaped = [cell._replace(raw=None) if cell.text and cell.kind in (Kind.TEXT, Kind.WORD) else cell for cell in cells]
+    escaped = [cell._replace(raw=f"\\{cell.text}") if cell.text in ("!", "(", ":") else cell for cell in escaped]
+    in_html = [[cell._replace(styles=tuple(map(_as_html, cell.styles))) for cell in row] for row in (cells, escaped)]
+    directives = {(cell.raw or "").strip("\n") for cell in cells if cell.kind is Kind.WALL}
+    for row in (cells, escaped, *in_html):
+        lines = render(row, _escape).split("\n")
+        if starts_lines:
+            lines = [line if line in directives else _BLOCK_START.sub(r"\g<0>\\", line, 1) for line in lines]
+        yield "\n".join(lines)
+
+
+def write_inline(cells: Cells, underline: str | None, parser: MarkdownIt, references: dict[str, Any]) -> str | None:
+    """The first spelling that the parser reads back as these cells, if there is one.
+
+    `underline` follows the text, and is empty for a paragraph. It is None where the text does not start a line.
+    """
+    parse = parser.parseInline if underline is None else parser.parse
+    expected = [token.type for token in parse(f"text{underline or ''}")]
+    for text in _spellings(cells, underline is not None):
+        tokens = parse(text + (underline or ""), {"references": dict(references)})
+        if [token.type for token in tokens] == expected:
+            [inline] = (token for token in tokens if token.type == "inline")
+            if _meaning(read_inline(inline)) == _meaning(cells):
+                return text
+    return None
