@@ -2,6 +2,7 @@
 
 import re
 
+from docmt.corpus.containers import File
 from docmt.corpus.formats.base import InputFile
 from docmt.errors import DocmtError
 
@@ -45,21 +46,30 @@ def _refusal(text: InputFile, kind: str, advice: str) -> DocmtError:
     return DocmtError(f"{text.name}: this is {kind}, which docmt does not read. {advice}")
 
 
-def refuse_binary(text: InputFile) -> None:
-    head = text.file.head()
-    kinds = [kind for magic, kind in _BINARY.items() if re.match(magic, head)]
+def binary_kind(file: File) -> str | None:
+    """What a binary file is, in words such as "a PDF", if its first bytes tell."""
+    head = file.head()
     if head.startswith(b"PK\x03\x04"):
-        kinds = [_ZIPPED[name] for name in text.file.zipped_names() if name in _ZIPPED]
-    if kinds:
-        raise _refusal(text, kinds[0], "Unpack it, or export it as text, a table or TMX.")
+        return next((_ZIPPED[name] for name in file.zipped_names() if name in _ZIPPED), None)
+    return next((kind for magic, kind in _BINARY.items() if re.match(magic, head)), None)
 
 
-def refuse_text(text: InputFile, lines: list[str]) -> None:
+def text_kind(suffix: str, lines: list[str]) -> str | None:
+    """What a structured text file is, by its suffix and its opening lines, which are stripped and not blank."""
     kinds = [kind for pattern, kind in _OPENINGS.items() if re.match(pattern, lines[0])]
-    if text.suffix in _SUFFIXES:
-        kinds.append(_SUFFIXES[text.suffix])
+    if suffix in _SUFFIXES:
+        kinds.append(_SUFFIXES[suffix])
     if (root := _ELEMENT.match(lines[0])) and (root[0] == lines[0] or len(lines) == 1):  # else a tag in a sentence
         is_closed = lines[-1].endswith(f"</{root[1]}>") or 2 * sum("</" in line for line in lines) > len(lines)
         kinds += [f"XML with the root <{root[1]}>"] if is_closed else []
-    if kinds:
-        raise _refusal(text, kinds[0], "If it is plain text after all, set `format: blank-line`.")
+    return kinds[0] if kinds else None
+
+
+def refuse_binary(text: InputFile) -> None:
+    if kind := binary_kind(text.file):
+        raise _refusal(text, kind, "Unpack it, or export it as text, a table or TMX.")
+
+
+def refuse_text(text: InputFile, lines: list[str]) -> None:
+    if kind := text_kind(text.suffix, lines):
+        raise _refusal(text, kind, "If it is plain text after all, set `format: blank-line`.")
