@@ -15,7 +15,7 @@ from docmt.nn.fast import processor
 from docmt.nn.fast.incremental import History
 from docmt.nn.fast.inference_weights import InferenceWeights
 from docmt.nn.rows import to_device, to_host
-from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT
+from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT, UNK
 
 BLOCK = 64
 # Dropping finished rows copies the caches, so it waits for this share of them.
@@ -49,7 +49,7 @@ def best_continuations(scores: np.ndarray, log_p: Tensor, count: int) -> tuple[n
 
 
 class OutputLayer:
-    """Log-probabilities, padded to whole blocks, with every special symbol but EOS ruled out."""
+    """Log-probabilities, padded to whole blocks, with the special symbols that no target holds ruled out."""
 
     def __init__(self, model: Model, packed: InferenceWeights | None = None) -> None:
         layer = model.token_scorer
@@ -57,7 +57,8 @@ class OutputLayer:
             layer.table,
             (packed or InferenceWeights("fp32")).output(layer.table, layer.bias, BLOCK),
         )
-        self._special = to_device(np.setdiff1d(np.arange(SPECIAL_COUNT), EOS), layer.table.device)
+        allowed = [EOS, UNK] if model.blueprint.target_frame.writes_unknown else [EOS]
+        self._special = to_device(np.setdiff1d(np.arange(SPECIAL_COUNT), allowed), layer.table.device)
 
     def __call__(self, states: Tensor) -> Tensor:
         logits = self.logits(states).to(self.table.dtype)

@@ -17,6 +17,7 @@ class Frame:
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = (EOS,)  # of a source; a target always ends with EOS
     start: int = BOS  # what a decoder reads first
+    writes_unknown: bool = False  # whether UNK was among the training targets, so that the search must allow it
 
 
 class Tokenizer(Protocol):

@@ -101,7 +101,7 @@ class ExactTokenizer(Tokenizer):
         if not counts:
             raise DocmtError("There are no words to learn a vocabulary from.")
         alphabet = {character for character in set("".join(counts)) if not _ONLY_AS_BYTES.match(character)}
-        learner = tokenizers.WordTokenizer(tokenizers.models.BPE())
+        learner = tokenizers.Tokenizer(tokenizers.models.BPE())
         learner.pre_tokenizer = tokenizers.pre_tokenizers.CharDelimiterSplit("\n")
         options: dict[str, Any] = {"initial_alphabet": sorted(alphabet), "min_frequency": 2, "show_progress": False}
         trainer = tokenizers.trainers.BpeTrainer(vocab_size=len(alphabet) + merges, **options)

@@ -11,6 +11,7 @@ from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
 from docmt.settings import Settings, validate
 from docmt.text.base import Frame, Tokenizer
+from docmt.text.spelling import GAP, Speller
 from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES, UNK
 from docmt.text.words import WordTokenizer, normalise
 
@@ -37,7 +38,7 @@ class _Tokenizers:
     def __init__(self, definition: bytes) -> None:
         import tokenizers
 
-        self._tokenizer = tokenizers.WordTokenizer.from_buffer(definition)
+        self._tokenizer = tokenizers.Tokenizer.from_buffer(definition)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True
@@ -76,11 +77,12 @@ class PublishedTokenizer(Tokenizer):
         self.rows = [*special, *(row for row in range(len(vocabulary.pieces)) if row not in special)]  # of each id
         id_of, reserved = {row: index for index, row in enumerate(self.rows)}, {*special, *vocabulary.reserved}
         self._ids = {piece: id_of[row] for row, piece in enumerate(vocabulary.pieces) if row not in reserved}
-        self._spelling = {index: piece for piece, index in self._ids.items()}
+        self._pieces = {index: piece for piece, index in self._ids.items()} | {UNK: GAP}
         self._reserved = {vocabulary.pieces[row] for row in reserved - {NO_ROW}}
         self._lacked: dict[str, bool] = {}
         before, after = (tuple(id_of[row] for row in rows) for rows in (vocabulary.before, vocabulary.after))
-        self.frame = Frame(before, after, id_of[vocabulary.start])
+        self.frame = Frame(before, after, id_of[vocabulary.start], writes_unknown=True)
+        self._speller = Speller(self.language, self.lacks)
 
     @classmethod
     def load(cls, folder: Path) -> "PublishedTokenizer":
@@ -122,8 +124,8 @@ class PublishedTokenizer(Tokenizer):
         return self._lacked[character]
 
     def decode(self, ids: Iterable[int]) -> str:
-        pieces = [self._spelling[index] for index in ids if index in self._spelling]
-        return " ".join(self._splitter.join(pieces).split())
+        pieces = [self._pieces[index] for index in ids if index in self._pieces]
+        return self._speller.fill(" ".join(self._splitter.join(pieces).split()))
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         return [SPECIAL_NAMES[i] if i < SPECIAL_COUNT else self.vocabulary.pieces[self.rows[i]] for i in ids]

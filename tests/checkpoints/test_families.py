@@ -42,8 +42,8 @@ class Oracle:
         return logits.log_softmax(-1)[range(len(labels)), labels].numpy()
 
     def greedy(self, source, limit):
-        """Like docmt, it never writes padding, an unknown piece or an empty sentence."""
-        given, banned = self.start + self.tag, [self.tokenizer.pad_token_id, self.tokenizer.unk_token_id]
+        """Like docmt, it never writes padding or an empty sentence."""
+        given, banned = self.start + self.tag, [self.tokenizer.pad_token_id]
         options = {"min_new_tokens": 1, "max_new_tokens": limit, "suppress_tokens": banned, "forced_eos_token_id": None}
         options |= {"decoder_start_token_id": self.start[0], "use_cache": False}
         output = self.model.generate(self.read(source), decoder_input_ids=torch.tensor([given]), num_beams=1, **options)
