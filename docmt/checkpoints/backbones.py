@@ -5,13 +5,15 @@ from pathlib import Path
 
 import torch
 
+from docmt.checkpoints.tags import check_stored_tag
 from docmt.errors import DocmtError
-from docmt.files import atomic_folder, check_replaceable, write_record
+from docmt.files import atomic_folder, check_replaceable, read_record, write_record
 from docmt.models.folder import MODEL, RUN, SOURCE_TEXT, TARGET_TEXT, TrainedModel, read_description
 from docmt.nn.device import explain_memory
 from docmt.text.base import Tokenizer
 from docmt.text.languages import normalise_language
 from docmt.text.moses_bpe import load_text_model
+from docmt.text.published import PublishedTokenizer
 
 
 def _is_published(name: str) -> bool:
@@ -20,10 +22,15 @@ def _is_published(name: str) -> bool:
     return not ours and ((folder / "config.json").exists() or not folder.is_dir())
 
 
-def _check_languages(name: str, found: list[str], wanted: list[str | None]) -> None:
-    for side, language, code in zip(("source", "target"), found, wanted, strict=True):
-        if code and normalise_language(code) != language:
-            raise DocmtError(f"{name}: its {side} language is {language}, not {code}.")
+def _check_languages(name: str, source: Tokenizer, target: Tokenizer, wanted: list[str | None]) -> None:
+    for side, tokenizer, code in zip(("source", "target"), (source, target), wanted, strict=True):
+        if code and normalise_language(code) != tokenizer.language:
+            raise DocmtError(f"{name}: its {side} language is {tokenizer.language}, not {code}.")
+        if code and isinstance(source, PublishedTokenizer) and isinstance(target, PublishedTokenizer):
+            try:
+                check_stored_tag(source.vocabulary, target.vocabulary, side, code)
+            except DocmtError as error:
+                raise DocmtError(f"{name}: {error}") from None
 
 
 def open_model(
@@ -31,7 +38,7 @@ def open_model(
 ) -> TrainedModel:
     if not _is_published(name):
         trained = TrainedModel.load(Path(name).expanduser(), device, trusted_class)
-        _check_languages(name, [trained.source_text.language, trained.target_text.language], [source, target])
+        _check_languages(name, trained.source_text, trained.target_text, [source, target])
         return trained
     from docmt.checkpoints.translators import import_translator
 
@@ -51,6 +58,8 @@ def open_text(name: str, side: str, source: str | None, target: str | None) -> T
 def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:
     """Write an ordinary model folder, so that no later job needs a network or asks where it came from."""
     check_replaceable(output, RUN)
+    if (output / RUN).exists() and "imported_from" not in read_record(output / RUN, "run"):
+        raise DocmtError(f"{output}: holds a trained model, which fetching would destroy. Choose another folder.")
     if _is_published(name):
         trained = open_model(name, torch.device("cpu"), source, target)
         with atomic_folder(output, RUN) as folder:
@@ -60,8 +69,9 @@ def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:
     origin = Path(name).expanduser()
     if read_description(origin).get("encoder"):
         raise DocmtError(f"{name}: its encoder is a foreign one, so no other model can be built on it.")
-    languages = [load_text_model(origin / side).language for side in (SOURCE_TEXT, TARGET_TEXT)]
-    _check_languages(name, languages, [source, target])
+    _check_languages(
+        name, load_text_model(origin / SOURCE_TEXT), load_text_model(origin / TARGET_TEXT), [source, target]
+    )
     with atomic_folder(output, RUN) as folder:
         hidden = shutil.ignore_patterns(".*")
         shutil.copytree(origin, folder, ignore=hidden, copy_function=shutil.copyfile, dirs_exist_ok=True)

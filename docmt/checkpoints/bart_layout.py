@@ -1,5 +1,6 @@
 """The config keys and weight names that Marian, M2M100 and mBART have in common."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -7,9 +8,11 @@ from docmt.checkpoints.family import CheckpointConfig, WeightMapping, activation
 from docmt.models.folder import Weights
 from docmt.nn.size import Blocks, Size
 
+log = logging.getLogger(__name__)
+
 SHARED, SOURCE, TARGET = (f"model.{name}.weight" for name in ("shared", "encoder.embed_tokens", "decoder.embed_tokens"))
 PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "output": "out_proj"}
-LEARNED_OFFSET = 2  # rows of a table of positions that are never used
+LEARNED_OFFSET = 2  # the first rows of a learned position table are never used
 
 
 def size(config: CheckpointConfig, weights: Weights, norm: Literal["pre", "post"], **blocks: Any) -> Size:
@@ -18,11 +21,14 @@ def size(config: CheckpointConfig, weights: Weights, norm: Literal["pre", "post"
             raise ValueError(f"docmt needs the same {key} in the encoder and the decoder")
     if SOURCE in weights and TARGET in weights and not weights[SOURCE].equal(weights[TARGET]):
         blocks["shared_embeddings"] = False
+    # Some Opus-MT checkpoints hold a stale lm_head beside the embedding that their config ties it to.
+    if config.get("tie_word_embeddings", True) and has_own_output(weights, TARGET, SHARED):
+        log.warning("The checkpoint's lm_head differs from the embedding that its config ties it to, and is ignored.")
     common = {
         "activation": activation(config["activation_function"]),
         "embedding_scale": config["scale_embedding"],
         "shared_embeddings": True,
-        "tied_output": not has_own_output(weights, TARGET, SHARED),
+        "tied_output": config.get("tie_word_embeddings", True) or not has_own_output(weights, TARGET, SHARED),
         "output_bias": True,
     }
     return Size(
@@ -37,7 +43,7 @@ def size(config: CheckpointConfig, weights: Weights, norm: Literal["pre", "post"
 
 
 def _modules(size: Size) -> Iterator[tuple[str, str]]:
-    """Those that have a weight and a bias."""
+    """docmt's name and the checkpoint's for each module that has a weight and a bias."""
     own, source = {"own": "self_attn"}, {"source": "encoder_attn"}
     for stack, side, depth, attentions in (
         ("encoder", "source", size.encoder_layers, own),
@@ -61,7 +67,7 @@ def _modules(size: Size) -> Iterator[tuple[str, str]]:
                 yield f"{ours}.ffn.{part}", f"{theirs}.{name}"
 
 
-def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
+def mappings(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
     if size.blocks.shared_embeddings:
         yield WeightMapping("target_embedding.weight", (SHARED, SOURCE, TARGET, "lm_head.weight"))
     else:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
     except FileNotFoundError:
-        raise DocmtError(f"{path}: not found, so {path.parent} is no whole checkpoint.") from None
+        raise DocmtError(f"{path}: not found, so {path.parent} is not a complete checkpoint.") from None
     except ValueError as error:
         raise DocmtError(f"{path}: damaged or cut off ({error}).") from None
     if not isinstance(content, dict):
@@ -59,8 +60,14 @@ def read_weights(folder: Path) -> Weights:
     return {name: tensor for part in parts for name, tensor in part.items()}
 
 
+def tokenizer_class(folder: Path, config: Mapping[str, Any]) -> str:
+    """The name of the tokeniser class that the checkpoint asks for, or an empty string."""
+    settings = read_json(path) if (path := folder / "tokenizer_config.json").exists() else {}
+    return str(settings.get("tokenizer_class") or config.get("tokenizer_class") or "")
+
+
 def load_tokenizer(folder: Path, class_name: str, **options: Any) -> Any:
-    """Of a class that we name, never an Auto one, so that the checkpoint cannot choose code."""
+    """Load a tokeniser of a class that we name. AutoTokenizer would let the checkpoint choose what code runs."""
     import transformers
 
     transformers.logging.set_verbosity_error()

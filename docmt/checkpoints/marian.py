@@ -5,19 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from langcodes.registry_parser import parse_registry
+
 from docmt.checkpoints import bart_layout
-from docmt.checkpoints.family import (
-    CheckpointConfig,
-    LanguageTokens,
-    WeightMapping,
-    choose_tag,
-    closest_code,
-    language_of,
-)
+from docmt.checkpoints.family import CheckpointConfig, LanguageTokens, WeightMapping
 from docmt.checkpoints.files import load_tokenizer
+from docmt.checkpoints.tags import choose_code, choose_tag
 from docmt.errors import DocmtError
 from docmt.models.folder import Weights
 from docmt.nn.size import Size
+from docmt.text.languages import parse_code
 
 DEFAULTS = {"activation_function": "gelu", "scale_embedding": False}
 
@@ -27,32 +24,36 @@ def size(config: CheckpointConfig, weights: Weights) -> Size:
     return bart_layout.size({**DEFAULTS, **config}, weights, "post", shared_embeddings=shared)
 
 
-def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
-    yield from bart_layout.links(config, size)
+def mappings(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
+    yield from bart_layout.mappings(config, size)
     yield WeightMapping("output_bias", ("final_logits_bias",))
 
 
+def _is_group(code: str) -> bool:
+    """Whether a code stands for languages that it does not list, as `roa`, `mul` and `ROMANCE` do."""
+    if code.isupper() or code == "mul" or parse_code(code) is None:
+        return True
+    return any(entry.get("Subtag") == code and entry.get("Scope") == "collection" for entry in parse_registry())
+
+
 def _check_language(wanted: str, declared: str | None, side: str) -> None:
-    """A model for a group of languages, such as `roa` or `ROMANCE`, does not say which they are."""
     codes = (declared or "").split("+")
-    if all(len(language_of(code) or "") == 2 for code in codes) and not closest_code(wanted, codes):
+    if not choose_code(wanted, codes, side) and not any(map(_is_group, codes)):
         raise DocmtError(f"its {side} language is {declared}, not {wanted}.")
 
 
-def sides(
+def tokens(
     folder: Path, config: CheckpointConfig, source: str, target: str
 ) -> tuple[Any, LanguageTokens, LanguageTokens]:
     tokenizer = load_tokenizer(folder, "MarianTokenizer")
-    tags = {match[1]: match[0] for match in map(re.compile(r">>(.+)<<").fullmatch, tokenizer.encoder) if match}
+    tags = [piece for piece in tokenizer.encoder if re.fullmatch(">>.+<<", piece)]
     _check_language(source, tokenizer.source_lang, "source")
     if not tags:
         _check_language(target, tokenizer.target_lang, "target")
-    reading = LanguageTokens(
-        tokenizer.encoder, folder / "source.spm", tags.values(), before=[choose_tag(target, tags)] if tags else []
-    )
-    vocabulary = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
+    before = [choose_tag(target, tags, "target")] if tags else []
+    target_vocabulary = tokenizer.target_encoder if tokenizer.separate_vocabs else tokenizer.encoder
     return (
         tokenizer,
-        reading,
-        LanguageTokens(vocabulary, folder / "target.spm", tags.values(), start=tokenizer.pad_token),
+        LanguageTokens(tokenizer.encoder, folder / "source.spm", tags, before),
+        LanguageTokens(target_vocabulary, folder / "target.spm", tags, start=tokenizer.pad_token),
     )

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from docmt.checkpoints import bart_layout
-from docmt.checkpoints.family import CheckpointConfig, LanguageTokens, WeightMapping, choose_tag
-from docmt.checkpoints.files import load_tokenizer, read_json
+from docmt.checkpoints.family import CheckpointConfig, LanguageTokens, WeightMapping
+from docmt.checkpoints.files import load_tokenizer, tokenizer_class
+from docmt.checkpoints.tags import choose_tag
 from docmt.models.folder import Weights
 from docmt.nn.size import Size
 
@@ -20,20 +21,20 @@ def size(config: CheckpointConfig, weights: Weights) -> Size:
     return bart_layout.size({**DEFAULTS, **config}, weights, "pre", embedding_norm=True, **positions)
 
 
-def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
-    yield from bart_layout.links(config, size)
+def mappings(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
+    yield from bart_layout.mappings(config, size)
     yield WeightMapping("output_bias", ("final_logits_bias",))
 
 
-def sides(
+def tokens(
     folder: Path, config: CheckpointConfig, source: str, target: str
 ) -> tuple[Any, LanguageTokens, LanguageTokens]:
-    settings = read_json(path) if (path := folder / "tokenizer_config.json").exists() else {}
-    fifty = "50" in str(settings.get("tokenizer_class") or config.get("tokenizer_class"))
-    tokenizer = load_tokenizer(folder, "MBart50Tokenizer" if fifty else "MBartTokenizer")
+    has_fifty = "50" in tokenizer_class(folder, config)
+    tokenizer = load_tokenizer(folder, "MBart50Tokenizer" if has_fifty else "MBartTokenizer")
     vocabulary, eos = tokenizer.get_vocab(), tokenizer.eos_token
-    tags = {tag: tag for tag in vocabulary if re.fullmatch("[a-z]{2}_[A-Z]{2}", tag)}
-    side, reads, writes = LanguageTokens(vocabulary, tags=tags), choose_tag(source, tags), choose_tag(target, tags)
-    if fifty:
-        return tokenizer, replace(side, before=[reads]), replace(side, before=[writes], start=eos)
-    return tokenizer, replace(side, after=[reads]), replace(side, start=writes)
+    tags = [tag for tag in vocabulary if re.fullmatch("[a-z]{2}_[A-Z]{2}", tag)]
+    side = LanguageTokens(vocabulary, tags=tags)
+    source_tag, target_tag = choose_tag(source, tags, "source"), choose_tag(target, tags, "target")
+    if has_fifty:
+        return tokenizer, replace(side, before=[source_tag]), replace(side, before=[target_tag], start=eos)
+    return tokenizer, replace(side, after=[source_tag]), replace(side, start=target_tag)

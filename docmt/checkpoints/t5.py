@@ -1,4 +1,4 @@
-"""T5 and Flan-T5. Their scales differ from ours, and are folded into the weights."""
+"""T5 and Flan-T5. Where they scale otherwise than docmt, the factor is folded into the weights."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from typing import Any
 
 from docmt.checkpoints.family import CheckpointConfig, LanguageTokens, WeightMapping, activation, has_own_output
 from docmt.checkpoints.files import load_tokenizer
+from docmt.checkpoints.tags import choose_code
 from docmt.errors import DocmtError
 from docmt.models.folder import Weights
 from docmt.nn.size import Blocks, Size
-from docmt.text.languages import normalise_language
 
 EMBEDDING = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
@@ -33,6 +33,7 @@ def size(config: CheckpointConfig, weights: Weights) -> Size:
         position_rows=config.get("relative_attention_num_buckets", 32),
         farthest=config.get("relative_attention_max_distance", 128),
         shared_embeddings=True,
+        # transformers' versions write T5's `tie_word_embeddings` differently, so the weights decide.
         tied_output=_scales_output(config) and not has_own_output(weights, *EMBEDDING),
         output_bias=True,
     )
@@ -47,7 +48,7 @@ def size(config: CheckpointConfig, weights: Weights) -> Size:
     )
 
 
-def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
+def mappings(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
     yield WeightMapping("target_embedding.weight", EMBEDDING, size.width**-0.5)
     if not size.blocks.tied_output:
         yield WeightMapping(
@@ -71,16 +72,18 @@ def links(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
                     yield WeightMapping(f"{ours}.function.{part}.weight", (f"{theirs}.{module}.{name}.weight",), scale)
 
 
-def sides(
+def tokens(
     folder: Path, config: CheckpointConfig, source: str, target: str
 ) -> tuple[Any, LanguageTokens, LanguageTokens]:
     tasks = config.get("task_specific_params") or {}
     prompts = {
         m.groups(): tasks[m[0]]["prefix"] for m in map(re.compile(r"translation_(\w+)_to_(\w+)").match, tasks) if m
     }
-    if (pair := (normalise_language(source), normalise_language(target))) not in prompts:
+    reads = choose_code(source, (first for first, _ in prompts), "source")
+    writes = choose_code(target, (second for first, second in prompts if first == reads), "target")
+    if not reads or not writes:
         known = ", ".join(map("→".join, prompts)) or "none: its config.json has no prompt under task_specific_params"
         raise DocmtError(f"does not translate {source}→{target}. Its pairs are {known}.")
     tokenizer = load_tokenizer(folder, "T5Tokenizer")
-    vocabulary, prompt = tokenizer.get_vocab(), tokenizer.tokenize(prompts[pair].strip())
+    vocabulary, prompt = tokenizer.get_vocab(), tokenizer.tokenize(prompts[reads, writes].strip())
     return tokenizer, LanguageTokens(vocabulary, before=prompt), LanguageTokens(vocabulary, start=tokenizer.pad_token)

@@ -1,4 +1,4 @@
-"""A published translator as an ordinary docmt model, and back."""
+"""Converting a published translator into an ordinary docmt model, and exporting such a model again."""
 
 import json
 from collections.abc import Iterator
@@ -11,19 +11,20 @@ from docmt.checkpoints import m2m100, marian, mbart, t5
 from docmt.checkpoints.family import CheckpointConfig, Family, LanguageTokens, WeightMapping
 from docmt.checkpoints.files import CONFIG, SMALL_FILES, WEIGHT_FILES, read_json, read_weights
 from docmt.checkpoints.hub import locate
+from docmt.checkpoints.tags import stored_tags
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, write_record
 from docmt.models.folder import TrainedModel, Weights, blueprint_for, set_weights, weights_of, write_tensors
 from docmt.models.options import NoOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import HIDDEN
-from docmt.text.languages import normalise_language
+from docmt.text.languages import TAG_MARK, normalise_language
 from docmt.text.published import NO_ROW, PublishedTokenizer, Vocabulary
 from docmt.text.symbols import UNK
 
 FAMILIES: dict[str, Family] = {"t5": t5, "marian": marian, "m2m_100": m2m100, "mbart": mbart}
 EXPORTED = "docmt-export.json"
-# The tensors that have a row for each id, and whose ids those are.
+# The tensors that have a row for each token id, and whether those ids are the source's (0) or the target's (1).
 TABLES = {"source_embedding.weight": 0, "target_embedding.weight": 1, "output_table": 1, "output_bias": 1}
 
 
@@ -33,7 +34,7 @@ def _family(config: CheckpointConfig, where: object) -> Family:
     return FAMILIES[kind]
 
 
-def _text(tokenizer: Any, side: LanguageTokens, language: str, rows: int) -> PublishedTokenizer:
+def _tokenizer(tokenizer: Any, side: LanguageTokens, language: str, rows: int) -> PublishedTokenizer:
     row_of, pieces = side.vocabulary, [""] * rows
     for piece, row in row_of.items():
         if row < rows:
@@ -53,14 +54,14 @@ def _text(tokenizer: Any, side: LanguageTokens, language: str, rows: int) -> Pub
     return PublishedTokenizer(vocabulary, definition)
 
 
-def _linked(links: Iterator[WeightMapping], weights: Weights) -> Weights:
+def _mapped(mappings: Iterator[WeightMapping], weights: Weights) -> Weights:
     found = {}
-    for link in links:
-        name = next((name for name in link.theirs if name in weights), None)
-        if name is None and link.ours != "output_bias":  # the library, too, takes a missing one as zeros
-            raise DocmtError(f"its weights lack {link.theirs[0]}.")
+    for mapping in mappings:
+        name = next((name for name in mapping.theirs if name in weights), None)
+        if name is None and mapping.ours != "output_bias":  # transformers also takes a missing bias as zeros
+            raise DocmtError(f"its weights lack {mapping.theirs[0]}.")
         if name is not None:
-            found[link.ours] = weights[name][link.skip :].float() * link.scale
+            found[mapping.ours] = weights[name][mapping.skip :].float() * mapping.scale
     return found
 
 
@@ -68,15 +69,15 @@ def _convert(
     folder: Path, family: Family, config: CheckpointConfig, weights: Weights, languages: tuple[str, str]
 ) -> TrainedModel:
     size = family.size(config, weights)
-    ours = _linked(family.links(config, size), weights)
+    ours = _mapped(family.mappings(config, size), weights)
     target_rows = len(ours["target_embedding.weight"])
     ours["output_bias"] = ours.get("output_bias", torch.zeros(target_rows)).flatten()
-    tokenizer, *sides = family.sides(folder, config, *languages)
+    tokenizer, *sides = family.tokens(folder, config, *languages)
     counts = len(ours.get("source_embedding.weight", ours["target_embedding.weight"])), target_rows
-    texts = [_text(tokenizer, *each) for each in zip(sides, languages, counts, strict=True)]
+    texts = [_tokenizer(tokenizer, *each) for each in zip(sides, languages, counts, strict=True)]
     for name in TABLES.keys() & ours.keys():
         rows = torch.tensor(texts[TABLES[name]].rows)
-        ours[name] = ours[name][rows.where(rows != NO_ROW, rows[UNK])]  # a mask starts as an unknown piece
+        ours[name] = ours[name][rows.where(rows != NO_ROW, rows[UNK])]  # docmt's extra symbols start as UNK
     ours["output_bias"][torch.tensor(texts[1].rows) == NO_ROW] = HIDDEN
     with torch.random.fork_rng(devices=[]):
         model = Transformer(blueprint_for(size, NoOptions(), texts[0], texts[1], {}))
@@ -88,19 +89,27 @@ def _convert(
     return TrainedModel("transformer", model.eval(), texts[0], texts[1], published)
 
 
+def _language(wanted: str | None, exported: str | None) -> str | None:
+    """A bare code means the variety that an exported model was tuned for."""
+    is_bare = wanted and wanted == normalise_language(wanted)
+    return exported if not wanted or (is_bare and exported and wanted == normalise_language(exported)) else wanted
+
+
 def import_translator(name: str, source_language: str | None, target_language: str | None) -> TrainedModel:
-    """`name` is a hub name or a transformers folder. One that docmt exported knows its languages."""
+    """`name` is a hub name or a transformers folder. The languages may be left out if docmt exported it."""
 
     def check(folder: Path) -> tuple[Family, CheckpointConfig, tuple[str, str]]:
         config = read_json(folder / CONFIG)
         family, stored = _family(config, name), read_json(folder / EXPORTED) if (folder / EXPORTED).exists() else {}
-        source, target = source_language or stored.get("source"), target_language or stored.get("target")
+        source, target = (
+            _language(source_language, stored.get("source")),
+            _language(target_language, stored.get("target")),
+        )
         if not source or not target:
             raise DocmtError(
                 f"{name}: a published translator needs --source-language and --target-language "
                 "(source_language= and target_language= in Python)."
             )
-        normalise_language(source), normalise_language(target)
         return family, config, (source, target)
 
     folder = locate(name, check)
@@ -118,10 +127,8 @@ def import_translator(name: str, source_language: str | None, target_language: s
 
 def export_translator(trained: TrainedModel, output: Path) -> None:
     """Write a transformers folder with the checkpoint's own config and tokeniser."""
-    model, texts = (
-        trained.model,
-        [t for t in (trained.source_text, trained.target_text) if isinstance(t, PublishedTokenizer)],
-    )
+    model = trained.model
+    texts = [text for text in (trained.source_text, trained.target_text) if isinstance(text, PublishedTokenizer)]
     if CONFIG not in trained.published or len(texts) < 2:
         raise DocmtError("only a model that started from a published translator can be exported.")
     if trained.name not in ("transformer", "concat") or getattr(model.options, "join", None) == "symbols":
@@ -129,16 +136,23 @@ def export_translator(trained: TrainedModel, output: Path) -> None:
             f"transformers cannot run this {trained.name}. Export a transformer, or a concat joined as text."
         )
     config, ours, theirs = json.loads(trained.published[CONFIG]), weights_of(model), {}
-    for link in _family(config, CONFIG).links(config, model.size):
-        tensor = ours[link.ours] / link.scale
-        if link.ours in TABLES:
-            rows = torch.tensor(texts[TABLES[link.ours]].rows)
+    for mapping in _family(config, CONFIG).mappings(config, model.size):
+        tensor = ours[mapping.ours] / mapping.scale
+        if mapping.ours in TABLES:
+            rows = torch.tensor(texts[TABLES[mapping.ours]].rows)
             tensor = tensor[rows.argsort()[int((rows == NO_ROW).sum()) :]]
-        tensor = torch.cat([tensor.new_zeros(link.skip, *tensor.shape[1:]), tensor])
-        theirs[link.theirs[0]] = tensor[None] if link.ours == "output_bias" else tensor
+        tensor = torch.cat([tensor.new_zeros(mapping.skip, *tensor.shape[1:]), tensor])
+        theirs[mapping.theirs[0]] = tensor[None] if mapping.ours == "output_bias" else tensor
+    if config["model_type"] != "t5" and not model.size.blocks.tied_output:
+        config["tie_word_embeddings"] = False
+    tags = stored_tags(texts[0].vocabulary, texts[1].vocabulary)
+    languages = {
+        side: text.language + (TAG_MARK + tags[side] if side in tags else "")
+        for side, text in zip(("source", "target"), texts, strict=True)
+    }
     config |= {key: "float32" for key in ("dtype", "torch_dtype") if key in config}
     with atomic_folder(output, EXPORTED) as folder:
         for name, content in (trained.published | {CONFIG: json.dumps(config, indent=2).encode()}).items():
             (folder / name).write_bytes(content)
         write_tensors(folder / WEIGHT_FILES[0], theirs, {"format": "pt"})
-        write_record(folder / EXPORTED, "export", {"source": texts[0].language, "target": texts[1].language})
+        write_record(folder / EXPORTED, "export", languages)

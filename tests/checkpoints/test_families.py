@@ -122,13 +122,6 @@ def test_text_comes_back_and_never_spells_a_symbol(family, tiny_checkpoint, tmp_
     assert text.encode(" \u200b") == []
 
 
-@pytest.mark.parametrize(("code", "tag"), [("zh", "zho_Hans"), ("zh-TW", "zho_Hant"), ("zho_Hant", "zho_Hant")])
-def test_a_language_code_chooses_the_script(code, tag, tiny_checkpoint, tmp_path):
-    fetch_backbone(str(tiny_checkpoint("nllb")[0]), "en", code, tmp_path / "model")
-    text = TrainedModel.load(tmp_path / "model", torch.device("cpu")).target_text
-    assert (text.language, text.pieces(text.frame.before)) == ("zh", [tag])
-
-
 def test_weights_in_shards_or_in_a_pickle_give_the_same_model(tiny_checkpoint, tmp_path):
     folder, told = tiny_checkpoint("marian")
     expected, model = Translator.load(folder, **EN_DE).score([SOURCES], [TARGETS]), told.model.from_pretrained(folder)

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import huggingface_hub
 import pytest
@@ -11,6 +12,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from docmt import DocmtError, Translator
+from docmt.checkpoints.hub import locate
 from docmt.cli.main import main
 from tests.tiny_task import toy_run, train_toy
 
@@ -107,22 +109,26 @@ def test_a_checkpoints_own_code_is_never_imported(tiny_checkpoint, tmp_path):
 def hub(tiny_checkpoint, tmp_path, monkeypatch):
     """Serves the tiny T5 as any name, into a cache laid out as the library's."""
     source, cache = tiny_checkpoint("t5")[0], tmp_path / "cache/models--owner--model"
-    state = SimpleNamespace(asked=[], failing=None)
+    state = SimpleNamespace(asked=[], failing=None, refusal=None)
     files = [*(path.name for path in source.iterdir()), "pytorch_model.bin", "onnx/model.onnx", "own.py"]
 
-    def info(name):
+    def info(name, revision=None):
         state.asked.append("info")
+        if state.refusal:
+            raise state.refusal
         siblings = [SimpleNamespace(rfilename=file) for file in files]
         return SimpleNamespace(siblings=siblings, card_data=SimpleNamespace(license="cc-by-nc-4.0"))
 
-    def download(name, file):
+    def download(name, file, revision=None):
         state.asked.append(file)
         if file == state.failing:
             raise ConnectionError("the line went dead")
-        for folder in ("refs", "snapshots/abc"):
-            (cache / folder).mkdir(parents=True, exist_ok=True)
-        (cache / "refs/main").write_text("abc")
-        return shutil.copy(source / file, cache / "snapshots/abc")
+        assert name == "owner/model"
+        reference, commit = cache / "refs" / (revision or "main"), "def" if revision else "abc"
+        for folder in (reference.parent, cache / "snapshots" / commit):
+            folder.mkdir(parents=True, exist_ok=True)
+        reference.write_text(commit)
+        return shutil.copy(source / file, cache / "snapshots" / commit)
 
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(cache.parent))
     monkeypatch.setattr(huggingface_hub, "model_info", info)
@@ -141,6 +147,36 @@ def test_a_model_is_fetched_once_with_its_licence_and_an_interrupted_fetch_goes_
     hub.asked.clear(), caplog.clear()
     Translator.load("owner/model", **EN_DE)
     assert hub.asked == [] and "licence" not in caplog.text
+
+
+def test_a_revision_is_fetched_and_cached_apart_from_the_main_branch(hub):
+    main_branch, revision = (locate(name, bool) for name in ("owner/model", "owner/model@refs/pr/3"))
+    assert (main_branch.name, revision.name) == ("abc", "def")
+    assert (revision / "model.safetensors").exists()
+    hub.asked.clear()
+    assert locate("owner/model@refs/pr/3", bool) == revision and hub.asked == []
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        ("GatedRepoError", "gated. Accept its terms at https://huggingface.co/owner/model, .*HF_TOKEN"),
+        ("RevisionNotFoundError", "owner/model has no branch, tag or commit 'v2'"),
+    ],
+)
+def test_the_hubs_refusal_says_what_to_do(error, message, hub):
+    hub.refusal = getattr(huggingface_hub.errors, error)("refused", response=MagicMock())
+    with pytest.raises(DocmtError, match=message):
+        Translator.load("owner/model@v2", **EN_DE)
+
+
+def test_fetching_replaces_a_fetched_model_but_never_a_trained_one(tiny_checkpoint, toy_pgc, tmp_path, capsys):
+    command = ["fetch", str(tiny_checkpoint("t5")[0]), "--source-language=en", "--target-language=de", "--output"]
+    assert [main([*command, str(tmp_path / "fetched")]) for _ in range(2)] == [0, 0]
+    trained = shutil.copytree(toy_pgc, tmp_path / "trained")
+    assert main([*command, str(trained)]) == 1
+    assert "holds a trained model" in capsys.readouterr().err
+    assert (trained / "weights.safetensors").read_bytes() == (toy_pgc / "weights.safetensors").read_bytes()
 
 
 def test_a_mistyped_folder_is_not_looked_for_on_the_hub(hub, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from docmt.experiment.data_layout import MONO, DataLayout, mono_corpus
 from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
 from docmt.settings import Name, Settings
 from docmt.text.casing import CasingMode
-from docmt.text.languages import Language
+from docmt.text.languages import Language, Variety, normalise_language
 
 RESERVED_SPLITS = ("train", "dev", "test", MONO)
 
@@ -34,8 +34,8 @@ class SourceLanguage(Settings):
 
 
 class Task(Settings):
-    source: Language
-    target: Language
+    source_variety: Variety = Field(alias="source")
+    target_variety: Variety = Field(alias="target")
     train: Names = Field(min_length=1)
     dev: Names = Field(default_factory=list)
     test: Names = Field(default_factory=list)
@@ -47,6 +47,15 @@ class Task(Settings):
     bert: str | None = Field(default=None, min_length=1)
     backbone: str | None = Field(default=None, min_length=1)
     paper: str | None = None
+
+    @property
+    def source(self) -> str:
+        """The bare language, which names folders and chooses the rules for tokenising and scoring."""
+        return normalise_language(self.source_variety)
+
+    @property
+    def target(self) -> str:
+        return normalise_language(self.target_variety)
 
 
 class TestbedSizes(Settings):
@@ -186,11 +195,13 @@ class DataConfig(Settings):
         absent = location and names_a_path(location) and not Path(location).is_dir()
         return [f"{key}: {name}: no such folder."] if absent else []
 
-    def bert_location(self, task: str) -> str:
+    def encoder_location(self, task: str) -> str:
         name = self.tasks[task].bert
         if name is None:
             raise DocmtError(f"tasks.{task}.bert: a BERT system needs it. Give a hub name or a folder.")
         return self.checkpoint_location(name)
+
+    bert_location = encoder_location
 
     def missing_files(self) -> list[str]:
         """One message for each corpus or checkpoint folder that the tasks need and cannot use."""
