@@ -1,53 +1,68 @@
-"""What the rest of docmt needs from any kind of text model."""
+"""The interface that every kind of tokenizer has."""
 
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal
 
-from docmt.text.symbols import BOS, EOS
+from docmt.text.symbols import BOS, EOS, UNK
 
-TextKind = Literal["moses", "exact"]  # of the text models that docmt learns
+TextKind = Literal["moses", "exact"]  # the two tokenizers that docmt learns from a corpus
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The ids around a sentence, such as a prompt or a language's tag."""
+    """The special ids around a sentence, such as a prompt or a language's tag."""
 
     before: tuple[int, ...] = ()
-    after: tuple[int, ...] = (EOS,)  # of a source; a target always ends with EOS
-    start: int = BOS  # what a decoder reads first
+    after: tuple[int, ...] = (EOS,)  # ends a source; a target always ends with EOS
+    start: int = BOS  # the decoder's first input
     writes_unknown: bool = False  # whether UNK was among the training targets, so that the search must allow it
 
 
-class Tokenizer(Protocol):
-    """One language's raw sentences to ids and back. Ids are bare: the model adds the frame."""
+class Tokenizer(ABC):
+    """Turns one language's raw sentences into token ids and back. The model adds the frame to the ids."""
 
     language: str
-    frame: Frame
+    frame = Frame()
+    unk_id = UNK
 
-    @property
+    @cached_property
     def digest(self) -> str:
-        """Equal for two text models only if their ids mean the same."""
+        """A checksum that two tokenizers share only if their ids mean the same."""
+        return self._digest()
 
-    def __len__(self) -> int: ...
+    @abstractmethod
+    def _digest(self) -> str: ...
 
-    def encode(self, raw: str, tokenized: bool = False) -> list[int]: ...
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of ids, special symbols included."""
+
+    @abstractmethod
+    def encode(self, raw: str, tokenized: bool = False) -> list[int]:
+        """A sentence's ids. `tokenized` says that the corpus was already split into words."""
 
     def encode_many(self, sentences: Sequence[str], tokenized: bool = False) -> list[list[int]]:
         return [self.encode(raw, tokenized) for raw in sentences]
 
+    @abstractmethod
     def decode(self, ids: Iterable[int]) -> str: ...
 
     def decode_words(self, ids: Iterable[int]) -> list[str] | None:
-        """The words as the papers' BLEU counts them, if those are what the ids spell."""
+        """The Moses words that the papers' BLEU counts, or None if the ids do not spell such words."""
         return None
 
-    def lacks(self, character: str) -> bool:
-        """Whether a translation has to carry this character over, since the model cannot read or write it."""
-        return False
+    @cached_property
+    def lacks(self) -> Callable[[str], bool]:
+        """`lacks(character)` tells whether the vocabulary has no token for a character."""
+        return cache(lambda character: self.unk_id in self.encode(character))
 
+    @abstractmethod
     def pieces(self, ids: Iterable[int]) -> list[str]:
-        """For people to read."""
+        """Each id's subword, for people to read."""
 
+    @abstractmethod
     def save(self, folder: Path) -> None: ...

@@ -8,7 +8,7 @@ import heapq
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import regex
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.text.base import Frame, Tokenizer
+from docmt.text.base import Tokenizer
 from docmt.text.bpe import MAX_LEARNING_WORDS
 from docmt.text.symbols import SPECIAL_COUNT, SPECIAL_NAMES
 from docmt.text.words import WordTokenizer
@@ -81,8 +81,6 @@ def _repeated(counts: Mapping[str, int]) -> Iterator[str]:
 
 
 class ExactTokenizer(Tokenizer):
-    frame = Frame()
-
     def __init__(self, language: str, vocabulary: Sequence[str], merges: Sequence[Sequence[str]]) -> None:
         from tokenizers.models import BPE
 
@@ -113,7 +111,7 @@ class ExactTokenizer(Tokenizer):
     def load(cls, folder: Path) -> "ExactTokenizer":
         record = read_record(folder / MARKER, "exact-text")
         content = {key: record.get(key) for key in ("language", "vocabulary", "merges")}
-        if _digest(content) != record.get("digest"):
+        if _checksum(content) != record.get("digest"):
             raise DocmtError(f"{folder / MARKER}: damaged, its content is not what was saved.")
         return cls(record["language"], record["vocabulary"], record["merges"])
 
@@ -124,9 +122,8 @@ class ExactTokenizer(Tokenizer):
     def _content(self) -> dict[str, Any]:
         return {"language": self.language, "vocabulary": self.vocabulary, "merges": self.merges}
 
-    @cached_property
-    def digest(self) -> str:
-        return _digest(self._content())
+    def _digest(self) -> str:
+        return _checksum(self._content())
 
     def __len__(self) -> int:
         return len(self._names)
@@ -145,5 +142,5 @@ class ExactTokenizer(Tokenizer):
         return [self._names[index].replace(" ", SPACE_SIGN) for index in ids]
 
 
-def _digest(content: Mapping[str, Any]) -> str:
+def _checksum(content: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()

@@ -4,14 +4,14 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
 from docmt.text import exact, published, wordpiece
-from docmt.text.base import Frame, Tokenizer
+from docmt.text.base import Tokenizer
 from docmt.text.bpe import Subwords
 from docmt.text.casing import Casing, CasingMode, mark_starts
 from docmt.text.words import WordTokenizer
@@ -22,8 +22,6 @@ CACHED_WORDS = 1 << 17
 
 class MosesBpeTokenizer(Tokenizer):
     """The papers' steps: Moses or Jieba, casing, and subword-nmt."""
-
-    frame = Frame()
 
     def __init__(self, language: str, casing: Casing, subwords: Subwords) -> None:
         self.tokenizer, self.casing, self.subwords = WordTokenizer(language), casing, subwords
@@ -77,8 +75,7 @@ class MosesBpeTokenizer(Tokenizer):
             "forms": self.casing.forms,
         }
 
-    @cached_property
-    def digest(self) -> str:
+    def _digest(self) -> str:
         return hashlib.sha256(json.dumps(self._content()).encode()).hexdigest()
 
     def __len__(self) -> int:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -79,7 +78,6 @@ class PublishedTokenizer(Tokenizer):
         self._ids = {piece: id_of[row] for row, piece in enumerate(vocabulary.pieces) if row not in reserved}
         self._pieces = {index: piece for piece, index in self._ids.items()} | {UNK: GAP}
         self._reserved = {vocabulary.pieces[row] for row in reserved - {NO_ROW}}
-        self._lacked: dict[str, bool] = {}
         before, after = (tuple(id_of[row] for row in rows) for rows in (vocabulary.before, vocabulary.after))
         self.frame = Frame(before, after, id_of[vocabulary.start], writes_unknown=True)
         self._speller = Speller(self.language, self.lacks)
@@ -89,7 +87,7 @@ class PublishedTokenizer(Tokenizer):
         record = read_record(folder / MARKER, "published-text")
         vocabulary = validate(Vocabulary, record.get("vocabulary"), str(folder / MARKER))
         splitter = (folder / SPLITTER).read_bytes()
-        if _digest(vocabulary, splitter) != record.get("digest"):
+        if _checksum(vocabulary, splitter) != record.get("digest"):
             raise DocmtError(f"{folder}: damaged, its content is not what was saved.")
         return cls(vocabulary, splitter)
 
@@ -99,9 +97,8 @@ class PublishedTokenizer(Tokenizer):
             content = {"digest": self.digest, "vocabulary": self.vocabulary.model_dump()}
             write_record(partial / MARKER, "published-text", content)
 
-    @cached_property
-    def digest(self) -> str:
-        return _digest(self.vocabulary, self._definition)
+    def _digest(self) -> str:
+        return _checksum(self.vocabulary, self._definition)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -118,11 +115,6 @@ class PublishedTokenizer(Tokenizer):
     def encode(self, raw: str, tokenized: bool = False) -> list[int]:
         return [self._ids.get(piece, UNK) for piece in self.split(raw, tokenized)]
 
-    def lacks(self, character: str) -> bool:
-        if character not in self._lacked:
-            self._lacked[character] = UNK in self.encode(character)
-        return self._lacked[character]
-
     def decode(self, ids: Iterable[int]) -> str:
         pieces = [self._pieces[index] for index in ids if index in self._pieces]
         return self._speller.fill(" ".join(self._splitter.join(pieces).split()))
@@ -131,5 +123,5 @@ class PublishedTokenizer(Tokenizer):
         return [SPECIAL_NAMES[i] if i < SPECIAL_COUNT else self.vocabulary.pieces[self.rows[i]] for i in ids]
 
 
-def _digest(vocabulary: Vocabulary, splitter: bytes) -> str:
+def _checksum(vocabulary: Vocabulary, splitter: bytes) -> str:
     return hashlib.sha256(json.dumps(vocabulary.model_dump()).encode() + splitter).hexdigest()

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+import langcodes
 import regex
 
 GAP = "\ufffd"  # stands for the unknown token, and stays where no spelling is found
@@ -93,7 +94,7 @@ class Speller:
         """As the word list spells them, and with a gap for each run that the vocabulary may lack."""
         from wordfreq.preprocess import preprocess_text
 
-        return self._doubtful.sub(GAP, preprocess_text(letters, self._language))
+        return self._doubtful.sub(GAP, preprocess_text(letters, langcodes.get(self._language)))
 
     @cached_property
     def _words(self) -> list[str]:

@@ -3,12 +3,11 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.text.base import Frame, Tokenizer
+from docmt.text.base import Tokenizer
 from docmt.text.chinese import simplify
 from docmt.text.languages import normalise_language
 from docmt.text.words import normalise, unescape
@@ -19,8 +18,6 @@ SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 
 
 class WordPieceTokenizer(Tokenizer):
-    frame = Frame()
-
     def __init__(self, language: str, path: Path) -> None:
         """`path` is a `tokenizer.json` of the `tokenizers` library."""
         import tokenizers
@@ -40,8 +37,7 @@ class WordPieceTokenizer(Tokenizer):
             raise DocmtError(f"{path}: not BERT's word pieces, which include {', '.join(SPECIALS)}.")
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = self.special_ids
 
-    @cached_property
-    def digest(self) -> str:
+    def _digest(self) -> str:
         return hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()
 
     @classmethod

@@ -207,7 +207,7 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
     if run.model == "bert":
         if system.pretraining or system.start_from or system.backbone:
             raise DocmtError(f"{key}: a BERT system has its own encoder, so it cannot load another model's.")
-        _check_depth(Path(config.bert_location(task)), BertOptions(**run.options), key)
+        _check_depth(Path(config.encoder_location(task)), BertOptions(**run.options), key)
     elif not (run.schedule.updates or system.backbone or system.start_from):
         raise DocmtError(f"{key}: `updates: 0` would score random weights. Give it a `backbone` or `start_from`.")
     if system.search.context and run.model != "transformer":

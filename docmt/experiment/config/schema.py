@@ -29,7 +29,7 @@ COPY = "copy"  # the system whose translation is the source
 Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
 
 
-class System(Settings):
+class SystemConfig(Settings):
     """One layer of a system's settings. Only what it sets changes the layers beneath."""
 
     model: str | None = None
@@ -46,8 +46,8 @@ class System(Settings):
     translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by SPLIT or TASK/SPLIT
 
 
-def _layer(point: Point, parent: str) -> System:
-    return validate(System, as_layer(point.values), f"systems.{parent}.sweep")
+def _layer(point: Point, parent: str) -> SystemConfig:
+    return validate(SystemConfig, as_layer(point.values), f"systems.{parent}.sweep")
 
 
 class Pretraining(Noise):
@@ -74,6 +74,11 @@ class ResolvedSystem:
     def is_given(self) -> bool:
         return self.translations is not None
 
+    @property
+    def has_encoder(self) -> bool:
+        """Whether it starts from its task's published encoder, and reads that encoder's word pieces."""
+        return self.run.model == "bert"
+
 
 class Config(DataConfig):
     preset: Literal["paper", "laptop", "cpu", "gpu"] = "paper"
@@ -81,8 +86,8 @@ class Config(DataConfig):
     sizes: dict[Name, Overrides] = Field(default_factory=dict)
     schedules: dict[Name, Overrides] = Field(default_factory=dict)
     pretraining: dict[Name, Pretraining] = Field(default_factory=dict)
-    models: dict[str, System] = Field(default_factory=dict)
-    systems: Annotated[dict[Name, System], BeforeValidator(by_name), Field(min_length=1)] = Field(
+    models: dict[str, SystemConfig] = Field(default_factory=dict)
+    systems: Annotated[dict[Name, SystemConfig], BeforeValidator(by_name), Field(min_length=1)] = Field(
         default=["transformer", "pgc4nmt", "pgc4nmt+pgc"], validate_default=True
     )
     seeds: Seeds = Field(default=[1])
@@ -109,7 +114,7 @@ class Config(DataConfig):
             raise DocmtError(f"{key}: {choice!r} is not under `{group}`. {suggest(choice, named)}")
         return named[choice] if isinstance(choice, str) else choice
 
-    def _size(self, layers: Mapping[str, System | Pretraining], on_backbone: bool = False) -> Size:
+    def _size(self, layers: Mapping[str, SystemConfig | Pretraining], on_backbone: bool = False) -> Size:
         """On a backbone, the training job fills in all but the open keys."""
         values = PRESETS[self.preset]["backbone size" if on_backbone else "size"] | self.sizes.get("default", {})
         values = {key: value for key, value in values.items() if key in OPEN_KEYS or not on_backbone}
@@ -122,7 +127,9 @@ class Config(DataConfig):
             size = validate(Size, values, f"{key}.size")
         return size
 
-    def _schedule(self, base: str, layers: Mapping[str, System | Pretraining], on_backbone: bool = False) -> Schedule:
+    def _schedule(
+        self, base: str, layers: Mapping[str, SystemConfig | Pretraining], on_backbone: bool = False
+    ) -> Schedule:
         values = PRESETS[self.preset]["backbone" if on_backbone else base] | self.schedules.get(base, {})
         schedule = validate(Schedule, values, f"schedules.{base}")
         for key, layer in layers.items():
@@ -177,7 +184,7 @@ class Config(DataConfig):
                 return point if base == point.name else point._replace(name=base, values=training_values(point.values))
         return None
 
-    def layers(self) -> dict[str, System]:
+    def layers(self) -> dict[str, SystemConfig]:
         """Every layer that the user wrote, by its key."""
         found = {
             f"{group}.{name}": one for group in ("models", "systems") for name, one in getattr(self, group).items()
@@ -188,7 +195,7 @@ class Config(DataConfig):
 
     def _given(self, name: str) -> ResolvedSystem | None:
         base = name.partition("+")[0]
-        own = self.systems.get(name) or self.systems.get(base, System())
+        own = self.systems.get(name) or self.systems.get(base, SystemConfig())
         if not own.translations and (base != COPY or own.model or self.systems.get(base, own).model):
             return None
         if name != base:
@@ -212,12 +219,12 @@ class Config(DataConfig):
             return found if point.trained_as == base else replace(found, shared_model=point.trained_as + plus + variant)
         return self._given(name) or self._trained(name, task, {})
 
-    def _trained(self, name: str, task: str | None, swept: dict[str, System]) -> ResolvedSystem:
+    def _trained(self, name: str, task: str | None, swept: dict[str, SystemConfig]) -> ResolvedSystem:
         base, plus, variant = name.partition("+")
         if plus and variant not in self.variants:
             raise DocmtError(f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}")
         own = {f"systems.{key}": self.systems[key] for key in (base, name) if key in self.systems} | swept
-        built_in = System(**SYSTEMS.get(base, {}))
+        built_in = SystemConfig(**SYSTEMS.get(base, {}))
         model = next((layer.model for layer in [*reversed(own.values()), built_in] if layer.model), None)
         if model is None:
             hint = suggest(base, [*SYSTEMS, COPY])
