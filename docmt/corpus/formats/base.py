@@ -77,6 +77,7 @@ class Passage(NamedTuple):
     columns: list[list[str]]
     lines: Sequence[int]
     times: Sequence[tuple[float, float]] = ()  # of subtitles, in seconds
+    sentence_ids: Sequence[str] = ()  # of a table's rows, where it is read to be scored
 
 
 def check_length(text: InputFile, sentences: int, line: int) -> None:

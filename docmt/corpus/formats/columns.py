@@ -21,6 +21,8 @@ _LABELS = {
     "source language": re.compile("(source|src)lang(uage)?"),
     "target language": re.compile("(target|tgt|trg)lang(uage)?"),
 }
+_SENTENCE_ID = re.compile("(seg(ment)?|sent(ence)?|line|row|turn|utt(erance)?)?(id|no|number|idx|index)|key")
+_REFERENCE = re.compile(r"(?<![a-z])ref(erence)?s?(?![a-z])", re.IGNORECASE)
 _COUNTERS = ("id", "no")  # rarely Indonesian and Norwegian
 _HINT = "Name the columns in `columns` (--columns source=NAME target=NAME)"
 
@@ -37,6 +39,7 @@ class ColumnRoles(NamedTuple):
     sentences: list[int]  # the source, then its translations
     document: int | None
     languages: list[int]  # of each row's source and target, if the table says
+    sentence_id: int | None = None  # only of a reference or an output, which are paired by it
 
 
 def _squashed(name: str) -> str:
@@ -145,12 +148,39 @@ class _Chooser:
         text, language = self.text, self.text.target_language
         if places := self.named(*text.columns.target):
             return places
-        if text.role == "output" and (places := self.with_role("output") or self.with_role("translation", language)):
-            return self.one(places, "the output")
+        if text.role == "output":
+            return self.one(self.outputs(), "the output")
         places = self.in_language(language) or self.with_role("target", language)
         places = places or self.with_role("translation", language)
         self.one([place for place in places if not self.meanings[place].numbered], "the target")
         return places
+
+    def outputs(self) -> list[int]:
+        """The columns that may hold a system's output. One that is called the reference never does."""
+        language = self.text.target_language
+        if places := self.with_role("output") or self.with_role("translation", language):
+            return places
+        references = [place for place, name in enumerate(self.names) if _REFERENCE.search(name)]
+        targets = self.in_language(language) or self.with_role("target", language)
+        if not targets and not references:
+            return []
+        taken = {*targets, *references, *self.sentence_ids(), *self.other_languages()}
+        unknown = [place for place, meaning in enumerate(self.meanings) if not meaning.role and self.names[place]]
+        places = [place for place in targets if place not in references] + [p for p in unknown if p not in taken]
+        if not places:
+            raise self.error("this table has a reference, and no column that could be the output")
+        return places
+
+    def sentence_ids(self) -> list[int]:
+        return [place for place, name in enumerate(self.names) if _SENTENCE_ID.fullmatch(_squashed(name))]
+
+    def other_languages(self) -> list[int]:
+        """Three-letter codes do not count, since a system's name, such as `han`, is often one."""
+        return [
+            place
+            for place, (role, code, _) in enumerate(self.meanings)
+            if not role and code and len(code) == 2 and not same_language(code, self.text.target_language)
+        ]
 
     def document(self) -> int | None:
         places = self.named(self.text.columns.document) or self.with_role("document") or self.with_role("group")
@@ -165,6 +195,7 @@ def choose_columns(text: InputFile, names: Sequence[str], line: int, lone_source
     """With `lone_source`, a file of translations may call them `source`, as `docmt convert` does."""
     chooser = _Chooser(text, names, line)
     languages = chooser.with_role("source language")[:1] + chooser.with_role("target language")[:1]
+    sentence_id = None
     if text.role in ("reference", "output"):
         targets = chooser.targets() or chooser.one(chooser.with_role("text"), "the text")
         source = [place for place in chooser.with_role("source") if place not in targets][:1]
@@ -172,7 +203,9 @@ def choose_columns(text: InputFile, names: Sequence[str], line: int, lone_source
             targets = source
         if not targets:
             raise chooser.error(f"no column is known to hold the {text.target_language or 'target'} text")
-        source = source or targets[:1]
+        others = chooser.other_languages()
+        source = source or (others if len(others) == 1 else targets[:1])
+        sentence_id = next((place for place in chooser.sentence_ids() if place not in targets), None)
     else:
         targets = chooser.targets() if text.role == "both" or languages else []  # a row may have to be turned round
         source = chooser.source() or chooser.one(chooser.with_role("text"), "the source")
@@ -183,4 +216,4 @@ def choose_columns(text: InputFile, names: Sequence[str], line: int, lone_source
             raise chooser.error(f"no column is known to hold the {text.target_language} text")
     if len(languages) < 2 or chooser.meanings[source[0]].language:
         languages = []
-    return ColumnRoles(source + targets, chooser.document(), languages)
+    return ColumnRoles(source + targets, chooser.document(), languages, sentence_id)

@@ -16,23 +16,27 @@ class Pair(NamedTuple):
     sentences: list[str]  # the source, then its translations
     document: str | None = None
     part: int = 0  # a new number starts a new document, whatever its id
+    id: str | None = None  # of the sentence
 
 
 def gather(text: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
     if text.ungrouped:
-        pairs = (Pair(pair.line, pair.sentences, None, number) for number, pair in enumerate(pairs))
+        pairs = (pair._replace(document=None, part=number) for number, pair in enumerate(pairs))
     for (name, _), group in groupby(pairs, lambda pair: (pair.document, pair.part)):
         rows: list[list[str]] = []
         lines: list[int] = []
-        for line, sentences, *_ in group:
+        ids: list[str] = []
+        for line, sentences, _, _, sentence_id in group:
             if rows and len(sentences) != len(rows[0]):
                 raise text.error(
                     line, f"has {len(sentences) - 1} translation(s), and the sentence before has {len(rows[0]) - 1}."
                 )
             rows.append(sentences)
             lines.append(line)
+            if sentence_id is not None:
+                ids.append(sentence_id)
             check_length(text, len(lines), line)
-        yield Passage(text.name, name, [list(column) for column in zip(*rows, strict=True)], lines)
+        yield Passage(text.name, name, [list(column) for column in zip(*rows, strict=True)], lines, (), ids)
 
 
 def report(text: InputFile, counts: Counter[str]) -> None:

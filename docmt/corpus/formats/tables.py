@@ -95,7 +95,7 @@ class TableReader:
         widest = max(filled, key=lambda place: sum(map(bool, opening[place][1])))
         line, header = opening[widest if start is None else start]
         layout = choose_columns(text, header, line)
-        needed = max(*layout.sentences, *layout.languages, layout.document or 0) + 1
+        needed = max(*layout.sentences, *layout.languages, layout.document or 0, layout.sentence_id or 0) + 1
         document, part = None, next(self.parts) if layout.document is None else 0
         for line, cells in chain(opening[0 if start is None else start + 1 :], rows):
             if not any(cells):
@@ -111,7 +111,8 @@ class TableReader:
                 continue
             if layout.document is not None:
                 document = cells[layout.document] or document  # merged cells give the id once
-            pair = Pair(line, [cells[place] for place in layout.sentences], document, part)
+            sentence_id = None if layout.sentence_id is None else cells[layout.sentence_id]
+            pair = Pair(line, [cells[place] for place in layout.sentences], document, part, sentence_id)
             if layout.languages:
                 yield from self._oriented(pair, [cells[place] for place in layout.languages])
             elif any(pair.sentences) or text.role != "both":
@@ -147,12 +148,12 @@ class TableReader:
         name = _cell(values[layout.document]) if layout.document is not None else ""
         if any(isinstance(column, list) for column in columns):
             document = _cell(cells.get("id")) or name or None, next(self.parts)
-            rows = _parallel(columns)
+            rows, sentence_id = _parallel(columns), None
         else:
             document = (name, 0) if name else outer or (_cell(cells.get("id")) or None, next(self.parts))
-            rows = [columns]
+            rows, sentence_id = [columns], None if layout.sentence_id is None else str(values[layout.sentence_id])
         for row in rows:
-            pair = Pair(line, list(map(_cell, row)), *document)
+            pair = Pair(line, list(map(_cell, row)), *document, sentence_id)
             if layout.languages:
                 yield from self._oriented(pair, [_cell(values[place]) for place in layout.languages])
             else:
