@@ -43,10 +43,11 @@ from docmt.decoding.beam import length_limit
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
+from docmt.models.batches import TranslationExamples, units_of
 from docmt.models.folder import TrainedModel
 from docmt.nn.device import tune_process
 from docmt.text.symbols import EOS
-from docmt.training.examples import Shuffled, TranslationExamples, units_of
+from docmt.training.examples import Shuffled
 
 NAME, UPDATES = "google-t5/t5-small", 4
 # CTranslate2's type, whether each core has a batch of its own, and the sentences in a batch.

@@ -23,9 +23,10 @@ from docmt.corpus.lines import read_lines
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
 from docmt.experiment.config.presets import PRESETS
+from docmt.models.batches import TranslationExamples, units_of
 from docmt.nn.device import uses_bf16
 from docmt.nn.size import Size
-from docmt.training.examples import Shuffled, TranslationExamples, units_of
+from docmt.training.examples import Shuffled
 from docmt.training.optimizer import Optimizer, rate_share
 from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule

@@ -8,9 +8,9 @@ import torch
 from docmt.corpus.store import TokenStore
 from docmt.models import MODELS, model_class
 from docmt.models.base import Blueprint
+from docmt.models.batches import TranslationExamples, units_of
 from docmt.nn.size import Size
 from docmt.text.symbols import SPECIAL_COUNT
-from docmt.training.examples import TranslationExamples, units_of
 
 VOCABULARY = 30
 SIZE = {"width": 16, "heads": 2, "ffn": 24, "encoder_layers": 2, "decoder_layers": 2, "context_layers": 2}

@@ -24,7 +24,7 @@ BATCH_TOKENS = 4096
 def _row_scores(model: Model, batch: Batch, rows: np.ndarray, prefix_rows: np.ndarray) -> list[np.ndarray]:
     spans = batch.target.spans[rows]
     labels = batch.labels[to_device(spans.indices(), model.device)]
-    # Where a row begins as its twin does, one row of logits serves both.
+    # Where two rows share a prefix, one row of logits serves both.
     first = first_copies(batch.target.select(rows), np.searchsorted(rows, prefix_rows[rows]))
     distinct, place = np.unique(first, return_inverse=True)
     order, scores = np.argsort(place, kind="stable"), np.empty(len(place))

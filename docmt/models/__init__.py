@@ -34,3 +34,8 @@ def model_class(name: str) -> "type[Model]":
 
 def options_class(name: str) -> type[Settings]:
     return options.WITHOUT_TORCH.get(name) or model_class(name).Options
+
+
+def has_published_encoder(name: str) -> bool:
+    """Whether the model reads its source with the tokenizer and encoder of a checkpoint that the task names."""
+    return issubclass(options_class(name), options.PublishedEncoderOptions)

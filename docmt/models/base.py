@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -29,18 +30,18 @@ class Reach:
 
     before: int = 0  # sources i - before .. i - 1
     after: int = 0  # sources i + 1 .. i + after
-    targets: int = 0  # translations i - targets .. i - 1; any at all means decoding in order
+    targets: int = 0  # translations i - targets .. i - 1; if any, sentences are decoded in order
 
 
 @dataclass(frozen=True)
 class Blueprint:
-    """All that it takes to build a model. It is stored with the weights."""
+    """Everything that is needed to build a model. It is stored with the weights."""
 
     size: Size
     options: Any  # an instance of the model's `Options`
     source_vocabulary: int
     target_vocabulary: int
-    encoder: dict[str, Any] = field(default_factory=dict)  # describes a foreign encoder, such as BERT
+    encoder: dict[str, Any] = field(default_factory=dict)  # what `PublishedEncoderModel.describe_encoder` returned
     source_frame: Frame = field(default_factory=Frame)
     target_frame: Frame = field(default_factory=Frame)
 
@@ -58,7 +59,7 @@ class Model(nn.Module):
         self.target_embedding = Embedding(blueprint.target_vocabulary, self.size, blueprint.target_frame.start)
         self.decoder = self.build_decoder()
         blocks, table = self.size.blocks, self.target_embedding.weight.detach()
-        # Only a published network has these two. Any other model may use their names for parts of its own.
+        # These two exist only where they are used, so that a user's model can have parts with the same names.
         if not blocks.tied_output:
             self.output_table = nn.Parameter(table.clone())
         if blocks.output_bias:
@@ -96,10 +97,11 @@ class Model(nn.Module):
 
     @property
     def longest_source(self) -> int:
-        """A sentence of more tokens is cut by `source_row`."""
+        """The most tokens of one sentence that the encoder can read."""
         return ALL
 
     def source_row(self, source: TokenStore, index: int) -> np.ndarray:
+        """The encoder's input for one sentence."""
         return self.in_source_frame(source.sentence(index))
 
     def in_source_frame(self, sentence: np.ndarray) -> np.ndarray:
@@ -107,11 +109,11 @@ class Model(nn.Module):
         return np.concatenate([np.array(frame.before, np.int64), sentence, frame.after])
 
     def target_row(self, target: TokenStore, index: int) -> np.ndarray:
-        """What stands between BOS and EOS."""
+        """The target tokens between BOS and EOS: a language tag, if the model has one, and the sentence."""
         return np.concatenate([np.array(self.blueprint.target_frame.before, np.int64), target.sentence(index)])
 
     def regroup(self, source: Rows) -> Rows:
-        """A chance to cut the documents of a batch further."""
+        """A model can override this to cut the documents of a batch into smaller ones."""
         return source
 
     def forward(self, batch: Batch) -> Tensor:
@@ -130,15 +132,31 @@ class Model(nn.Module):
         )
 
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
-        """Summed over the batch."""
+        """The label-smoothed cross-entropy, summed over the batch."""
         return self.token_scorer.loss(self(batch), batch.labels, smoothing, batch.weights)
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
-        """The scope in which the search translates these rows."""
+        """The incremental state in which the search starts to translate these rows."""
         return IncrementalState(history, rows, beam)
 
     def next_token_scores(
         self, scope: IncrementalState, memories: Memories, output: Callable[[Tensor], Tensor]
     ) -> Tensor:
-        """[T, V] log-probabilities of the search's next token. `output` makes them of states."""
+        """[T, V] log-probabilities of the search's next token. `output` computes them from states."""
         return output(self.decode(scope, memories))
+
+
+class PublishedEncoderModel(Model):
+    """A model whose encoder and source tokenizer come from a published checkpoint.
+
+    Its `Options` extend `PublishedEncoderOptions`, which is how the workflow knows to fetch that checkpoint.
+    """
+
+    @classmethod
+    def describe_encoder(cls, config: dict[str, Any], tokenizer: Any) -> dict[str, Any]:
+        """What the model keeps of the checkpoint's config and tokenizer, as `Blueprint.encoder`."""
+        raise NotImplementedError
+
+    def convert_encoder(self, folder: Path, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The weights of the checkpoint in `folder`, under this model's names."""
+        raise NotImplementedError

@@ -11,20 +11,20 @@ from docmt.nn.rows import Batch
 
 
 def units_of(model: Model, store: TokenStore) -> np.ndarray:
-    """[U, 2] runs of sentences that a batch never splits: pieces of documents, or single sentences."""
+    """[U, 2] runs of sentences that a batch never splits: sub-documents, or single sentences."""
     return store.pieces(1 if model.rows_stand_alone else model.size.max_sentences)
 
 
 def token_counts(store: TokenStore, units: np.ndarray) -> np.ndarray:
-    """[U] with one EOS for each sentence."""
+    """[U] the tokens in each unit, with one EOS for each sentence."""
     return np.diff(store.sentence_offsets[units] + units)[:, 0]
 
 
 def cut(order: np.ndarray, sizes: np.ndarray, budget: float) -> list[np.ndarray]:
-    """Runs of `order` that hold `budget` tokens on average.
+    """Split `order` into batches that hold `budget` tokens on average.
 
     Filling each only up to the budget would give document models fewer tokens an update than
-    sentence models, and equal updates would not be equal training.
+    sentence models, so the same number of updates would train them less.
     """
     ordered = sizes[order]
     batch = (np.cumsum(ordered) - ordered / 2) // budget

@@ -1,32 +1,95 @@
 """BERT with large context (Li et al. 2019): one pre-trained encoder reads the context and the sentence."""
 
 import dataclasses
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
-from transformers import BertConfig, BertForMaskedLM
+from transformers import BertConfig, BertForMaskedLM, logging
 
-from docmt.checkpoints.bert import ARCHITECTURE, describe_checkpoint
 from docmt.corpus.store import TokenStore
-from docmt.models.base import Blueprint, Memories, Model, Reach
-from docmt.models.bert_input import context_part, frame, mlm_count, reversed_positions
+from docmt.errors import DocmtError
+from docmt.models.base import Blueprint, Memories, PublishedEncoderModel, Reach
+from docmt.models.folder import Weights
 from docmt.models.options import BertOptions
-from docmt.nn.bert import bert_states
+from docmt.nn.fast.bert import bert_states
 from docmt.nn.keys import TeacherForcing
 from docmt.nn.noise import corrupt
 from docmt.nn.rows import ALL, Batch, Memory, Rows, Spans, to_device
 
-__all__ = ["ARCHITECTURE", "BertTranslator", "describe_checkpoint"]
+MLM_RATE, MLM_LIMIT = 0.16, 20  # the share of subwords that are masked, and the most in one input
+# Only these plain numbers of a checkpoint's config are kept: other keys can make the library fetch code.
+ARCHITECTURE = (
+    "vocab_size",
+    "hidden_size",
+    "num_hidden_layers",
+    "num_attention_heads",
+    "intermediate_size",
+    "hidden_act",
+    "max_position_embeddings",
+    "type_vocab_size",
+    "layer_norm_eps",
+    "initializer_range",
+)
 
 
-class BertTranslator(Model):
+def frame(context: np.ndarray, sentence: np.ndarray, limit: int, cls: int, sep: int) -> np.ndarray:
+    """CLS context SEP sentence SEP, in at most `limit` subwords. The oldest context is cut first."""
+    sentence = sentence[: limit - 2]
+    room = min(len(context), limit - 3 - len(sentence))
+    middle = [context[-room:], [sep]] if room > 0 else []
+    return np.concatenate([[cls], *middle, sentence, [sep]]).astype(np.int64)
+
+
+def context_part(row: np.ndarray, sep: int) -> np.ndarray:
+    """A mask of the context and its SEP. The rest is what the paper calls the source part."""
+    first_sep = int(np.argmax(row == sep))
+    index = np.arange(len(row))
+    return (index > 0) & (index <= first_sep) & (first_sep < len(row) - 1)
+
+
+def reversed_positions(is_context: np.ndarray) -> np.ndarray:
+    """Number the source part first, then the context part."""
+    return np.argsort(np.argsort(is_context, kind="stable"))
+
+
+def mlm_count(pieces: int) -> int:
+    return min(MLM_LIMIT, pieces, max(1, int(MLM_RATE * pieces + 0.5)))
+
+
+def architecture(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: config[key] for key in ARCHITECTURE if key in config}
+
+
+def load_masked_lm(folder: Path, config: dict[str, Any], weights: Weights) -> tuple[Any, list[str]]:
+    """The library's model with these weights, and the names of those missing. It knows their older names too."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    options: dict[str, Any] = {"state_dict": weights, "output_loading_info": True, "dtype": "float32"}
+    try:
+        loaded: Any = BertForMaskedLM.from_pretrained(None, config=BertConfig(**architecture(config)), **options)
+    except (RuntimeError, ValueError) as error:
+        raise DocmtError(f"{folder}: its weights do not fit its config.json ({error}).") from None
+    return loaded[0], sorted(loaded[1]["missing_keys"])
+
+
+class BertTranslator(PublishedEncoderModel):
     Options = BertOptions
     pgc_parts = ()
 
+    @classmethod
+    def describe_encoder(cls, config: dict[str, Any], tokenizer: Any) -> dict[str, Any]:
+        symbols = {"cls": tokenizer.cls_id, "sep": tokenizer.sep_id, "mask": tokenizer.mask_id}
+        return {**architecture(config), **symbols, "special": sorted(tokenizer.special_ids)}
+
+    def convert_encoder(self, folder: Path, weights: Weights) -> Weights:
+        return load_masked_lm(folder, self.blueprint.encoder, weights)[0].state_dict()
+
     def __init__(self, blueprint: Blueprint) -> None:
         encoder, options = blueprint.encoder, blueprint.options
-        config = BertConfig(**{key: encoder[key] for key in ARCHITECTURE if key in encoder})
+        config = BertConfig(**architecture(encoder))
         config.num_hidden_layers = options.depth(config.num_hidden_layers)
         config.hidden_dropout_prob = config.attention_probs_dropout_prob = blueprint.size.dropout
         shape = {
@@ -61,7 +124,7 @@ class BertTranslator(Model):
         return frame(context, source.sentence(index), self.limit, encoder["cls"], encoder["sep"])
 
     def _read(self, rows: list[np.ndarray], noisy: list[np.ndarray], masked: np.ndarray) -> tuple[Tensor, Memories]:
-        """The states of the `masked` pieces of `noisy`, and those that the decoder may see."""
+        """Encode the `noisy` rows. Returns the states at the indices `masked`, and the decoder's memory."""
         parts = [context_part(row, self.blueprint.encoder["sep"]) for row in rows]
         is_context = np.concatenate(parts)
         number = reversed_positions if self.options.reversed_positions else lambda part: np.arange(len(part))

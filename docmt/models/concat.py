@@ -1,6 +1,6 @@
 """Concatenation (Tiedemann and Scherrer 2017): the sentence model on a window of sentences.
 
-Joined by symbols, sentences keep their framing, so the separator is EOS in the source and BOS in the decoder's
+Joined by symbols, sentences keep their special symbols, so the separator is EOS in the source and BOS in the decoder's
 input. The current sentence starts at position 0 on both sides, and its context has negative positions. A model
 that had to count separators instead would often translate the wrong sentence of the window.
 
@@ -24,7 +24,7 @@ from docmt.text.symbols import BOS
 
 
 class Windows:
-    """Each sentence with up to `sentences` earlier ones before it, as a model's frames want them."""
+    """Puts up to `sentences` earlier sentences before each one, with the special symbols that the model expects."""
 
     def __init__(self, model: Model, sentences: int, as_text: bool | None = None) -> None:
         self.model, self.sentences = model, sentences
@@ -46,7 +46,7 @@ class Windows:
             windows = target.with_lead_in(self.sentences)
             labels = batch.labels[to_device(target.window(self.sentences).indices(), target.device)]
         current = Spans(windows.spans.end - target.spans.length, windows.spans.end).indices()
-        for place in range(len(self.opening) * self.as_text):  # the opening stands before the context
+        for place in range(len(self.opening) * self.as_text):  # a language tag stands before the context
             current[target.spans.start + place] = windows.spans.start + place
         return windows, labels, to_device(current, target.device)
 

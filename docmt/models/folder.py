@@ -1,4 +1,4 @@
-"""A trained model as one self-contained folder: weights, settings and both text models."""
+"""A trained model as one self-contained folder: weights, settings and both tokenizers."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,7 +66,9 @@ def read_weights(folder: Path) -> Weights:
     weights, expected = read_tensors(folder / WEIGHTS), read_description(folder).get("weights_digest")
     if expected:
         intact = file_digest(folder / WEIGHTS) == expected
-    else:  # The first release stored no checksum. This table ends its files, and starts random in every row.
+    else:
+        # Older folders have no checksum. The target embedding is last in the file and is never all zero,
+        # so zeros at its end mean that the file was not written to the end.
         intact = "target_embedding.weight" not in weights or bool(weights["target_embedding.weight"][-1, -2:].any())
     if not intact:
         raise DocmtError(f"{folder / WEIGHTS}: damaged, its content is not what was saved.")
@@ -88,6 +90,8 @@ def blueprint_for(size: Size, options: Any, source: Tokenizer, target: Tokenizer
 
 @dataclass(frozen=True)
 class TrainedModel:
+    """A network with the tokenizers of its two languages."""
+
     name: str
     model: Model
     source_text: Tokenizer

@@ -14,6 +14,8 @@ from docmt.nn.size import Size
 
 
 class HierarchicalBlock(nn.Module):
+    """Each token summarises every earlier sentence, attends over the summaries, and gates the result in."""
+
     def __init__(self, size: Size) -> None:
         super().__init__()
         self.words, self.sentences = Attention(size, rescale=size.adds_context), Attention(size)

@@ -1,9 +1,9 @@
-"""Options of the published models, apart from them so that a config is checked without torch.
+"""Options of the built-in models. They are kept here so that a config can be checked without importing torch.
 
 A new model can simply define `Options` in its own file.
 """
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -50,8 +50,25 @@ class GTransformerOptions(Settings):
     word_dropout: float = Field(default=0.0, ge=0, lt=1)
 
 
-class BertOptions(Settings):
-    pretrained: bool = True
+class PublishedEncoderOptions(Settings):
+    """Options of a model whose encoder and source tokenizer come from a published checkpoint."""
+
+    baseline_system: ClassVar[str]  # the built-in system that such models are tested against
+    pretrained: bool = True  # false keeps the checkpoint's shape and tokenizer, and starts from random weights
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether the model reads one sentence and starts from random weights."""
+        return not self.pretrained
+
+    def depth(self, available: int) -> int:
+        """How many of a checkpoint's layers, from the bottom, the encoder has."""
+        return available
+
+
+class BertOptions(PublishedEncoderOptions):
+    baseline_system = "nobert"
+
     layers: PositiveInt | Literal["half", "all"] = "half"
     context: Literal["none", "previous", "document"] = "none"
     max_pieces: int = Field(default=512, ge=8)
@@ -60,8 +77,11 @@ class BertOptions(Settings):
     context_mask: bool = False
     mlm: bool = False
 
+    @property
+    def is_baseline(self) -> bool:
+        return super().is_baseline and self.context == "none"
+
     def depth(self, available: int) -> int:
-        """How many of a checkpoint's layers, from the bottom, the encoder has."""
         if isinstance(self.layers, str):
             return available if self.layers == "all" else max(1, available // 2)
         if self.layers > available:

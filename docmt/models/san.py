@@ -22,6 +22,8 @@ class SparseAttention(Attention):
 
 
 class SelectiveBlock(nn.Module):
+    """Weighs the other sentences of the document, then the words in each, and gates the result into the states."""
+
     def __init__(self, size: Size, options: SANOptions) -> None:
         super().__init__()
         self.online, self.rescale = options.context == "online", size.adds_context

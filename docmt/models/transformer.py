@@ -24,7 +24,7 @@ class Transformer(Model):
         return ()
 
     def _widened_layers(self, side: str) -> int:
-        """Each lets a token depend on one more earlier sentence."""
+        """How many layers of this side are widened. Each lets a token depend on one more earlier sentence."""
         if self.size.context_merge != "widen" or side not in self._context_sides:
             return 0
         return self.size.encoder_layers if side == "source" else self.size.decoder_layers
@@ -35,7 +35,7 @@ class Transformer(Model):
         return attention_sublayers(self.size, "own")
 
     def _encoder_keys(self, rows: Rows) -> Keys | tuple[Keys, Keys]:
-        """For the sentence encoder's self-attention."""
+        """The keys of the sentence encoder's self-attention."""
         own = own_row(rows, self.size.rotary)
         return (own, nearby_rows(rows, 1, 0)) if self._widened_layers("source") else own
 

@@ -22,7 +22,7 @@ def linear(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
 
 
 def unit(x: Tensor) -> Tensor:
-    """At a root mean square of 1, whatever scale the network that made it prefers."""
+    """RMS normalisation without weights, since published networks keep their states at very different scales."""
     return F.rms_norm(x, x.shape[-1:], eps=1e-6)
 
 
@@ -53,13 +53,15 @@ def biased_attention(q: Tensor, k: Tensor, v: Tensor, bias: Tensor, scale: float
 
 
 class Keys(Protocol):
+    """What an attention layer attends to, such as its own sentence or the encoder's states."""
+
     def attend(self, attention: "Attention", x: Tensor) -> Tensor:
         """[T, d] -> [T, h, head width], before the output projection."""
 
 
 class Attention(nn.Module):
     def __init__(self, size: Size, rescale: bool = False) -> None:
-        """`rescale` suits new weights that read a trained network's states."""
+        """With `rescale` the inputs are normalised first, which suits new weights that read a trained network."""
         super().__init__()
         self.heads, self.scale, self.rescale = size.heads, size.head_width**-0.5, rescale
         self.query = linear(size.width, size.attention_width, size.blocks.biases)
@@ -85,7 +87,7 @@ class Attention(nn.Module):
         return keys, values
 
     def fixed_scores(self, view: View, dtype: torch.dtype) -> Tensor:
-        """What is added to the scores whatever the tokens are, and is the same in every layer of a stack."""
+        """The additive mask, with any relative position bias. It is the same in every layer, so it is cached."""
         if (scores := self.distance_scores) is None:
             return view.penalties(dtype)
         if scores not in view.shared:

@@ -1,4 +1,4 @@
-"""Sources of keys for whole rows at once: in encoders, and in teacher forcing."""
+"""What an attention layer can attend to when whole rows are known: in encoders, and in teacher forcing."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,14 +19,16 @@ Projections = dict[Attention, Tensor]  # [T, 2, h, head width] keys and values
 
 @dataclass(frozen=True)
 class PackedKeys:
+    """Self-attention, or attention to a `memory`, over tokens that lie end to end."""
+
     layout: AttentionLayout
     memory: Tensor | None = None  # None: the queries' own states
     rotation: Rotation | None = None
-    record: Projections | None = None
+    record: Projections | None = None  # receives the keys and values, to fill a KV cache
 
     @cached_property
     def _cast_memory(self) -> Tensor:
-        """Once for all the layers that read it."""
+        """The memory in the precision of the matrix products, cast once for all the layers that read it."""
         assert self.memory is not None
         return self.memory.to(product_type(self.memory))
 

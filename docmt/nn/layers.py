@@ -55,7 +55,7 @@ class _RMSNorm(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
-        """LayerNorm's for a mean of zero, with the term put back that it takes off for centring."""
+        """LayerNorm's backward kernel with a mean of zero, plus the term that it subtracts for centring."""
         x, weight, scale = ctx.saved_tensors
         wanted = [True, ctx.needs_input_grad[1], False]
         d_x, d_weight, _ = torch.ops.aten.native_layer_norm_backward(
@@ -79,7 +79,7 @@ class Embedding(nn.Module):
     """Drop(√d·(E[x] + extra) + PE(t))"""
 
     def __init__(self, vocabulary: int, size: Size, start: int = BOS, shared: nn.Parameter | None = None) -> None:
-        """BOS is looked up as `start`, so that a network which has no such symbol keeps one row for both."""
+        """BOS is embedded as the token `start`, since a published decoder may begin with PAD or EOS instead."""
         super().__init__()
         self.blocks, self.start = size.blocks, start
         self.weight = nn.Parameter(torch.randn(vocabulary, size.width) * size.width**-0.5) if shared is None else shared

@@ -26,11 +26,12 @@ def compiles_each_shape(x: Tensor) -> bool:
 
 
 def spare_rows(rows: int) -> int:
-    """How many more make one of a few common sizes."""
+    """The rows of padding that round a batch up to one of a few sizes, whose kernels are then reused."""
     return -rows % max(1, 2 ** rows.bit_length() // (2 * SIZES_PER_DOUBLING))
 
 
 def product_type(weight: Tensor) -> torch.dtype:
+    """The precision in which autocast multiplies by this weight."""
     kind = weight.device.type
     lowered = weight.dtype == torch.float32 and torch.is_autocast_enabled(kind)
     return torch.get_autocast_dtype(kind) if lowered else weight.dtype
@@ -62,7 +63,7 @@ class _OneDNNLinear(torch.autograd.Function):
 
 
 def multiply(x: Tensor, weight: Tensor, bias: Tensor | None, relu: bool = False, scale: float = 1.0) -> Tensor:
-    """`F.linear`, for batches whose number of tokens never repeats."""
+    """`F.linear` with the quickest kernel, given that the number of tokens differs from batch to batch."""
     weight = weight if scale == 1 else weight * scale
     if x.dim() != 2 or not len(x):
         y = F.linear(x, weight, bias)

@@ -1,4 +1,4 @@
-"""BERT's corruption rule, which both PGC and the masked-language-model loss use."""
+"""The masking rule of Devlin et al. (2019), which both PGC and the masked-language-model loss use."""
 
 import numpy as np
 

@@ -61,12 +61,15 @@ class Spans:
 
 @dataclass(frozen=True)
 class Rows:
-    """One side of a batch. A row is a sentence with its framing symbol, so it is never empty."""
+    """One side of a batch: T tokens in R rows in D documents.
+
+    A row is a sentence with its BOS or EOS, so it is never empty.
+    """
 
     tokens: Tensor  # [T]
     offsets: np.ndarray  # [R + 1], into tokens
     document_offsets: np.ndarray  # [D + 1], into rows
-    lead_in: np.ndarray | int = 0  # [R] tokens of each row that stand before its position 0
+    lead_in: np.ndarray | int = 0  # [R] context tokens at the start of each row, which get negative positions
     host_tokens: np.ndarray | None = None  # a copy that can be read without waiting for the device
 
     @classmethod
@@ -129,7 +132,7 @@ class Rows:
         return Rows(tokens, offsets_of(spans.length), np.arange(len(self) + 1), spans.length - self.spans.length)
 
     def joined(self, sentences: int, head: int, tail: int) -> "Rows":
-        """Like `with_lead_in`, but as one text inside one frame: `head` tokens before it and `tail` after."""
+        """Like `with_lead_in`, but as one text, with `head` special tokens before it and `tail` after."""
         window, own = self.window(sentences), self.spans
         index, row = window.indices(), np.repeat(np.arange(len(self)), window.length)
         holder = np.searchsorted(own.end, index, "right")

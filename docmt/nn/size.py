@@ -8,7 +8,7 @@ from docmt.settings import Settings
 
 # What two models must have in common for one to load the other's encoder.
 TRANSFERRED = ("width", "heads", "ffn", "context_ffn", "encoder_layers", "norm", "rotary", "blocks")
-# What a sentence model leaves open, and a system on top of one may therefore choose.
+# A sentence model has no parts that these keys describe, so a system that starts from one may choose them.
 CONTEXT_KEYS = ("context_layers", "context_ffn", "context_merge", "context_input")
 OPEN_KEYS = ("dropout", "max_sentences", *CONTEXT_KEYS)
 
@@ -48,7 +48,7 @@ class Size(Settings):
     norm: Literal["post", "pre"] = "post"
     rotary: bool = False
     dropout: float = Field(default=0.1, ge=0, lt=1)
-    max_sentences: PositiveInt = 30  # a longer document is cut into pieces
+    max_sentences: PositiveInt = 30  # a longer document is cut into sub-documents
     # add: context is added to the sentence model's states, through a projection that starts at zero.
     # widen: that, and the sentence model's own heads may learn to look one sentence back.
     context_merge: Literal["gate", "add", "widen"] = "gate"

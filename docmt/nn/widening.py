@@ -9,11 +9,11 @@ from docmt.nn.attention import Attention, linear, unit
 from docmt.nn.size import Size
 from docmt.nn.stack import Residual
 
-SHARE_SCALE = 0.25  # slows the shares, each of which sums the steps of a whole row of weights
+SHARE_SCALE = 0.25  # slows the shares down: each is a sum over a whole row of weights, so it would move too fast
 
 
 class Widening(Residual):
-    """Each head is lerp(its result in the sentence, that of `wider`, a share that starts at zero).
+    """Each head mixes its attention inside the sentence with that of `wider`, whose share starts at zero.
 
     `wider` starts as a copy of a loaded sentence model's attention, whose heads can already find an antecedent.
     """

@@ -23,7 +23,7 @@ GREEDY = Search(beam=1, precision="fp32")  # not the system's own search, so tha
 
 
 class CheckpointSelector:
-    """Everything is read at the start, so that a mistake does not wait for the first validation."""
+    """Scores checkpoints. It reads its files at the start, so that a mistake shows before the first validation."""
 
     def __init__(self, name: str, settings: ValidationSettings, subject: TrainedModel) -> None:
         if name in PUBLIC:
@@ -52,7 +52,7 @@ class CheckpointSelector:
         return scores[self._name].value
 
     def measure(self, group: ProcessGroup) -> float:
-        """On a copy, since what a search leaves in a model is of no use to training."""
+        """The model's score. It is measured on a copy, so that the search's cached weights are freed afterwards."""
         trained = replace(self._subject, model=deepcopy(self._subject.model).eval())
         if self._suite:
             value = judge(self._suite, score_suite(trained, self._suite))[0]["accuracy"]

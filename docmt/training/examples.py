@@ -6,13 +6,11 @@ import numpy as np
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.models.batches import TranslationExamples, cut, token_counts, units_of
+from docmt.models.batches import TranslationExamples, cut, token_counts
 from docmt.nn.rows import Batch
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training import pgc
 from docmt.training.settings import Noise
-
-__all__ = ["Examples", "PretrainingExamples", "Shuffled", "TranslationExamples", "cut", "token_counts", "units_of"]
 
 
 class PretrainingExamples:
@@ -57,7 +55,7 @@ Examples = TranslationExamples | PretrainingExamples
 
 
 class Shuffled:
-    """The updates of each epoch, as arrays of units."""
+    """The batches of each epoch, in a seeded order. A batch is an array of indices into the examples' units."""
 
     def __init__(self, examples: Examples, budget: int, seed: int) -> None:
         self.sizes, self._budget, self._seed = examples.sizes, budget, seed

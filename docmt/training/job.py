@@ -18,9 +18,9 @@ from docmt.models.base import Model
 from docmt.models.batches import TranslationExamples, units_of
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
 from docmt.nn.device import choose_device, explain_memory
+from docmt.training.augmentation import augment
 from docmt.training.checkpoint_selection import selector_for
 from docmt.training.examples import Examples, PretrainingExamples
-from docmt.training.focus import with_focus
 from docmt.training.loop import Diverged, Trainer, metrics_lines
 from docmt.training.parallel import ProcessGroup, join_process_group
 from docmt.training.settings import Noise, Run
@@ -29,14 +29,14 @@ from docmt.training.state import StateFolder
 
 log = logging.getLogger(__name__)
 
-HELD_OUT_SHARE, HELD_OUT_PIECES = 0.05, 100  # pre-training validates on the smaller of the two
+HELD_OUT_SHARE, HELD_OUT_SUBDOCUMENTS = 0.05, 100  # pre-training validates on the smaller of the two
 
 
 def _pretraining(model: Model, store: TokenStore, noise: Noise, seed: int) -> tuple[Examples, Examples]:
     pieces, vocabulary = store.pieces(model.size.max_sentences), model.blueprint.source_vocabulary
     if len(pieces) < 2:
         raise DocmtError("pre-training needs at least two documents, since it validates on held-out ones.")
-    count = min(HELD_OUT_PIECES, max(1, int(HELD_OUT_SHARE * len(pieces))))
+    count = min(HELD_OUT_SUBDOCUMENTS, max(1, int(HELD_OUT_SHARE * len(pieces))))
     held_out = np.random.default_rng(0).choice(len(pieces), count, replace=False)
     train = PretrainingExamples(
         store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.in_source_frame
@@ -60,11 +60,11 @@ def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Ex
         return *_pretraining(model, store, run.noise, seed), [store.digest]
     train, dev = (_translation(model, inputs.ids / split, inputs.source_side, seed) for split in ("train", "dev"))
     digests = [store.digest for split in (train, dev) for store in (split.source, split.target)]
-    return with_focus(train, run.schedule), dev, digests
+    return augment(train, run.schedule), dev, digests
 
 
 def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, inputs: Inputs) -> dict[str, Any]:
-    """What a saved state must have been made with."""
+    """The settings and data that a saved state must share with this run for the run to resume from it."""
     origins = [folder / WEIGHTS for folder in inputs.models]
     origins += sorted(inputs.bert.glob("*.safetensors")) if inputs.bert else []
     return {

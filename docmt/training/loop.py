@@ -36,13 +36,15 @@ CUDA_CHECK_EVERY = 20  # looking at the loss waits for the GPU, so it is not don
 
 
 class Diverged(Exception):
-    pass
+    """The loss is no longer finite."""
 
 
 @dataclass(frozen=True)
 class Stage:
-    updates: int  # at which it ends, counted like its learning-rate curve: from the last restart
-    curve: int  # that curve's length
+    """A part of training with one set of frozen weights."""
+
+    updates: int  # the update at which it ends, counted from the last restart of the learning rate
+    curve: int  # the length of its learning-rate curve, in updates
     frozen: Collection[str] = ()
     rate: float = 1.0
     restarts: bool = True
@@ -76,7 +78,7 @@ class Trainer:
     group: ProcessGroup = ProcessGroup()  # noqa: RUF009
     asked_to_stop: Callable[[], bool] = bool
     fixed: Collection[str] = ()  # frozen in every stage
-    relative: Collection[str] = ()  # whose rates follow their scale
+    relative: Collection[str] = ()  # the weights whose learning rates are multiplied by their scale
     curves: Path | None = None
     selector: "CheckpointSelector | None" = None
 
@@ -120,7 +122,7 @@ class Trainer:
             bar.update()
             last = progress.update - (progress.stage_start if stage.restarts else 0) == stage.updates
             validating = last or progress.update % self.schedule.validate_every == 0
-            urgent = self.group.size == 1 and self.asked_to_stop()  # a team must agree on when to look
+            urgent = self.group.size == 1 and self.asked_to_stop()  # several processes must all stop at one update
             if not validating and not urgent and progress.update % check_every:
                 continue
             stopping = self._check()
@@ -140,7 +142,7 @@ class Trainer:
 
     def _update(self, stage: Stage, gradients: Gradients) -> None:
         progress, schedule = self.progress, self.schedule
-        # Pieces larger than a batch have run ahead of the budget. Sitting one out keeps equal updates equal training.
+        # A sub-document can be larger than a batch. Skipping an update then keeps the tokens equal between systems.
         if progress.tokens >= (progress.update + 1) * schedule.batch_tokens:
             progress.update += 1
             return
@@ -166,6 +168,7 @@ class Trainer:
             progress.epoch, progress.position = progress.epoch + 1, 0
 
     def _tick(self) -> float:
+        """The seconds since the last call."""
         now = time.perf_counter()
         elapsed, self._clock = now - self._clock, now
         self.progress.seconds += elapsed
@@ -249,7 +252,7 @@ class Trainer:
             set_weights(self.model, mean)
             numbers = dev_numbers(self.model, self.dev, self.schedule, self.group, self.selector)
             losses["averaged"], averaged = numbers["dev_loss"], beats(numbers, progress.best_metrics, self.selector)
-        if self.selector:  # the lowest loss would be taken for that of the weights kept
+        if self.selector:  # readers take the lowest loss for that of the kept weights, so only theirs is given
             losses.pop("best" if averaged else "averaged", None)
         if not averaged:
             set_weights(self.model, self.state.read_snapshot(progress.best))

@@ -46,7 +46,7 @@ def _ranks_at(ranks: np.ndarray, offsets: np.ndarray, row: np.ndarray, place: np
     return np.append(ranks, OUTSIDE)[np.where((place >= 0) & (index < offsets[row + 1]), index, -1)]
 
 
-class _Guesser(nn.Module):
+class _Predictor(nn.Module):
     def __init__(self, source: TokenStore, target: TokenStore) -> None:
         super().__init__()
         self.source, self.target = _RankedStore(source), _RankedStore(target)
@@ -55,11 +55,12 @@ class _Guesser(nn.Module):
         self.rows = 1 + int(max(self.source.ranks.max(), self.target.ranks.max()))
         self.bags = nn.ParameterDict({bag: _table(self.rows) for bag in ("source", "earlier_source", "earlier_target")})
         self.near = _table(5 * self.rows)  # the two target tokens before, and the three source tokens opposite
-        self.opens = nn.Parameter(torch.zeros(2, WIDTH))  # or having any context at all would count as a gain
+        self.opens = nn.Parameter(torch.zeros(2, WIDTH))  # marks a first sentence, or any context would be a gain
         self.alone, self.gate = nn.Linear(WIDTH, GUESSED + 1), nn.Linear(WIDTH, WIDTH)
         self.correction = nn.Linear(WIDTH, GUESSED + 1, bias=False)
 
     def _bag(self, name: str, ranks: np.ndarray, offsets: np.ndarray) -> Tensor:
+        """[sentences, WIDTH] bag-of-words embeddings."""
         sums = F.embedding_bag(torch.from_numpy(ranks), self.bags[name], torch.from_numpy(offsets[:-1]), mode="sum")
         return sums / torch.from_numpy(np.diff(offsets)).clamp(min=1).sqrt()[:, None]
 
@@ -86,19 +87,19 @@ def context_need(source: TokenStore, target: TokenStore, seed: int) -> np.ndarra
     """One number for each of `target.tokens`, with a mean of 1, or all 0 if no sentence follows another."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        guesser = _Guesser(source, target)
-    optimizer, rng = Optimizer(guesser, Schedule(), ()), np.random.default_rng(seed)
+        predictor = _Predictor(source, target)
+    optimizer, rng = Optimizer(predictor, Schedule(), ()), np.random.default_rng(seed)
     count = -(-len(target) * TOKENS // max(FEWEST_BATCHES * TOKENS, len(target.tokens)))
     updates = min(UPDATES, -(-EPOCHS * len(target) // count))
     for update in range(updates):
-        alone, within, labels = guesser(rng.integers(len(target), size=count))
+        alone, within, labels = predictor(rng.integers(len(target), size=count))
         (F.cross_entropy(alone, labels) + F.cross_entropy(within, labels)).backward()
         optimizer.step(RATE * (1 - update / updates), 0)
     need, offsets = np.zeros(len(target.tokens), np.float32), target.sentence_offsets
     with torch.no_grad():
         for first in range(0, len(target), count):
             end = min(first + count, len(target))
-            *both, labels = guesser(np.arange(first, end))
+            *both, labels = predictor(np.arange(first, end))
             alone, within = (logits.softmax(-1).gather(1, labels[:, None])[:, 0] for logits in both)
             # Squared, or the slight gains of the many ordinary tokens would outweigh the few large ones.
             need[offsets[first] : offsets[end]] = ((within - alone).relu() * (labels < GUESSED)).square()

@@ -69,6 +69,7 @@ class Optimizer:
         self.state = {key: value.to(self.parameters[key.partition("/")[2]].device) for key, value in state.items()}
 
     def _slots(self, kind: str, names: list[str]) -> list[Tensor]:
+        """One kind of optimiser state for these parameters. It starts at zero."""
         for name in names:
             if f"{kind}/{name}" not in self.state:
                 like = self.parameters[name]
@@ -88,7 +89,7 @@ class Optimizer:
         for (factor, shape), names in groups.items():
             update, rate = (self._muon_step, muon_rate) if shape else (self._adam_step, adam_rate)
             update(names, [gradients[name] for name in names], rate * factor)
-        # The fused update does not say that it changed them, and the search's packed weights go by that.
+        # The fused update does not mark the weights as changed, which the search's cached copies rely on.
         torch.autograd.graph.increment_version([self.parameters[name] for name in gradients])
         for parameter in self.parameters.values():
             parameter.grad = None

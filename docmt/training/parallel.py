@@ -42,7 +42,7 @@ class ProcessGroup:
 
 @contextmanager
 def join_process_group(device: torch.device) -> Iterator[tuple[ProcessGroup, torch.device]]:
-    """The team that torchrun started, or this process alone."""
+    """The group that torchrun started, or this process alone."""
     if "TORCHELASTIC_RUN_ID" not in os.environ:
         if device.index is not None:
             torch.cuda.set_device(device)  # seeding goes to the current one
@@ -57,7 +57,7 @@ def join_process_group(device: torch.device) -> Iterator[tuple[ProcessGroup, tor
 
 
 class _Loss(nn.Module):
-    """DistributedDataParallel only watches `forward`."""
+    """The loss as a module, since DistributedDataParallel only wraps `forward`."""
 
     def __init__(self, model: Model, schedule: Schedule) -> None:
         super().__init__()
@@ -68,7 +68,7 @@ class _Loss(nn.Module):
 
 
 class Gradients:
-    """Build a new one whenever the set of frozen parameters changes."""
+    """Runs the forward and backward passes of an update. Build a new one when the frozen parameters change."""
 
     def __init__(self, model: Model, schedule: Schedule, group: ProcessGroup) -> None:
         self.model, self.schedule, self.group = model, schedule, group
@@ -88,7 +88,7 @@ class Gradients:
         return [part for part in parts if len(part)]
 
     def prefetch(self, examples: Examples, units: np.ndarray, sizes: np.ndarray, epoch: int) -> None:
-        """Announce a later call of `accumulate`."""
+        """Start making the batches for a later call of `accumulate`."""
         for part in self._own_parts(units, sizes):
             self.batches.start(examples, part, epoch)
 

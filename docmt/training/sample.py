@@ -13,7 +13,7 @@ MEASURED_PIECES, SHOWN_PIECES = 2000, 5
 
 
 def measure_rates(examples: PretrainingExamples, units: np.ndarray) -> dict[str, float]:
-    """Counted from the instances, in which a chosen token that stays cannot be told from the rest."""
+    """The shares of gaps and of corrupted tokens. A token that was chosen and left unchanged is not counted."""
     counts: Counter[str] = Counter()
     for unit in units:
         rows, sentences, gaps = examples.instance(unit, 0)

@@ -19,13 +19,13 @@ FINE_TUNING = {
     "load_decoder",
     "relative_rate",
     "train_embeddings",
-}  # idle if nothing is loaded
-LOGISTICS = {"accumulate", "save_minutes"}
+}  # these have no effect unless weights are loaded
+LOGISTICS = {"accumulate", "save_minutes"}  # these do not change the result
 BY_LOSS = "loss"
 
 
 class Schedule(Settings):
-    """The defaults are the Transformer's."""
+    """How long and how to train. The defaults are those of Vaswani et al. (2017)."""
 
     updates: NonNegativeInt = 100_000  # of both fine-tuning stages together; 0 keeps what was loaded
     batch_tokens: PositiveInt = 4096  # target tokens of one update, on average, over all GPUs
@@ -43,13 +43,13 @@ class Schedule(Settings):
     label_smoothing: Fraction = 0.1
 
     validate_every: PositiveInt = 2000
-    select_by: str = BY_LOSS  # what makes a checkpoint the best: or a metric on dev, or a suite
+    select_by: str = BY_LOSS  # the best checkpoint is chosen by the loss, a metric on dev, or a suite
     patience: PositiveInt | None = 10  # validations without a new best that end a stage
     average: PositiveInt = 5  # the last checkpoints, whose mean is kept if it beats the best one
     save_minutes: NonNegativeFloat = 15.0
 
-    frozen_share: float = Field(default=0.8, ge=0, le=1)  # of the updates: stage 1, with loaded weights frozen
-    freeze: Literal["pgc", "loaded"] = "pgc"  # `loaded` also freezes what came from BERT or `start_from`
+    frozen_share: float = Field(default=0.8, ge=0, le=1)  # the share of updates with loaded weights frozen
+    freeze: Literal["pgc", "loaded"] = "pgc"  # `loaded` also freezes what came from any other checkpoint
     restart: bool = True  # stage 2 begins a new optimiser and warm-up
     unfrozen_rate: PositiveFloat = 0.3  # multiplies the rates in a restarted stage 2
     loaded_rate: PositiveFloat = 1.0  # multiplies the rates of loaded weights
@@ -82,6 +82,8 @@ class ValidationSettings(Settings):
 
 
 class Run(Settings):
+    """A model and how it is trained."""
+
     model: str = "transformer"
     options: dict[str, Any] = Field(default_factory=dict)
     size: Size = Size()
@@ -89,6 +91,6 @@ class Run(Settings):
     noise: Noise | None = None  # given for pre-training, absent for translation
 
     def essentials(self) -> dict[str, Any]:
-        """What decides the result. Defaults are left out, so that a key added later changes no earlier run."""
+        """The settings that decide the result. Defaults are left out, so that a new key changes no earlier run."""
         content = self.model_dump(mode="json", exclude={"schedule": LOGISTICS}, exclude_defaults=True)
         return {key: value for key, value in content.items() if value or key == "noise"}

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import torch
 
-from docmt.checkpoints.bert import describe_checkpoint
+from docmt.checkpoints.files import CONFIG, read_json
 from docmt.errors import DocmtError
 from docmt.models import model_class
-from docmt.models.base import Model
+from docmt.models.base import Model, PublishedEncoderModel
 from docmt.models.folder import (
     TrainedModel,
     blueprint_for,
@@ -29,6 +29,8 @@ EMBEDDINGS = ("*_embedding.weight", "output_table")
 
 @dataclass(frozen=True)
 class Inputs:
+    """The folders that a training job reads."""
+
     ids: Path  # pre-training: one store. Translation: {train,dev}/{source,target,wordpiece}
     source_text: Path | None = None  # a backbone brings its own
     target_text: Path | None = None
@@ -48,12 +50,12 @@ class Inputs:
         return [folder for folder in (self.backbone, self.pretrained, self.start_from) if folder]
 
     def origins(self, subject: TrainedModel, decoder: bool) -> list[Origin]:
-        """Later ones overwrite earlier ones, so a `start_from` encoder still fits its decoder."""
+        """The checkpoints to load, in order. `start_from` comes last, so that its encoder still fits its decoder."""
         # Pre-training writes the source language, whose ids a backbone's target side may not have.
         fits = subject.source_text is not subject.target_text or subject.model.size.blocks.shared_embeddings
         folders = {
             "backbone" if fits else "backbone-source": self.backbone,
-            "bert": self.bert if getattr(subject.model.options, "pretrained", False) else None,
+            "encoder": self.bert if getattr(subject.model.options, "pretrained", False) else None,
             "pgc": self.pretrained,
             "pgc-decoder": self.pretrained if decoder else None,
             "start_from": self.start_from,
@@ -62,7 +64,7 @@ class Inputs:
 
 
 def _size_on(backbone: Path, own: Size) -> Size:
-    """A backbone that reads context has settled how it does so."""
+    """The backbone's size, with the run's values for the keys that the backbone leaves open."""
     is_sentence_network = read_description(backbone)["model"] in ("transformer", "concat")
     keys = [key for key in OPEN_KEYS if is_sentence_network or key not in CONTEXT_KEYS]
     return read_size(backbone).model_copy(update={key: getattr(own, key) for key in keys})
@@ -70,8 +72,10 @@ def _size_on(backbone: Path, own: Size) -> Size:
 
 def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
     source, target, size, published = inputs.source_text, inputs.target_text, run.size, {}
-    if (run.model == "bert") != (inputs.bert is not None):
-        raise DocmtError("the model `bert` needs --bert, and no other model takes it.")
+    kind, encoder = model_class(run.model), {}
+    if issubclass(kind, PublishedEncoderModel) != bool(inputs.bert):
+        verb = "takes no" if inputs.bert else "needs a"
+        raise DocmtError(f"the model `{run.model}` {verb} published encoder. `docmt train --help` names the option.")
     if inputs.backbone:
         if target or inputs.bert:
             raise DocmtError("--backbone brings the target's text model and the encoder, so give no others.")
@@ -83,8 +87,8 @@ def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
         raise DocmtError("give --target-text to train a translator, or the setting `noise` to pre-train.")
     source_text = load_text_model(source)
     target_text = load_text_model(target, "target") if target else source_text
-    encoder = describe_checkpoint(inputs.bert, source_text) if inputs.bert else {}
-    kind = model_class(run.model)
+    if inputs.bert and issubclass(kind, PublishedEncoderModel):
+        encoder = kind.describe_encoder(read_json(inputs.bert / CONFIG), source_text)
     options = validate(kind.Options, run.options, "options")
     torch.manual_seed(seed)
     model = kind(blueprint_for(size, options, source_text, target_text, encoder))
@@ -97,9 +101,9 @@ def load_weights(subject: TrainedModel, inputs: Inputs, decoder: bool) -> list[T
 
 
 def frozen_names(transfers: list[Transfer], freeze: str) -> set[str]:
-    """In stage 1. A loaded gate keeps learning, since it must suit a decoder that it has never met.
+    """The weights that are frozen in the first stage of fine-tuning.
 
-    So does the copy of an attention that is to look beyond the sentence.
+    A loaded gate is not, since it must adapt to a new decoder. Nor is a widened attention, which must learn context.
     """
     chosen = [transfer for transfer in transfers if freeze == "loaded" or transfer.origin == "pgc"]
     loaded = {name for transfer in chosen for name in transfer.loaded}
@@ -113,7 +117,7 @@ def backbone_names(model: Model, transfers: list[Transfer]) -> set[str]:
 
 
 def fixed_names(run: Run, loaded: set[str], backbone: set[str]) -> set[str]:
-    """Never trained. Pre-training leaves a backbone's encoder alone, so that it goes on translating."""
+    """The weights that no stage trains. Pre-training keeps a backbone's encoder, so that it can still translate."""
     patterns = [] if run.schedule.train_embeddings else EMBEDDINGS
     fixed = {name for name in loaded if any(fnmatch(name, pattern) for pattern in patterns)}
     kept = {name for name in backbone if not name.startswith("decoder.") and narrow_name(name) == name}

@@ -1,6 +1,6 @@
 """The state from which a killed run resumes.
 
-It lies in a folder named after the run's settings and data, so changed ones never meet it. A save
+Its folder is named after the run's settings and data, so a changed run never loads it. A save
 is a tensor file and then a record with the checksums of all it needs; two saves are kept.
 """
 
@@ -61,7 +61,7 @@ class StateFolder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Take the folder for this process, and say so if there is state that the present settings rule out."""
+        """Lock the folder. Warn if state was saved with other settings, since the run cannot resume from that."""
         for other in self.root.glob(f"*/{IDENTITY}") if not self.path.exists() else []:
             with suppress(DocmtError):
                 changed = ", ".join(differences(read_record(other, "resume")["identity"], self.identity))
@@ -126,7 +126,7 @@ class StateFolder:
         return read_record(path, "resume")["content"]  # which refuses a later format
 
     def load(self) -> tuple[TrainingProgress, Weights] | None:
-        """The newest save that is whole."""
+        """The newest save whose files are all undamaged."""
         for path in self._records():
             if content := self._intact(path):
                 self._digests |= content["files"]

@@ -1,4 +1,4 @@
-"""Starting from other models' weights: the one mechanism, with a report of what was and was not loaded."""
+"""Starting from other models' weights, with a report of what was and was not loaded."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import torch
 
-from docmt.checkpoints.bert import read_encoder
+from docmt.checkpoints import files
 from docmt.errors import DocmtError
-from docmt.models.base import Model
+from docmt.models.base import Model, PublishedEncoderModel
 from docmt.models.folder import Weights, read_description, read_size, read_weights
 from docmt.nn.size import TRANSFERRED
 from docmt.nn.widening import is_share, narrow_name
@@ -18,6 +18,8 @@ from docmt.text.base import Tokenizer
 
 @dataclass(frozen=True)
 class Transfer:
+    """The names of the tensors that were loaded from one checkpoint, left as initialised, and not used."""
+
     origin: str  # a key of ROLES
     loaded: list[str]
     new: list[str]
@@ -58,13 +60,18 @@ def _stored(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
     return read_weights(folder)
 
 
+def _published_encoder(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
+    assert isinstance(model, PublishedEncoderModel)
+    return model.convert_encoder(folder, files.read_weights(folder))
+
+
 def _without_shares(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
-    """Widened heads must start inside the sentence."""
+    """Leave out the shares of widened heads, which must start at zero and so read their own sentence alone."""
     return {name: tensor for name, tensor in read_weights(folder).items() if not is_share(name)}
 
 
-def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
-    """A pre-trained decoder, with its embedding of each piece that both languages have."""
+def _with_common_subwords(folder: Path, model: Model, texts: Sequence[Tokenizer]) -> Weights:
+    """A pre-trained decoder, with its embedding of each subword that both languages have."""
     weights, (source, target) = _stored(folder, model, texts), (text.pieces(range(len(text))) for text in texts)
     pretrained = {piece: row for row, piece in enumerate(source)}
     table = model.target_embedding.weight.detach().clone()
@@ -75,13 +82,13 @@ def _with_common_pieces(folder: Path, model: Model, texts: Sequence[Tokenizer]) 
 
 
 def _pgc_parts(model: Model) -> tuple[str, ...]:
-    """An adding gate must start at zero."""
+    """The parts to load from PGC. A gate that adds context is not among them, since it must start at zero."""
     return tuple(part for part in model.pgc_parts if part != "gate" or not model.size.adds_context)
 
 
 @dataclass(frozen=True)
 class TransferRole:
-    """What an origin gives a model, and what the two must have in common for that. Layer k loads layer k."""
+    """Which `parts` a checkpoint gives a model, and the vocabularies (`sides`) and `sizes` that must be equal."""
 
     sides: tuple[str, ...] = ()
     sizes: tuple[str, ...] = ()
@@ -92,19 +99,21 @@ class TransferRole:
 ROLES = {
     "backbone": TransferRole(("source",)),  # the model was built to fit it
     "backbone-source": TransferRole(("source",), parts=lambda model: ("source_embedding", "encoder", "decoder")),
-    "bert": TransferRole(read=lambda folder, model, texts: read_encoder(folder)),
+    "encoder": TransferRole(read=_published_encoder),
     "pgc": TransferRole(("source",), (*TRANSFERRED, "context_layers", "context_input"), _pgc_parts, _without_shares),
     "pgc-decoder": TransferRole(
         ("source",),
         (*TRANSFERRED, "decoder_layers"),
         lambda model: ("decoder", "target_embedding"),
-        _with_common_pieces,
+        _with_common_subwords,
     ),
     "start_from": TransferRole(("source", "target"), (*TRANSFERRED, "decoder_layers")),
 }
 
 
 class Origin(NamedTuple):
+    """A checkpoint to load weights from."""
+
     role: str
     folder: Path
 
@@ -118,11 +127,3 @@ class Origin(NamedTuple):
             if (found := getattr(read_size(folder), key)) != (needed := getattr(model.size, key)):
                 raise DocmtError(f"{folder}: has {key} {found}, but the model to train has {needed}.")
         return copy_matching(model, role.read(folder, model, texts), self.role, role.parts(model))
-
-
-def _loader(role: str) -> Callable[..., Transfer]:
-    return lambda model, folder, *texts: Origin(role, folder).load(model, *texts)
-
-
-# Released names.
-load_pgc, load_pgc_decoder, load_translator, load_bert = map(_loader, ("pgc", "pgc-decoder", "start_from", "bert"))

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from docmt.models.base import Model
+from docmt.models.batches import cut
 from docmt.nn.device import autocast
-from docmt.training.examples import Examples, cut
+from docmt.training.examples import Examples
 from docmt.training.parallel import ProcessGroup
 from docmt.training.settings import Schedule
 
@@ -49,7 +50,7 @@ def dev_numbers(
 
 
 def beats(new: dict[str, float], old: dict[str, float], selector: "CheckpointSelector | None") -> bool:
-    """The loss breaks a tie, which a small suite often gives."""
+    """Whether the new checkpoint is the better. A small suite often gives a tie, which the loss then decides."""
     if selector and new.get("dev_score", old["dev_score"]) != old["dev_score"]:
         return (new["dev_score"] > old["dev_score"]) == selector.higher_is_better
     return new["dev_loss"] < old["dev_loss"]

@@ -7,11 +7,10 @@ from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
 from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
-from docmt.models.bert import ARCHITECTURE
-from docmt.models.bert_input import context_part, frame, reversed_positions
-from docmt.nn.bert import bert_states
+from docmt.models.bert import ARCHITECTURE, context_part, frame, reversed_positions
+from docmt.nn.fast.bert import bert_states
 from docmt.nn.rows import Spans
-from docmt.training.transfer import load_bert
+from docmt.training.transfer import Origin
 from tests.tiny_models import BERT, SWITCHES, VOCABULARY, batch_of, build, documents, edited, same, states
 
 CLS, SEP, MASK = BERT["cls"], BERT["sep"], BERT["mask"]
@@ -53,7 +52,7 @@ def test_with_the_switches_on_the_input_is_the_librarys_own_pair(checkpoint, tmp
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(f"w{index}" for index in range(5, VOCABULARY))]
     tokenizer = BertTokenizer(vocab={word: index for index, word in enumerate(words)})
     model = build("bert", {"context": "document", "layers": "all", **SWITCHES})
-    assert not [name for name in load_bert(model, tmp_path).new if name.startswith("bert.")]
+    assert not [name for name in Origin("encoder", tmp_path).load(model).new if name.startswith("bert.")]
     expected = checkpoint.bert(**tokenizer("w20 w21 w22", "w10 w11 w12 w13", return_tensors="pt")).last_hidden_state
     source = batch_of(model, [[[10, 11], [12, 13], [20, 21, 22]]], [[[7]] * 3]).source
     assert same(model.encode(source)["source"].select(np.array([2])).states, expected[0, :5])
@@ -61,7 +60,7 @@ def test_with_the_switches_on_the_input_is_the_librarys_own_pair(checkpoint, tmp
 
 def test_half_the_layers_are_the_bottom_ones_and_too_many_are_refused(checkpoint, tmp_path):
     model = build("bert", {"mlm": True})
-    transfer = load_bert(model, tmp_path)
+    transfer = Origin("encoder", tmp_path).load(model)
     assert model.size.encoder_layers == 1
     assert "cls.predictions.transform.dense.weight" in transfer.loaded
     assert same(model.bert.encoder.layer[0].output.dense.weight, checkpoint.bert.encoder.layer[0].output.dense.weight)
@@ -86,7 +85,7 @@ def test_the_context_mask_hides_the_contexts_states_but_not_its_effect(mask):
 
 @pytest.mark.parametrize("kept", [10**9, 100])
 def test_packed_and_recomputed_states_equal_the_librarys_with_their_gradients(kept, monkeypatch):
-    monkeypatch.setattr("docmt.nn.bert.KEPT_ACTIVATIONS", kept)
+    monkeypatch.setattr("docmt.nn.fast.bert.KEPT_ACTIVATIONS", kept)
     bert, rng = build("bert", {"layers": "all"}).bert, np.random.default_rng(0)
     rows, ids = Spans.packed(np.array([4, 2, 6])), rng.integers([[VOCABULARY], [2], [9]], size=(3, 12))
     wanted = np.arange(12) % 3 != 1

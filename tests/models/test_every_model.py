@@ -8,9 +8,9 @@ from docmt.corpus.store import TokenStore
 from docmt.decoding.documents import ENCODED_AT_ONCE, search_units, translate_ids
 from docmt.decoding.scoring import Question, score_documents, score_questions
 from docmt.decoding.settings import Search
+from docmt.models.batches import units_of
 from docmt.nn.fast import layout
 from docmt.text.symbols import EOS, SPECIAL_COUNT
-from docmt.training.examples import units_of
 from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
 from tests.tiny_models import DEFAULTS, VARIANTS, batch_of, documents, edited, examples, same, states, variant

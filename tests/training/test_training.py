@@ -13,7 +13,7 @@ from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.text.symbols import SPECIAL_COUNT
 from docmt.training.job import build_model, frozen_names, load_weights
 from docmt.training.prefetch import Prefetcher
-from docmt.training.transfer import copy_matching, load_pgc
+from docmt.training.transfer import Origin, copy_matching
 from tests.tiny_models import batch_of, build, documents, same, variant
 from tests.tiny_task import learning_run, toy_documents, toy_run, train_toy
 
@@ -91,7 +91,7 @@ def test_a_loaded_model_reproduces_the_checkpoints_encoders(name):
 )
 def test_what_each_model_takes_from_pgc(name, loaded, unused_roles, toy_task, toy_pgc):
     subject = build_model(toy_run(name), toy_task, seed=1)
-    transfer = load_pgc(subject.model, toy_pgc, subject.source_text)
+    transfer = Origin("pgc", toy_pgc).load(subject.model, subject.source_text)
     assert {key.split(".")[0] for key in transfer.loaded} == loaded
     assert {key.split(".")[3] for key in transfer.unused if key.startswith("context_encoder")} == unused_roles
 
@@ -113,9 +113,9 @@ def test_the_pretrained_decoder_brings_the_pieces_that_both_languages_have(toy_t
 def test_an_unsuitable_checkpoint_is_refused(toy_task, toy_pgc):
     subject = build_model(toy_run(size={"norm": "pre"}), toy_task, seed=1)
     with pytest.raises(DocmtError, match="has norm post, but the model to train has pre"):
-        load_pgc(subject.model, toy_pgc, subject.source_text)
+        Origin("pgc", toy_pgc).load(subject.model, subject.source_text)
     with pytest.raises(DocmtError, match="another source vocabulary"):
-        load_pgc(subject.model, toy_pgc, subject.target_text)
+        Origin("pgc", toy_pgc).load(subject.model, subject.target_text)
     with pytest.raises(DocmtError, match="no weights"):
         copy_matching(build("transformer"), {"other": torch.zeros(1)}, "pgc")
 

@@ -1,4 +1,4 @@
-"""The decoder's scope during beam search, one token at a time.
+"""The decoder's incremental state in beam search: its KV cache.
 
 Reordering a beam copies no keys. A row's hypotheses share one cache, and a mask says which of its slots are a
 hypothesis's ancestors. Earlier target sentences and forced prefixes are just further slots at the front, which
@@ -52,8 +52,8 @@ class History:
         return chunks[0]
 
 
-class _Reading:
-    """Keys that stay as they are, padded once. Each row's hypotheses read its [R, K] spans, one at a time."""
+class _FixedKeys:
+    """Keys that do not change in a search, such as the encoder's. A row attends to each of its K spans apart."""
 
     def __init__(self, spans: Spans, device: torch.device) -> None:
         self.spans, self.device, self.queries = spans, device, 0
@@ -78,8 +78,8 @@ class _Reading:
 
 
 @dataclass(frozen=True)
-class _TreeView(View):
-    """It is planned on the host, once for all layers."""
+class _BeamView(View):
+    """The mask that lets each hypothesis see its ancestors. It is made on the host, once for all layers."""
 
     seen: np.ndarray  # [R, beam, slots]
     behind: np.ndarray  # [R, slots]
@@ -95,11 +95,11 @@ class _TreeView(View):
         return to_device(self.behind[:, None], self.device)
 
 
-class _Caches:
+class _KVCache:
     """[R, slots, 2, h, head width] keys and values of self-attentions: the `fixed` slots, then the hypotheses'."""
 
     def __init__(self, front: Spans, device: torch.device) -> None:
-        """A row's [R, K] spans stand at its front, one after another."""
+        """`front` is [R, K] spans of earlier tokens, which fill the first slots of each row's cache."""
         places, self.real = Spans.packed(front.length.sum(1)).padded()
         self._front = to_device(Spans(front.start.ravel(), front.end.ravel()).indices()[places].ravel(), device)
         self.fixed, self.room, self.step, self.device = places.shape[1], 0, -1, device
@@ -116,7 +116,7 @@ class _Caches:
             self.of[attention] = cache.index_select(0, index)
 
     def places(self, rows: np.ndarray, slots: np.ndarray) -> Tensor:
-        """Of hypotheses' slots, in a flattened cache."""
+        """The indices of these hypotheses' slots in the flattened cache."""
         return to_device((rows * (self.fixed + self.room) + self.fixed + slots).ravel(), self.device)
 
     def _plan(self, ancestry: Ancestry) -> None:
@@ -125,7 +125,7 @@ class _Caches:
         self.step, self._newest = ancestry.step, self.places(np.arange(len(self.real))[:, None], ancestry.newest)
         seen = np.concatenate([np.repeat(self.real[:, None], ancestry.beam, 1), ancestry.visible], 2)
         behind = self.real.sum(1, keepdims=True) + ancestry.step - np.arange(self.fixed)
-        self.view = _TreeView(seen, np.concatenate([behind, ancestry.behind], 1), self.device)
+        self.view = _BeamView(seen, np.concatenate([behind, ancestry.behind], 1), self.device)
 
     def write(self, attention: Attention, stacked: Tensor, ancestry: Ancestry) -> Tensor:
         """Add the newest tokens, and return the slots in use."""
@@ -168,8 +168,8 @@ class IncrementalState:
         self._prefix = prefix or Prefix(np.zeros(len(rows), np.int64))
         self.continues = self._prefix.last_tokens
         self._first_position = self._prefix.lengths * (self.continues is not None)
-        self._own: dict[int | None, _Caches] = {}  # by the earlier sentences at their front; None for the prefix
-        self._read: dict[Hashable, _Reading] = {}  # by a memory's spans, or by the number of earlier sentences
+        self._own: dict[int | None, _KVCache] = {}  # by the earlier sentences at their front; None for the prefix
+        self._read: dict[Hashable, _FixedKeys] = {}  # by a memory's spans, or by the number of earlier sentences
 
     @property
     def step(self) -> int:
@@ -181,12 +181,12 @@ class IncrementalState:
         self.tokens, self.beam = to_device(tokens.ravel(), self.device), tokens.shape[1]
 
     def choose(self, rows: np.ndarray, hypotheses: np.ndarray) -> None:
-        """These are now the best that have ended in these of our rows."""
+        """Mark these hypotheses as the best finished ones of their rows, so that their slots are not reused."""
         if self._own.keys() - {None}:
             self.ancestry.choose(rows, hypotheses)
 
     def commit(self, finished: np.ndarray) -> None:
-        """Remember the chosen hypotheses of these of our rows, for later sentences to read."""
+        """Add the best hypotheses of the `finished` rows to the history, for later sentences to attend to."""
         projections: Projections = {}
         chosen = self.ancestry.chosen[finished]
         which, step = np.nonzero(chosen >= 0)
@@ -197,7 +197,7 @@ class IncrementalState:
             self.history.add(self.rows[finished], (chosen >= 0).sum(1), projections)
 
     def keep(self, remaining: np.ndarray) -> None:
-        """Go on with these of our rows only."""
+        """Drop all rows but the `remaining` ones, which are indices into `self.rows`."""
         for caches in self._own.values():
             caches.keep(remaining)
         for reading in self._read.values():
@@ -219,7 +219,7 @@ class IncrementalState:
         if history not in self._own:
             prefix = Spans.packed(self._prefix.lengths)[np.arange(len(self.rows))[:, None]]
             front = prefix if history is None else self.history.spans(self.rows, history)
-            self._own[history] = _Caches(front, self.device)
+            self._own[history] = _KVCache(front, self.device)
         caches = self._own[history]
         if attention not in caches.of:
             if history is None:
@@ -256,7 +256,7 @@ class IncrementalState:
             if not count:
                 return q[:0]
             if sentences not in self._read:
-                self._read[sentences] = _Reading(spans, self.device)
+                self._read[sentences] = _FixedKeys(spans, self.device)
             self._read[sentences].stacked.setdefault(attention, self.history.stacked(attention))
             return self._read[sentences].attend(attention, q)
 
@@ -269,7 +269,7 @@ class IncrementalState:
         def attend(attention: Attention, x: Tensor) -> Tensor:
             if key not in self._read:
                 own = Spans.packed(memory.spans.length[self.rows])
-                self._read[key] = _Reading(own[np.arange(len(self.rows))[:, None]], self.device)
+                self._read[key] = _FixedKeys(own[np.arange(len(self.rows))[:, None]], self.device)
             reading = self._read[key]
             if attention not in reading.stacked:
                 reading.stacked[attention] = attention.stacked(memory.select(self.rows).states)

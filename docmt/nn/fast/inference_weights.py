@@ -89,7 +89,7 @@ class InferenceWeights:
         return (_Blocked if suits_onednn(weight) and not emulated else _Plain)(weight, bias)
 
     def output(self, table: Tensor, bias: Tensor | None, multiple: int = 1) -> Matrix:
-        """The model's output layer, with logits that never win up to a `multiple`."""
+        """The output layer. Its rows are padded to a `multiple` with logits too low to be chosen."""
         with self._lock:
             if multiple not in self._matrices:
                 if spare := -len(table) % multiple:
@@ -113,12 +113,12 @@ _choosing = threading.Lock()
 
 
 def weights_state(model: nn.Module) -> object:
-    """Something that differs once a weight has changed."""
+    """A value that changes whenever a weight does."""
     return [(id(p), p.data_ptr(), p.dtype, p.is_inference() or p._version) for p in model.parameters()]
 
 
 def _packed_for(model: nn.Module, precision: str) -> InferenceWeights:
-    """The last one made for this model, unless a weight has changed since."""
+    """The cached weights of this model. They are made again if a weight has changed."""
     state = precision, weights_state(model)
     with _choosing:
         if model not in _kept or _kept[model][0] != state:

@@ -1,4 +1,4 @@
-"""Attention over packed tokens.
+"""Padded attention for packed tokens.
 
 Linear layers never see padding. Only here are tokens padded, into a few buckets of similar length.
 """
@@ -24,7 +24,7 @@ MASK_ALIGNMENT = 16
 
 
 class View:
-    """What a block of padded queries may see."""
+    """The attention mask of one padded batch of queries, and the relative positions of their keys."""
 
     causal = False
 
@@ -45,11 +45,11 @@ class View:
 
     @cached_property
     def shared(self) -> dict[object, Tensor]:
-        """What one layer has worked out for this block, and the others can use."""
+        """A cache of masks and biases that all layers share."""
         return {}
 
     def penalties(self, dtype: torch.dtype) -> Tensor:
-        """`visible` as scores to add, in the form that a GPU's kernel would otherwise make at each call."""
+        """`visible` as an additive mask. It is aligned in memory, or a GPU's kernel would copy it at each call."""
         if dtype not in self.shared:
             *shape, keys = (visible := self.visible).shape
             aligned = visible.new_full((*shape, keys + -keys % MASK_ALIGNMENT), HIDDEN, dtype=dtype)
@@ -71,6 +71,8 @@ def mix_block(mix: Mix, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
 
 @dataclass(frozen=True)
 class Bucket(View):
+    """Sequences of similar length, which are padded together."""
+
     query_length: np.ndarray
     key_length: np.ndarray
     causal: bool = field()

@@ -52,9 +52,9 @@ class _Cast(torch.autograd.Function):
 
 
 class MixedPrecisionWeights:
-    """Learns in its first pass which layers are multiplied together, and in what order.
+    """A cache of bf16 weights. Its first pass records which layers are multiplied together, and in what order.
 
-    Frozen weights are copied once, so build a new one when they change or thaw.
+    Frozen weights are copied once, so build a new one when they change or are unfrozen.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""What the processor at hand is good at."""
+"""The instruction sets of the CPU, by which the fast paths are chosen."""
 
 from contextlib import suppress
 from functools import cache
@@ -21,10 +21,10 @@ def prefers_onednn() -> bool:
 
 
 def adds_bytes_exactly() -> bool:
-    """Without VNNI, pairs of 8-bit products are summed in 16 bits, and can overflow."""
+    """Whether it has VNNI. Without VNNI, pairs of 8-bit products are summed in 16 bits, and can overflow."""
     return bool({"avx512_vnni", "avx_vnni"} & features())
 
 
 def kind(device: torch.device) -> str:
-    """Whose methods and sizes suit a device. Tests and benchmarks replace this, to run a GPU's on a CPU."""
+    """Which code paths to take, "cpu" or "cuda". Tests and benchmarks replace this to run a GPU's on a CPU."""
     return "cpu" if device.type == "cpu" else "cuda"

@@ -1,7 +1,7 @@
 """Teacher forcing of alternative translations, such as a contrastive suite's, with what they share computed once.
 
-A row's twin is an earlier row with the same sources and the same earlier translations, or else the row itself.
-Twins have one encoding, and the same states for as long as their tokens agree.
+`prefix_rows` names, for each row, an earlier row with the same sources and the same earlier translations, or else
+the row itself. The two share one encoding, and their decoder states are equal for as long as their tokens are.
 """
 
 from collections.abc import Callable
@@ -48,7 +48,7 @@ class _CopiedKeys:
 
 
 class _Distinct:
-    """The scope of the tokens that are no copy: the end of each row, from where it leaves its twin."""
+    """The scope of the tokens that must be computed: those of each row after its shared prefix."""
 
     def __init__(self, rows: Rows, prefix_rows: np.ndarray) -> None:
         distinct, place = np.unique(first_copies(rows, prefix_rows), return_inverse=True)
@@ -86,7 +86,7 @@ def decode_shared_prefixes(
     prefix_rows: np.ndarray,
     index: Tensor,
 ) -> Tensor:
-    """The states of the target's tokens at `index`. A document's rows all have twins, or none has."""
+    """The states of the target's tokens at `index`. Either all rows of a document share a prefix, or none does."""
     first = np.arange(len(prefix_rows))
     for row, prefix_row in enumerate(prefix_rows):
         first[row] = first[prefix_row]

@@ -9,7 +9,7 @@ from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.models.batches import token_counts
 from docmt.text.symbols import BOS, EOS, MASK2
-from docmt.training.focus import needy_windows, with_focus
+from docmt.training.augmentation import augment, sample_windows
 from docmt.training.need import context_need
 from docmt.training.settings import Schedule
 from tests.tiny_models import build, examples
@@ -19,7 +19,7 @@ CPU = torch.device("cpu")
 
 
 def focused(sources, targets, epoch=0, **schedule):
-    pairs = with_focus(examples(build("han"), sources, targets), Schedule(**schedule))
+    pairs = augment(examples(build("han"), sources, targets), Schedule(**schedule))
     return pairs.batch(np.arange(len(pairs.units)), epoch, CPU)
 
 
@@ -58,7 +58,7 @@ def test_need_is_found_at_the_tokens_that_agree_with_an_earlier_sentence(agreein
 def test_sampled_windows_end_in_those_sentences_and_make_up_their_share(agreeing):
     sources, targets, need = agreeing
     pairs = examples(build("han"), sources, targets)
-    windows = needy_windows(pairs, need, share=0.75)
+    windows = sample_windows(pairs, need, share=0.75)
     assert np.mean(windows[:, 1] % 3 == 0) > 0.95
     assert set(np.diff(windows)[:, 0]) == {2, 3} and np.all(windows[:, 0] // 3 == (windows[:, 1] - 1) // 3)
     assert token_counts(pairs.target, windows).sum() == pytest.approx(3 * pairs.sizes.sum(), abs=9)
@@ -67,9 +67,9 @@ def test_sampled_windows_end_in_those_sentences_and_make_up_their_share(agreeing
 @pytest.mark.parametrize("name", ["han", "concat"])
 def test_a_share_of_the_loss_goes_to_those_tokens(agreeing, name, monkeypatch):
     sources, targets, need = agreeing
-    monkeypatch.setattr("docmt.training.focus.context_need", lambda *_: need)
+    monkeypatch.setattr("docmt.training.augmentation.context_need", lambda *_: need)
     model = build(name)
-    batch = with_focus(examples(model, sources, targets), Schedule(context_weight=0.25)).batch(np.arange(2), 0, CPU)
+    batch = augment(examples(model, sources, targets), Schedule(context_weight=0.25)).batch(np.arange(2), 0, CPU)
     np.testing.assert_allclose(
         batch.weights.view(6, 3), 0.75 + 0.25 * np.pad(need[:12].reshape(6, 2), [(0, 0), (0, 1)])
     )
@@ -78,7 +78,7 @@ def test_a_share_of_the_loss_goes_to_those_tokens(agreeing, name, monkeypatch):
 
 def test_a_sentence_model_trains_as_it_would_without(agreeing):
     pairs = examples(build("transformer"), *agreeing[:2])
-    assert with_focus(pairs, Schedule(context_weight=0.5, context_sampling=0.5, word_dropout=0.1)) is pairs
+    assert augment(pairs, Schedule(context_weight=0.5, context_sampling=0.5, word_dropout=0.1)) is pairs
 
 
 def test_a_corpus_of_single_sentences_has_no_context_to_sample():

@@ -21,8 +21,11 @@ WeightedPair = tuple[np.ndarray, np.ndarray, np.ndarray]  # source, target, and 
 
 
 @dataclass(frozen=True)
-class Focused(TranslationExamples):
-    """Word dropout (Fernandes et al. 2021) and split sentences (Lupo et al. 2022) are drawn anew in each epoch."""
+class AugmentedExamples(TranslationExamples):
+    """Examples with word dropout (Fernandes et al. 2021), split sentences (Lupo et al. 2022) and weighted tokens.
+
+    The noise is drawn anew in each epoch.
+    """
 
     word_dropout: float = 0.0
     split: float = 0.0
@@ -50,11 +53,11 @@ class Focused(TranslationExamples):
         return replace(batch, weights=to_device((1 - self.weight + self.weight * need).astype(np.float32), device))
 
 
-def needy_windows(examples: TranslationExamples, need: np.ndarray, share: float) -> np.ndarray:
+def sample_windows(examples: TranslationExamples, need: np.ndarray, share: float) -> np.ndarray:
     """[W, 2] short runs that end in a sentence drawn by its need, and that make up `share` of an epoch."""
     target, rng = examples.target, np.random.default_rng(examples.seed)
     by_sentence = np.diff(np.append(0, need.cumsum(dtype=np.float64))[target.sentence_offsets])
-    # For each token, or long sentences would be drawn for their length.
+    # The need is taken per token, or long sentences would be drawn for their length alone.
     density = by_sentence / (np.diff(target.sentence_offsets) + 1)
     odds = share / (1 - share)
     last = rng.choice(len(target), int(odds * len(target)) + 1, p=density / density.sum())
@@ -64,8 +67,8 @@ def needy_windows(examples: TranslationExamples, need: np.ndarray, share: float)
     return windows[offsets_of(token_counts(target, windows))[:-1] < odds * examples.sizes.sum()]
 
 
-def with_focus(examples: TranslationExamples, schedule: Schedule) -> TranslationExamples:
-    """The examples as the schedule wants them. One that reads no context trains as it would without."""
+def augment(examples: TranslationExamples, schedule: Schedule) -> TranslationExamples:
+    """The examples with the schedule's noise, weights and sampling. A model that reads no context gets none."""
     model = examples.model
     if model.rows_stand_alone or type(model).source_row is not Model.source_row:
         return examples
@@ -75,9 +78,9 @@ def with_focus(examples: TranslationExamples, schedule: Schedule) -> Translation
         if not need.any():
             raise DocmtError("no training sentence follows another in its document, so there is no context to learn.")
         if schedule.context_sampling:
-            windows = needy_windows(examples, need, schedule.context_sampling)
+            windows = sample_windows(examples, need, schedule.context_sampling)
             examples = replace(examples, units=np.concatenate([examples.units, windows]))
     if not (schedule.word_dropout or schedule.split_sentences or schedule.context_weight):
         return examples
     settings = schedule.word_dropout, schedule.split_sentences, schedule.context_weight
-    return Focused(model, examples.source, examples.target, examples.units, examples.seed, *settings, need)
+    return AugmentedExamples(model, examples.source, examples.target, examples.units, examples.seed, *settings, need)

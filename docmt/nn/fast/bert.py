@@ -11,7 +11,7 @@ from torch.utils.checkpoint import checkpoint
 from docmt.nn.fast.layout import AttentionLayout, View
 from docmt.nn.rows import Spans, to_device
 
-# Pieces × width × layers whose activations may be kept in this many bytes. More are recomputed for the gradient.
+# A device with SMALL_MEMORY bytes keeps this many activations (tokens × width × layers). More are recomputed.
 KEPT_ACTIVATIONS, SMALL_MEMORY = 30_000_000, 12 * 10**9
 
 
