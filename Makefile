@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt
 
-.PHONY: demo setup test lint slurm-test wheel-test peers pins
+.PHONY: demo setup test test-lowest lint slurm-test wheel-test peers pins
 
 demo: $(INSTALLED)
 	@$(BIN)/docmt run $(ARGS)
@@ -13,6 +13,16 @@ setup: $(INSTALLED)
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The same tests on the lowest version of each dependency that pyproject.toml allows.
+# TORCH=2.13.0, for example, tests that version of torch instead.
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	grep -oE '"[a-z0-9-]+>=[0-9.]+' pyproject.toml | tr -d '"' | \
+		sed -e 's/>=/==/' $(if $(TORCH),-e 's/^torch==.*/torch==$(TORCH)/') > .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/lowest.txt torch
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/lowest.txt --editable ".[dev]"
+	$(MAKE) test BIN=.venv-lowest/bin INSTALLED=
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
