@@ -19,7 +19,8 @@ ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 1.0
 TIMEOUT_SECONDS = 60
 _DIGEST_LENGTHS = {"md5": 32, "sha1": 40, "sha256": 64, "sha512": 128}
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+_EMPTY_CHECKSUM = f"sha256:{hashlib.sha256().hexdigest()}"  # a cache may have it from a failed download
+_TRANSIENT_STATUSES = {202, 408, 429, 500, 502, 503, 504}
 
 
 def is_url(text: str) -> bool:
@@ -88,7 +89,8 @@ def fetch(download: Download, output: Path) -> None:
     record = output.with_name(f"{output.name}.checksum.json")
     with FileLock(output.with_name(f".{output.name}.lock")):
         seen = read_record(record, "checksum") if record.exists() and not download.checksum else {}
-        expected = download.checksum or (seen.get("checksum") if seen.get("url") == download.url else None)
+        is_pinned = seen.get("url") == download.url and seen.get("checksum") != _EMPTY_CHECKSUM
+        expected = download.checksum or (seen.get("checksum") if is_pinned else None)
         algorithm = expected.partition(":")[0] if expected else "sha256"
         if _matches(output, expected):
             return
@@ -133,17 +135,17 @@ def _transfer_with_retries(part: _Part, output: Path) -> None:
         try:
             if _transfer(part, output.name):
                 return
-            cause, passing = "the server did not send the rest of the file", True
+            cause, transient = "the server did not send the rest of the file", True
         except requests.HTTPError as error:
             assert error.response is not None
             cause = f"the server answered {error.response.status_code} {error.response.reason}"
-            passing = error.response.status_code in _PASSING_STATUSES
+            transient = error.response.status_code in _TRANSIENT_STATUSES
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-            cause, passing = f"the transfer failed ({error})", not isinstance(error, ValueError)
+            cause, transient = f"the transfer failed ({error})", not isinstance(error, ValueError)
         kept = part.resumable_bytes()
         failures = 1 if kept > furthest else failures + 1  # a poor line that gets further each time may go on
         furthest = max(furthest, kept)
-        if not passing or failures == ATTEMPTS:
+        if not transient or failures == ATTEMPTS:
             resume = f"The first {kept:,} bytes are kept, and the next try goes on from there. " if kept else ""
             raise DocmtError(f"{part.url}: {cause}. {resume}If you can get the file another way, put it at {output}")
         pause = FIRST_PAUSE_SECONDS * 2 ** (failures - 1)
@@ -174,7 +176,8 @@ def _transfer(part: _Part, name: str) -> bool:
                 return False
             total: int | None = int(span[1])
         else:  # the whole file: it is new or has changed, or the server knows no ranges
-            response.raise_for_status()
+            if response.status_code not in (200, 203):  # 202 and 204 are successes that hold no file
+                raise requests.HTTPError(response=response)
             part.restart(_validator(response.headers))
             length = response.headers.get("Content-Length", "")
             start, total = 0, int(length) if length.isdecimal() else None
@@ -190,4 +193,7 @@ def _transfer(part: _Part, name: str) -> bool:
                     )
                 file.write(block)
                 bar.update(len(block))
+            if not file.tell() and not total:
+                part.discard()
+                raise DocmtError(f"{part.url}: the server sent an empty file. Nothing was kept.")
             return total in (None, file.tell())

@@ -10,6 +10,7 @@ from docmt.corpus import download
 from docmt.corpus.download import Download
 from docmt.corpus.reader import read_corpus
 from docmt.corpus.spec import CorpusSpec
+from docmt.files import write_record
 
 BODY = gzip.compress(b"a\nb\n\nc\n", mtime=0)  # in a test's name, which every worker must collect alike
 CHECKSUM = f"md5:{hashlib.md5(BODY).hexdigest()}"
@@ -21,6 +22,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
         answer = self.server.script.pop(0) if self.server.script else BODY
+        if answer in (202, 204):
+            self.send_response(answer)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
         if isinstance(answer, int):
             self.send_error(answer)
             return
@@ -77,6 +83,23 @@ def test_a_failure_leaves_nothing(server, output, capsys, script, message):
     assert message in capsys.readouterr().err
     assert server.requests == len(script)
     assert [path for path in output.parent.iterdir() if path.suffix != ".lock"] == []
+
+
+@pytest.mark.parametrize(("script", "message"), [([202] * 4, "202 Accepted"), ([204], "204"), ([b""], "empty file")])
+def test_an_answer_without_a_file_is_not_kept_or_pinned(server, output, capsys, script, message):
+    server.script = list(script)
+    assert fetch(server, output) == 1
+    assert message in capsys.readouterr().err
+    assert [path for path in output.parent.iterdir() if path.suffix != ".lock"] == []
+    assert fetch(server, output) == 0
+
+
+def test_an_empty_file_that_a_cache_holds_is_fetched_again(server, tmp_path):
+    path = Download(server.url).path(tmp_path)
+    pinned = {"url": server.url, "checksum": f"sha256:{hashlib.sha256().hexdigest()}"}
+    write_record(path.with_name("train.gz.checksum.json"), "checksum", pinned)
+    path.touch()
+    assert next(read_corpus(CorpusSpec(source=server.url), tmp_path, tmp_path)).source == ["a", "b"]
 
 
 def test_the_first_download_sets_the_checksum(server, output, capsys):
