@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from docmt.corpus import cutting
+from docmt.corpus import ambiguity, cutting
 from docmt.corpus.cutting import EMPTY_SENTENCES_HINT
 from docmt.corpus.formats.base import InputFile, Passage, check_length
 from docmt.corpus.formats.detection import BLANKS_KEPT
@@ -15,18 +15,25 @@ from docmt.errors import DocmtError
 log = logging.getLogger(__name__)
 
 MAX_DOCUMENTS_OUT_OF_ORDER = 100_000
+_LINE_FORMATS = {"blank-line", "sentences", "eos"}  # in which line N may translate line N
 
 AlignedPassages = Sequence[Passage]  # one document, as each side has it
 
 
 @dataclass(frozen=True)
 class CorpusSide:
-    """A file or folder in a known format. `text` is given if the file is nothing but sentences."""
+    """A file or folder in a known format."""
 
     name: str
     format: str
     read: Callable[[], Iterator[Passage]]
-    text: InputFile | None = None
+    file: InputFile | None = None  # None for a folder
+    detected: bool = True  # the settings do not name the format
+
+    @property
+    def text(self) -> InputFile | None:
+        """The file, if it holds nothing but sentences and blank lines."""
+        return self.file if self.format in ("blank-line", "sentences") else None
 
 
 def align(sides: list[CorpusSide], index: InputFile | None, empty_sentences: bool) -> Iterator[AlignedPassages]:
@@ -69,6 +76,8 @@ def _follow(text: InputFile, leader: CorpusSide, empty_sentences: bool) -> Itera
     for passage in leader.read():
         rows += len(passage.lines)
         filled += sum(map(bool, passage.columns[0]))
+    if counts.filled == rows and leader.text and leader.detected:
+        ambiguity.check_breaks(leader.read(), text)
     if counts.filled == rows or (empty_sentences and counts.can_be(rows)):
         outline = ((None, len(passage.lines)) for passage in leader.read())
         return cutting.cut(text, outline, keep_blanks=counts.filled != rows)
@@ -98,14 +107,10 @@ def _parallel_lines(texts: list[InputFile], counts: list[cutting.LineCounts]) ->
 
 def _sentence_pairs(texts: list[InputFile]) -> Iterator[AlignedPassages]:
     counts = [cutting.count_lines(text) for text in texts]
-    lines = max(count.last_filled for count in counts)
     rows: Iterator[tuple[str, ...]]
     if len({count.filled for count in counts}) == 1 and len({count.last_filled for count in counts}) > 1:
-        if all(count.total == lines for count in counts):
-            raise DocmtError(
-                f"{texts[0].name} and {texts[1].name} differ in their blank lines, and it is ambiguous "
-                "whether those are missing sentences. Remove them, or the pairs that they belong to."
-            )
+        for other in texts[1:]:
+            ambiguity.check_blank_lines(texts[0], other)
         rows = zip(*(filter(None, text.lines()) for text in texts), strict=True)
     else:
         rows = _parallel_lines(texts, counts)
@@ -162,6 +167,10 @@ def _line(passage: Passage, row: int) -> int:
     return passage.lines[row] if row < len(passage.lines) else max(passage.lines, default=0) + 1
 
 
+def _span(passage: Passage) -> tuple[int, int]:
+    return _line(passage, 0), _line(passage, len(passage.lines))
+
+
 def _checked_rows(
     sides: list[CorpusSide], streams: list[Iterator[Passage]], empty_sentences: bool
 ) -> Iterator[AlignedPassages]:
@@ -170,7 +179,7 @@ def _checked_rows(
         for side, stream in zip(sides[1:], streams[1:], strict=True)
     ]
     loose = [side.format in BLANKS_KEPT for side in sides]
-    drift = _Drift() if len(sides) > 1 and sides[0].format == sides[1].format in ("blank-line", "eos") else None
+    unchecked = {place for place in range(1, len(sides)) if {sides[0].format, sides[place].format} <= _LINE_FORMATS}
     for source in streams[0]:
         row = [source, *(partner.take(source) for partner in partners)]
         if any(loose):
@@ -179,8 +188,9 @@ def _checked_rows(
             check_cues(row[0], target)
             if len(target.lines) != len(row[0].lines):
                 raise _parting(row[0], target, hint=bool(partner.side.text or sides[0].text))
-        if drift:
-            drift.watch(row[0], row[1])
+        for place in [place for place in unchecked if _span(row[place]) != _span(row[0])]:
+            unchecked.remove(place)
+            ambiguity.check_blank_lines(*(side.file for side in (sides[0], sides[place]) if side.file))
         yield row
     for partner in partners:
         if extra := partner.left_over():
@@ -210,26 +220,6 @@ def _parting(source: Passage, target: Passage, hint: bool) -> DocmtError:
     return DocmtError(message)
 
 
-class _Drift:
-    """Extra blank lines first on one side and then on the other could be two missing sentences."""
-
-    def __init__(self) -> None:
-        self.offset = 0
-        self.directions: set[bool] = set()
-
-    def watch(self, source: Passage, target: Passage) -> None:
-        offset = _line(source, 0) - _line(target, 0)
-        if offset != self.offset and len(self.directions) < 2:
-            self.directions.add(offset > self.offset)
-            if len(self.directions) == 2:
-                log.warning(
-                    "%s, line %d: this file and %s each have blank lines that the other lacks, which is "
-                    "ambiguous. They were read as document breaks. %s",
-                    *(source.file, _line(source, 0), target.file, EMPTY_SENTENCES_HINT),
-                )
-        self.offset = offset
-
-
 def _select(passage: Passage, keep: list[bool]) -> Passage:
     rows = [row for row, wanted in enumerate(keep) if wanted]
     columns = [[column[row] for row in rows] for column in passage.columns]
@@ -251,11 +241,7 @@ def _settle_blanks(row: list[Passage], loose: list[bool], empty_sentences: bool)
         blank = next(passage for passage, mask in zip(row, masks, strict=True) if not mask[uneven[0]])
         place = f"{blank.file}, line {blank.lines[uneven[0]]}: blank on this side only"
         if len(set(map(sum, masks))) == 1:
-            doubt = f"{place}, and the other side has one elsewhere, which is ambiguous. {EMPTY_SENTENCES_HINT}"
-            if any(sum(filled for filled, _ in groupby(mask)) > 1 for mask in masks):
-                raise DocmtError(f"{doubt} Otherwise remove them.")
-            log.warning("%s They are only before and after the text, so they were skipped.", doubt)
-            return list(map(_select, row, masks))
+            raise DocmtError(f"{place}, {ambiguity.BLANK_ELSEWHERE}")
         log.warning("%s; read as a missing sentence.", place)
     keep = list(map(any, zip(*masks, strict=True)))
     return [_select(passage, keep) for passage in row]

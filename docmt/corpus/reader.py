@@ -13,9 +13,11 @@ from docmt.corpus.documents import Document
 from docmt.corpus.download import Download, fetch, is_url
 from docmt.corpus.formats.base import FileRole, InputFile, Passage
 from docmt.corpus.formats.detection import BILINGUAL, READERS, detect_format
+from docmt.corpus.formats.languages import OtherLanguagesError
 from docmt.corpus.lines import clean_sentence
 from docmt.corpus.spec import MEMORY_FORMATS, TABLE_FORMATS, Columns, CorpusSpec, entries
 from docmt.errors import DocmtError
+from docmt.text.languages import without_tag
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +47,8 @@ class CorpusReader:
         if spec.source is None:
             raise DocmtError("A generated corpus has no files until `docmt testbed` has written them.")
         self.spec, self.data_root, self.cache = spec, data_root, cache
-        self.source_language, self.target_language = source_language, target_language
+        self.source_language = source_language and without_tag(source_language)
+        self.target_language = target_language and without_tag(target_language)
         self.formats: list[str] = []
 
     def documents(self) -> Iterator[Document]:
@@ -109,7 +112,7 @@ class CorpusReader:
         found = []
         for place, member in entries(paths):
             for path in self.spec.resolve(place, self.data_root, self.cache):
-                if is_url(place) and (place in self.spec.checksums or not path.exists()):
+                if is_url(place) and (place in self.spec.checksums or not (path.exists() and path.stat().st_size)):
                     fetch(Download(place, self.spec.checksums.get(place)), path)
                 found += locate(path, member, scratch)
         return found
@@ -139,8 +142,20 @@ class CorpusReader:
             raise DocmtError(f"{text.name}: columns are named, but this is {name}, not a table with such columns.")
         if is_target and name not in BILINGUAL:
             text = replace(text, language=self.target_language)
-        is_bare = name in ("blank-line", "sentences")
-        return CorpusSide(text.name, name, partial(READERS[name], text), text if is_bare else None)
+        return CorpusSide(text.name, name, partial(_read, name, text), text, detected=not chosen)
+
+
+def _read(name: str, text: InputFile) -> Iterator[Passage]:
+    """A file that has nothing in the wanted variety of the target language is read in the closest one."""
+    found = False
+    try:
+        for passage in READERS[name](text):
+            found = True
+            yield passage
+    except OtherLanguagesError:
+        if found:
+            raise
+        yield from READERS[name](replace(text, any_variety=True))
 
 
 def _files(item: File | Folder) -> list[File]:

@@ -99,6 +99,47 @@ def test_two_variants_of_a_language_must_be_told_apart(read):
     assert read("m.tmx", None, ("en", "pt"), columns={"target": "pt-PT"}) == [("1", ["en"], ["pt-PT"])]
 
 
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('<x id="1" ctype="lb"/>', "today open"),
+        ('<x id="1" equiv-text="&#10;"/>', "today open"),
+        ("<ph>&lt;br/></ph>", "today open"),
+        (r'<ph type="x-rtf">\line</ph>', "today open"),
+        ('<ph id="1" type="fmt" subType="xlf:lb"/>', "today open"),
+        ('<ph id="1" dataRef="d1"/>', "today open"),
+        ('<cp hex="000B"/>', "today open"),
+        ('<bpt i="1">&lt;b></bpt>', "todayopen"),
+        ('<x id="br"/>', "todayopen"),
+    ],
+)
+def test_a_code_for_a_line_break_is_a_space(read, code, expected):
+    data = '<originalData><data id="d1">&lt;br></data></originalData>'
+    unit = f"<unit>{data}<segment><source>today{code}open</source><target>heute</target></segment></unit>"
+    assert read("m.xlf", f'<xliff><file id="a">{unit}</file></xliff>') == [("a", [expected], ["heute"])]
+
+
+def test_a_singular_is_paired_with_the_form_for_one(read):
+    catalogue = 'msgid ""\nmsgstr "Plural-Forms: nplurals=3; plural={};"\n\nmsgid "One file"\nmsgid_plural "Files"\n'
+    catalogue += 'msgstr[0] "none"\nmsgstr[1] "one"\nmsgstr[2] "many"\n'
+    assert read("m.po", catalogue.format("n==0 ? 0 : n==1 ? 1 : 2")) == [("1", ["One file"], ["one"])]
+    with pytest.raises(DocmtError, match=r"line 4: .*Plural-Forms is not valid"):
+        read("m.po", catalogue.format("EXPRESSION"))
+
+
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "In <ruby>Kyoto<rt>kyoh-toh</rt></ruby> now",
+        "In <ruby>Kyo<rt.small>kyoh</rt>to<rt>toh</ruby> now",
+        "In <ruby>Kyoto<rp>(</rp><rt>kyoh-toh</rt><rp>)</rp></ruby> now",
+        r"In\NKyoto<br/>now",
+    ],
+)
+def test_a_cue_has_no_readings_and_no_glued_lines(read, cue):
+    assert read("f.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n{cue}\n", ("en",)) == [("1", ["In Kyoto now"])]
+
+
 def test_subtitles_pair_cue_by_cue(read, tmp_path):
     (tmp_path / "de").write_text(VTT, encoding="utf-16", newline="\r\n")
     assert read("en", SRT, target="de") == [("1", ["It is late.", "1 < 2"], ["Es ist spät.", "1 < 2"])]

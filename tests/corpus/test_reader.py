@@ -1,4 +1,5 @@
 import json
+import random
 import tarfile
 from pathlib import Path
 
@@ -41,7 +42,9 @@ def talks(*names):
 @pytest.mark.parametrize(
     ("source", "target", "settings", "expected"),
     [
-        ("a|b||c", "A|B|C", {}, ["a:A b:B", "c:C"]),
+        ("a|b||c", "A|B|C", {"format": "blank-line"}, ["a:A b:B", "c:C"]),
+        ("|a|b|", "A|B|", {}, ["a:A b:B"]),
+        ("|b|c|", "A|B||", {"empty_sentences": True}, [":A b:B c:"]),
         ("<d>|a||b|<d>|c", "A|B|C", {}, ["a:A b:B", "c:C"]),
         ("<d>|a||b", "A|X|B", {}, ["a:A :X b:B"]),
         ("<d>|a|b|<d>|c", "A|B||C", {}, ["a:A b:B", "c:C"]),
@@ -64,6 +67,13 @@ def test_alignment(source, target, settings, expected):
 @pytest.mark.parametrize(
     ("source", "target", "settings", "message"),
     [
+        ("|b|c|", "A|B||", {}, "^s, line 1: blank on this side only"),
+        ("|b|c|", "A|B||", {"format": "sentences"}, "^s, line 1: blank on this side only"),
+        ("|b|c|", "A|B||", {"index": "x|x"}, "^s, line 1: blank on this side only"),
+        ("|b _eos c|d|", "A _eos B|C||", {"format": "eos"}, "^s, line 1: blank on this side only"),
+        ("<d>||b|c|", "<d>|A|B||", {}, "^s, line 2: blank on this side only"),
+        ("a|||c|d||e", "A||B|C|||E", {}, "^s, line 3: blank on this side only"),
+        ("a|b||d|e", "A|C|D|E", {}, "^s, line 3: blank, but t has no blank lines.*format: blank-line"),
         ("a|b|c", "A|B", {}, "^t, line 3: .* s, line 3"),
         ("a|b||c", "A||B|C", {}, "^t, line 2: .* s, line 2.*empty_sentences"),
         ("a||b", "A||B||C", {}, "^t, line 5: s lacks"),
@@ -89,8 +99,16 @@ def test_files_that_do_not_align(source, target, settings, message):
 def test_warnings(caplog):
     assert pairs("a|b", "A|B") == ["a:A b:B"]
     assert "no document breaks" in caplog.text
-    pairs("a|||c|d||e", "A||B|C|||E")
-    assert "ambiguous" in caplog.text
+
+
+def test_one_side_lends_its_breaks_only_to_sentences_of_like_lengths():
+    source = ["x" * length for length in random.Random(1).choices(range(5, 150), k=61)]
+    target = [sentence.upper() + "." for sentence in source]
+    broken = "|".join([*source[:30], "", *source[31:]])
+    assert len(pairs(broken, "|".join(target[:30] + target[31:]))) == 2
+    for lost in (2, 58):  # the source lacks sentence 30, and the target another
+        with pytest.raises(DocmtError, match=r"^s, line 31: .*ambiguous"):
+            pairs(broken, "|".join(target[:lost] + target[lost + 1 :]))
 
 
 def test_document_limit(monkeypatch):
@@ -109,7 +127,10 @@ def test_globs_pair_files_in_natural_order():
 
 def test_several_targets_are_references():
     write({"s": "a||b", "ref0": "A|B", "ref1": "X||Y"})
-    assert [d.references for d in documents(source="s", target="ref?")] == [[["A"], ["X"]], [["B"], ["Y"]]]
+    assert [d.references for d in documents(source="s", target="ref?", format="blank-line")] == [
+        [["A"], ["X"]],
+        [["B"], ["Y"]],
+    ]
 
 
 def test_tsv_pairs_without_documents():
@@ -186,7 +207,7 @@ def test_wrong_settings(settings, message):
 
 
 def test_convert_prints_what_it_can_read_again(capsys):
-    write({"s": "ä|b||c", "t": "A|B|C"})
+    write({"s": "ä|b||c", "t": "A|B||C"})
     assert main(["convert", "s", "t"]) == 0
     printed = capsys.readouterr().out
     assert printed.splitlines()[0] == '{"id": "1", "source": ["ä", "b"], "references": [["A", "B"]]}'

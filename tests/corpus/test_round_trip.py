@@ -14,11 +14,12 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from docmt.corpus.reader import read_corpus
 from docmt.corpus.spec import CorpusSpec
+from docmt.errors import DocmtError
 
 WORDS = [
     "a",
@@ -203,7 +204,11 @@ def read_back(files, draw, **more):
         prefix = store(Path(scratch), contents, draw(st.sampled_from(["disk", "zip", "tar"])))
         keys = {name.partition("/")[0] for name in files}
         spec = CorpusSpec(**{key: prefix + key for key in keys}, **more)
-        return list(read_corpus(spec, Path(scratch), Path(scratch)))
+        try:
+            return list(read_corpus(spec, Path(scratch), Path(scratch)))
+        except DocmtError as error:  # stray blank lines can make two files equally long, as missing sentences would
+            assume("blank on this side only" not in str(error))
+            raise
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -212,7 +217,8 @@ def read_back(files, draw, **more):
 def test_documents_come_back(name, corpus, data):
     source, target = ([[pair[side] for pair in document] for document in corpus] for side in (0, 1))
     unmarked = name == "eos" and sum(len(document) > 1 for document in corpus) < 2  # too little gives it away
-    found = read_back(WRITERS[name](source, target), data.draw, format="eos" if unmarked else None)
+    named = "eos" if unmarked else "blank-line" if name == "breaks on one side" else None
+    found = read_back(WRITERS[name](source, target), data.draw, format=named)
     assert [document.source for document in found] == source
     assert [document.references for document in found] == [[document] for document in target]
 

@@ -33,6 +33,7 @@ class InputFile:
     columns: Columns = field(default_factory=Columns)
     role: FileRole = "both"
     ungrouped: bool = False  # each sentence of a table is a document of its own
+    any_variety: bool = False  # the file lacks the wanted variety of the target language, so another will do
     unit: str = "line"  # what the numbers in messages count
 
     @property

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from docmt.corpus.formats.base import InputFile
-from docmt.corpus.formats.languages import language_code, same_language
+from docmt.corpus.formats.languages import SCRIPT_WORDS, closest_labels, language_code, same_language, variety_code
 
 _ROLES = {
     **dict.fromkeys(("source", "src", "original"), "source"),
@@ -14,7 +14,7 @@ _ROLES = {
     **dict.fromkeys(("translation", "translations", "translated"), "translation"),
     **dict.fromkeys(("hypothesis", "hyp", "mt", "output", "prediction"), "output"),
 }
-_FILLERS = {"text", "sentence", "sentences", "sent", "segment", "simplified", "traditional"}
+_FILLERS = {"text", "sentence", "sentences", "sent", "segment"}
 _LABELS = {
     "document": re.compile("doc(ument)?(id|no|name|number)?"),
     "group": re.compile("(conversation|conv|dialog|dialogue|chat|talk|article|episode)id|conversation|file(name|id)?"),
@@ -29,7 +29,7 @@ _HINT = "Name the columns in `columns` (--columns source=NAME target=NAME)"
 
 class _Meaning(NamedTuple):
     role: str | None = None
-    language: str | None = None
+    language: str | None = None  # with its script or region, if the name has one
     numbered: bool = False
 
 
@@ -52,7 +52,7 @@ def _meaning(name: str) -> _Meaning:
         return _Meaning()
     if label := next((label for label, pattern in _LABELS.items() if pattern.fullmatch(_squashed(name))), None):
         return _Meaning(label)
-    if name.lower().startswith(("translation.", "translations.")) and (code := language_code(name.partition(".")[2])):
+    if name.lower().startswith(("translation.", "translations.")) and (code := variety_code(name.partition(".")[2])):
         return _Meaning(None, code)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
     words = re.findall(r"[^\W\d_]+", spaced)
@@ -60,8 +60,10 @@ def _meaning(name: str) -> _Meaning:
         return _Meaning()
     roles = [_ROLES[word] for word in words if word in _ROLES]
     rest = [word for word in words if word not in _ROLES and word not in _FILLERS]
-    # After a language's name, brackets hold its region.
-    code = language_code(rest[0] if rest and "(" in name else "-".join(rest))
+    scripts = [word for word in rest if word in SCRIPT_WORDS and len(rest) > 1]  # alone, Latin is a language
+    rest = [word for word in rest if word not in scripts]
+    language, qualifiers = (rest[:1], rest[1:]) if "(" in name else (rest, [])
+    code = variety_code(f"{'-'.join(language)} ({' '.join(scripts or qualifiers)})")
     is_phrase = len(rest) > 1 and not re.search("[-_(]", name)  # "It is" is not the Italian of Iceland
     if len(roles) > 1 or is_phrase or (rest and not code):
         return _Meaning()
@@ -76,6 +78,11 @@ def _wanted(text: InputFile, code: str | None) -> bool:
     return same_language(code, text.language) or same_language(code, text.target_language)
 
 
+def _is_common(code: str) -> bool:
+    """Whether the language has a two-letter code. Many ordinary words are some three-letter one."""
+    return len(language_code(code) or "") == 2
+
+
 def known_columns(text: InputFile, names: Sequence[str]) -> int:
     """How many different things these cells name, if they are a header."""
     given = {name.casefold() for name in text.columns.given() if isinstance(name, str)}
@@ -84,7 +91,7 @@ def known_columns(text: InputFile, names: Sequence[str]) -> int:
         role, code, _ = _meaning(name)
         if name.casefold() in given or (name.lower() in _COUNTERS and _wanted(text, name)):
             found.add(name.casefold())
-        elif code and (_wanted(text, code) or (len(code) == 2 and not (len(name) <= 3 and name.istitle()))):
+        elif code and (_wanted(text, code) or (_is_common(code) and not (len(name) <= 3 and name.istitle()))):
             found.add(code)  # many a short word, such as "It" or "Es", is some language's code
         elif role and not code:
             found.add(role)
@@ -129,15 +136,11 @@ class _Chooser:
         ]
 
     def in_language(self, language: str | None) -> list[int]:
-        places = [
-            place
-            for place, meaning in enumerate(self.meanings)
-            if same_language(meaning.language, language) and meaning.role != "output"
-        ]
-        if not places and language in _COUNTERS and not self.with_role("source"):
-            return [place for place, name in enumerate(self.names) if name.lower() == language]
-        exact = [place for place in places if _squashed(self.names[place]).endswith(_squashed(language or ""))]
-        return exact if exact and language != language_code(language) else places
+        labels = [None if meaning.role == "output" else meaning.language for meaning in self.meanings]
+        places = closest_labels(labels, language)
+        if not places and (code := language_code(language)) in _COUNTERS and not self.with_role("source"):
+            return [place for place, name in enumerate(self.names) if name.lower() == code]
+        return places
 
     def source(self) -> list[int]:
         language = self.text.language
@@ -179,7 +182,7 @@ class _Chooser:
         return [
             place
             for place, (role, code, _) in enumerate(self.meanings)
-            if not role and code and len(code) == 2 and not same_language(code, self.text.target_language)
+            if not role and code and _is_common(code) and not same_language(code, self.text.target_language)
         ]
 
     def document(self) -> int | None:

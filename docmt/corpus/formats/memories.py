@@ -1,21 +1,37 @@
 """What translators' tools exchange: TMX, XLIFF and gettext catalogues."""
 
+import gettext
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from docmt.corpus.formats.base import InputFile, Passage
 from docmt.corpus.formats.columns import is_document_label
-from docmt.corpus.formats.languages import direction, language_code, other_languages, same_language
+from docmt.corpus.formats.languages import (
+    closest_labels,
+    direction,
+    fits_target,
+    language_code,
+    other_languages,
+    same_language,
+)
 from docmt.corpus.formats.pairs import Pair, gather, report
 from docmt.corpus.lines import clean_sentence
-from docmt.errors import DocmtError
 
 PO_BATCH_LINES = 2000
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_CODES = {"bpt", "ept", "it", "ph", "ut"}  # these hold the original file's markup, not text
+_CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp"}  # markup of the original file, not text
+_CODE_ATTRIBUTES = {"ctype", "type", "subType", "equiv", "equiv-text", "hex"}
+_BREAK = re.compile(
+    r"^(x-|xlf:)?(html-)?(lb|pb|cb|br|tab|line-?break|000[9ABCD])$|</?(w:)?(br|hr|p|li|td|div|tab)\b|\\(n|t|line|par|tab)\b|^\s+$",
+    re.IGNORECASE,
+)
 _SPACES = re.compile(r"[ \t\r\n]+")
+
+
+_plural_rule = lru_cache(gettext.c2py)  # it accepts only arithmetic on n
 
 
 class _Entry(NamedTuple):
@@ -35,7 +51,7 @@ def _translated(text: InputFile, entries: Iterable[_Entry]) -> Iterator[Pair]:
         way = direction(text, *languages)
         if not way:
             counts["entries in other languages were left out"] += 1
-            foreign = foreign or text.error(pair.line, other_languages(text, " to ".join(filter(None, languages))))
+            foreign = foreign or other_languages(text, " to ".join(filter(None, languages)), pair.line)
         elif not all(pair.sentences):
             counts["untranslated entries were left out"] += 1
         elif fuzzy:
@@ -79,9 +95,20 @@ def _elements(text: InputFile, *names: str) -> Iterator[Any]:
         raise text.error(error.lineno or 1, f"not well-formed XML ({error.msg}).") from None
 
 
+def _is_break(code: Any) -> bool:
+    """Whether an inline code stands for a line break or a tab, by its attributes or by the markup that it holds."""
+    clues = [code.text or "", *(value for name, value in code.attrib.items() if name in _CODE_ATTRIBUTES)]
+    if reference := code.get("dataRef"):  # XLIFF 2 keeps the markup with the unit
+        data = (one for unit in code.iterancestors("{*}unit") for one in unit.iter("{*}data"))
+        clues += ["".join(one.itertext()) for one in data if one.get("id") == reference]
+    return any(map(_BREAK.search, clues))
+
+
 def _words(element: Any) -> str:
-    inner = (("" if _name(child) in _CODES else _words(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    parts = [element.text or ""]
+    for child in element:
+        parts += [" " * _is_break(child) if _name(child) in _CODES else _words(child), child.tail or ""]
+    return "".join(parts)
 
 
 def _sentence(element: Any) -> str:
@@ -90,8 +117,10 @@ def _sentence(element: Any) -> str:
 
 def _variant(text: InputFile, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
     """The one of a unit's languages that is meant."""
-    exact = [label for label in labels if label.lower() == str(given or wanted).lower().replace("_", "-")]
-    found = exact or [label for label in labels if not given and (not wanted or same_language(label, wanted))]
+    if given:
+        found = [label for label in labels if label.lower().replace("_", "-") == str(given).lower().replace("_", "-")]
+    else:
+        found = [labels[place] for place in closest_labels(labels, wanted)] if wanted else labels
     if len(found) > 1:
         raise text.error(
             line,
@@ -120,7 +149,7 @@ def _tmx_entries(text: InputFile) -> Iterator[_Entry]:
             if is_for_target and not wanted and others
             else _variant(text, line, others, wanted, columns.source)
         )
-        rest = [label for label in versions if label != source]
+        rest = [label for label in versions if label != source and (columns.target or fits_target(text, label))]
         if text.language and not (text.target_language or columns.target):
             labels = [source]
         else:
@@ -130,7 +159,7 @@ def _tmx_entries(text: InputFile) -> Iterator[_Entry]:
         document = _tmx_document(unit, columns.document)
         yield _Entry(Pair(line, sentences, document, 0 if document else number))
     if seen and not paired:
-        raise DocmtError(f"{text.name}: {other_languages(text, ', '.join(sorted(seen)))}")
+        raise other_languages(text, ", ".join(sorted(seen)), 1)
 
 
 def _tmx_document(unit: Any, given: str | int | None) -> str | None:
@@ -201,6 +230,15 @@ def _po_batches(text: InputFile) -> Iterator[tuple[int, list[str]]]:
     yield before, batch
 
 
+def _singular_form(text: InputFile, header: dict[str, str], line: int) -> int:
+    """The number of the plural form for one thing. In Arabic it is 1, because form 0 is for none."""
+    rule = re.search(r"\bplural\s*=([^;]*)", header.get("Plural-Forms", ""))
+    try:
+        return _plural_rule(rule[1])(1) if rule else 0
+    except (ValueError, ZeroDivisionError):
+        raise text.error(line, "this entry has plural forms, but the header's Plural-Forms is not valid.") from None
+
+
 def _po_entries(text: InputFile) -> Iterator[_Entry]:
     import polib
 
@@ -219,11 +257,14 @@ def _po_entries(text: InputFile) -> Iterator[_Entry]:
         languages = header.get("X-Source-Language") or (None if is_forwards else "en"), target
         for entry in catalogue:
             if not entry.obsolete and entry.msgid:
+                line, translation = before + (entry.linenum or 1), entry.msgstr
+                if any(entry.msgstr_plural.values()):
+                    translation = entry.msgstr_plural.get(_singular_form(text, header, line), "")
                 document = entry.occurrences[0][0] if entry.occurrences else document
-                sentences = list(map(clean_sentence, (entry.msgid, entry.msgstr or entry.msgstr_plural.get(0, ""))))
-                yield _Entry(Pair(before + (entry.linenum or 1), sentences, document), languages, entry.fuzzy)
+                sentences = list(map(clean_sentence, (entry.msgid, translation)))
+                yield _Entry(Pair(line, sentences, document), languages, entry.fuzzy)
 
 
 def read_po(text: InputFile) -> Iterator[Passage]:
-    """A document is a run of entries from one file. Of an entry with plurals, the first form is read."""
+    """A document is a run of entries from one file. Of an entry with plurals, the form for one thing is read."""
     return _passages(text, _po_entries(text))

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from docmt.corpus.formats.base import InputFile, Passage, unescape
 
 _STYLING = re.compile(r"</?(?:[ibuscv]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
+_READING = re.compile(r"<r[tp](?:[\s.][^<>]*)?>.*?(?:</r[tp]>|(?=</ruby>)|\Z)", re.IGNORECASE | re.DOTALL)  # of ruby
+_LINE_BREAK = re.compile(r"\\N|(?i:<br\s*/?>)")
 _TIMING = re.compile(r"[\d:.,]+\s*-+ ?>\s*\d+:\d")
 
 TimedText = tuple[float, float, str]
@@ -35,6 +37,12 @@ def _webvtt_cues(text: InputFile, content: str) -> list[TimedText]:
         raise text.error(1, f"not WebVTT ({error}).") from None
 
 
+def _spoken(cue: str) -> str:
+    """A cue's words on one line, without styling and without the readings that stand above them."""
+    words = _STYLING.sub("", _READING.sub("", _LINE_BREAK.sub(" ", cue)))
+    return unescape(re.sub(r"[ \n]+", " ", words))
+
+
 def read_subtitles(text: InputFile) -> Iterator[Passage]:
     lines = list(text.lines())
     content = "\n".join(lines) + "\n"
@@ -45,5 +53,5 @@ def read_subtitles(text: InputFile) -> Iterator[Passage]:
         pattern = r"(\d+:)?\d+:\d+[.,]\d+ --> (\d+:)?\d+:\d+[.,]\d+"
         line = next((number for number in starts if not re.match(pattern, lines[number - 1])), 1)
         raise text.error(line, f"{len(starts)} lines give times, but {len(cues)} cues can be read. Mend the times.")
-    sentences = [unescape(re.sub(r"[ \n]+", " ", _STYLING.sub("", words))) for _, _, words in cues]
+    sentences = [_spoken(content) for _, _, content in cues]
     yield Passage(text.name, None, [sentences], starts, [(start, end) for start, end, _ in cues])

@@ -50,7 +50,7 @@ class TableReader:
             found = True
             yield passage
         if self.first_languages and not found:
-            raise self.text.error(1, other_languages(self.text, " to ".join(self.first_languages)))
+            raise other_languages(self.text, " to ".join(self.first_languages), 1)
         report(self.text, self.counts)
 
     def _watch_ids(self, pairs: Iterable[Pair]) -> Iterator[Pair]:

@@ -6,7 +6,14 @@ from itertools import dropwhile
 from xml.parsers import expat
 
 from docmt.corpus.formats.base import InputFile, Passage
-from docmt.corpus.formats.languages import fits, language_code, other_languages, same_language
+from docmt.corpus.formats.languages import (
+    closest_labels,
+    fits,
+    language_code,
+    other_languages,
+    same_language,
+    variety_code,
+)
 from docmt.corpus.lines import clean_sentence
 
 
@@ -76,16 +83,20 @@ class _Handler:
         source, wanted = sources[0], self.text.target_language
         found = f"{source.language} to {', '.join(dict.fromkeys(one.language for one in references)) or 'none'}"
         backwards = [version for version in references if fits(version.language, self.text.language)]
+        if same_language(self.text.language, language_code(wanted)):  # between two varieties of one language
+            labels = [version.language for version in (source, *references)]
+            nearest = closest_labels(labels, self.text.language)
+            backwards = [] if 0 in nearest else [references[place - 1] for place in nearest]
         if self.text.role == "output" and (outputs := self._outputs()):
             references = outputs
         elif backwards and (source.is_in(wanted) or not fits(source.language, self.text.language)):
             source, references = backwards[0], sources
         elif self.text.role in ("reference", "output") and not references:
             references = sources
-        elif wanted and len({language_code(version.language) for version in references}) > 1:
-            references = [version for version in references if version.is_in(wanted)]
+        elif wanted and len({variety_code(version.language) for version in references}) > 1:
+            references = [references[place] for place in closest_labels([one.language for one in references], wanted)]
             if not references:
-                raise self.text.error(self.line, other_languages(self.text, found))
+                raise other_languages(self.text, found, self.line)
         elif len({language_code(version.language) for version in references}) > 1:
             if not self.text.language:
                 raise self.text.error(self.line, "references in several languages; name the target's.")
@@ -94,7 +105,7 @@ class _Handler:
             references = []
         source_fits = source in references or fits(source.language, self.text.language)
         if not source_fits or not all(fits(version.language, wanted) for version in references):
-            raise self.text.error(source.lines[0] if source.lines else self.line, other_languages(self.text, found))
+            raise other_languages(self.text, found, source.lines[0] if source.lines else self.line)
         for reference in references:
             if len(reference.lines) != len(source.lines):
                 raise self.text.error(
