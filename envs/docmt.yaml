@@ -5,40 +5,42 @@ channels:
 dependencies:
   - python=3.12
   - pytorch=2.13
-  - filelock
-  - huggingface_hub
+  - filelock>=3.16
+  - huggingface_hub>=1.3
   - jieba=0.42.1
-  - jinja2
-  - langcodes
-  - language-data
-  - lxml
-  - markdown-it-py
-  - matplotlib-base
-  - mdit-py-plugins
-  - numpy
-  - pandas
-  - polib
-  - protobuf
-  - pyarrow
+  - jinja2>=3.1.6
+  - langcodes>=3.5
+  - language-data>=1.3
+  - lxml>=5.3
+  - markdown-it-py>=4.0
+  - matplotlib-base>=3.10
+  - mdit-py-plugins>=0.5
+  - numpy>=2.4.5
+  - pandas>=2.3.3
+  - polib>=1.2
+  - protobuf>=5.29.5
+  - pyarrow>=19.0.1
   - pydantic>=2.12
-  - python-calamine
-  - pyyaml
-  - regex
-  - requests
+  - python-calamine>=0.5.3
+  - pyyaml>=6.0.3
+  - regex>=2025.10.22
+  - requests>=2.32.4
   - sacrebleu=2.6
-  - safetensors
-  - scipy
-  - sentencepiece
-  - snowballstemmer
-  - srt
-  - tensorboardx
-  - tokenizers
-  - tqdm
-  - transformers>=5
+  - safetensors>=0.6.2
+  - scipy>=1.16
+  - sentencepiece>=0.2.1
+  - snowballstemmer>=3.0.1
+  - srt>=3.5.3
+  - tensorboardx>=2.6.4
+  - tokenizers>=0.22.1
+  - tqdm>=4.67.1
+  - transformers>=5.3
   - pip
   - pip:
-      - icu4py
+      - icu4py>=1.0
       - opencc==1.4.2
       - sacremoses==0.2.0
       - subword-nmt==0.3.8
-      - webvtt-py
+      - text2num>=3.1
+      - webvtt-py>=0.5.1
+      - wordfreq>=3.1.1

@@ -80,7 +80,7 @@ schedules:
 
 # The default target: Table 1. `tables` adds the ablations.
 systems: [nobert, bert-doc-switches, bert-doc-switches-deep, bert-doc-switches-deep-mlm]
-decoding: {beam: 4, length_penalty: 1.0}
+decoding: {beam: 4, length_penalty: 1.0, overlap: 0}  # as in the papers, context stops where a long document is cut
 
 tables:
   include: [bert_table1, bert_table2, bert_table3]

@@ -25,5 +25,5 @@ schedules:
 systems: [nobert, bert, bert-doc, bert-doc-mask, bert-doc-mask-seg, bert-doc-switches]
 tables: {include: [bert_table2]}
 
-decoding: {length_penalty: 1.0}
+decoding: {length_penalty: 1.0, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 50

@@ -36,7 +36,7 @@ systems:
   # The baseline also gets the pre-training's 9.2 million target tokens.
   long: {model: transformer, schedule: {updates: 17960}, seeds: [1]}
 
-decoding: {length_penalty: 1.0, batch_sentences: 256}
+decoding: {length_penalty: 1.0, batch_sentences: 256, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 100
 tables:
   pairs: [[long, pgc4nmt+pgc]]

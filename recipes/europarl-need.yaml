@@ -30,6 +30,6 @@ systems:
   dropped: {model: concat, schedule: {word_dropout: 0.2}, baseline: concat}
   split: {model: concat, schedule: {split_sentences: 0.5}, baseline: concat}
 
-decoding: {beam: 2}
+decoding: {beam: 2, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 300
 generated_items: 0

@@ -50,7 +50,7 @@ systems:
   concat: *once
   gtransformer: *once
 
-decoding: {length_penalty: 1.0, batch_sentences: 256}
+decoding: {length_penalty: 1.0, batch_sentences: 256, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 100
 tables:
   include: [pgc_table1, pgc_table2, pgc_table3, context, differences, tuning]

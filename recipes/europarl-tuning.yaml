@@ -39,7 +39,7 @@ systems:
   pgc4nmt+brief:
   pgc4nmt+brief-masked:
 
-decoding: {length_penalty: 1.0, batch_sentences: 256}
+decoding: {length_penalty: 1.0, batch_sentences: 256, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 100
 tables:
   include: [pgc_table2, tuning]

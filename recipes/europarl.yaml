@@ -27,6 +27,6 @@ tasks:
 schedules:
   pretraining: {updates: 1500}
 
-decoding: {length_penalty: 1.0}
+decoding: {length_penalty: 1.0, overlap: 0}  # as in the papers, context stops where a long document is cut
 
 systems: [transformer, pgc4nmt, pgc4nmt+pgc]

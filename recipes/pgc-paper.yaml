@@ -132,7 +132,7 @@ tasks:
 
 # The default target. `tables` adds the other models and the ablations.
 systems: [transformer, pgc4nmt, pgc4nmt+pgc]
-decoding: {beam: 5}
+decoding: {beam: 5, overlap: 0}  # as in the papers, context stops where a long document is cut
 
 tables:
   include: [pgc_table1, pgc_table2, pgc_table3, pgc_table4, pgc_figure4, pgc_figure5]

@@ -45,7 +45,7 @@ systems:
     schedule: {learning_rate: 0.002}
   t5+pgc:
 
-decoding: {beam: 2}
+decoding: {beam: 2, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 100
 tables:
   pairs: [[long, pgc4nmt+pgc], [pgc4nmt, decoder+pgc-sentence], [pgc4nmt+pgc, decoder+pgc-sentence]]

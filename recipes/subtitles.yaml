@@ -33,7 +33,7 @@ systems:
   pgc4nmt:
   gtransformer: {options: {global_layers: 6}}
 
-decoding: {beam: 2}
+decoding: {beam: 2, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 50
 tables:
   include: [context, differences]

@@ -40,7 +40,7 @@ systems:
   # Beyond the paper: the pre-trained decoder is loaded too.
   decoder+pgc: {model: pgc4nmt, schedule: {load_decoder: true}}
 
-decoding: {length_penalty: 1.0, batch_sentences: 256}
+decoding: {length_penalty: 1.0, batch_sentences: 256, overlap: 0}  # as in the papers, context stops where a long document is cut
 gain_sentences: 100
 tables:
   pairs: [[pgc4nmt+pgc, decoder+pgc]]

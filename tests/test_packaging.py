@@ -38,12 +38,13 @@ def test_every_dependency_is_pinned_to_an_allowed_version():
         assert pins[canonicalize_name(wanted.name)] in wanted.specifier
 
 
-def test_the_conda_environment_has_every_library_that_jobs_use():
+def test_the_conda_environment_has_a_tested_version_of_every_library_that_jobs_use():
     *conda, pip = yaml.safe_load((ROOT / "envs/docmt.yaml").read_text())["dependencies"]
     renamed = {"pytorch": "torch", "matplotlib-base": "matplotlib", "huggingface_hub": "huggingface-hub"}
-    names = [re.split("[<>=]", entry)[0] for entry in conda + pip["pip"]]
-    needed = {Requirement(entry).name for entry in PROJECT["dependencies"] if "snakemake" not in entry}
-    assert needed <= {renamed.get(name, name) for name in names}
+    entries = (re.split(">=|==|=", entry) for entry in conda + pip["pip"] if entry != "pip")
+    lowest = {renamed.get(name, name): version for name, version in entries}
+    for needed in (Requirement(entry) for entry in PROJECT["dependencies"] if "snakemake" not in entry):
+        assert needed.specifier and needed.specifier.contains(lowest[needed.name]), needed
 
 
 @pytest.mark.parametrize("name", ["default", "slurm"])
