@@ -8,8 +8,8 @@ from docmt.errors import DocmtError
 if TYPE_CHECKING:
     from docmt.api import compare, load_scores, read_corpus, score
     from docmt.corpus.documents import Document
-    from docmt.decoding.translator import Translator
     from docmt.evaluation.metrics.base import Metric
+    from docmt.translation.translator import Translator
 
 __all__ = [
     "DocmtError",
@@ -24,7 +24,7 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-_MODULES = {"Document": "corpus.documents", "Metric": "evaluation.metrics.base", "Translator": "decoding.translator"}
+_MODULES = {"Document": "corpus.documents", "Metric": "evaluation.metrics.base", "Translator": "translation.translator"}
 
 
 def __getattr__(name: str) -> Any:

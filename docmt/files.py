@@ -28,7 +28,7 @@ def _flush(path: Path) -> None:
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, with the same suffix, that becomes `path` if the block succeeds."""
+    """Yield a scratch path, with the same suffix, that becomes `path` if the block succeeds. A file keeps its mode."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{path.name}")
     remove(partial)
@@ -37,6 +37,8 @@ def atomic_file(path: Path) -> Iterator[Path]:
         _flush(partial)
         if partial.is_dir():
             remove(path)
+        elif path.is_file():
+            shutil.copymode(path, partial)
         partial.replace(path)
     finally:
         remove(partial)
@@ -56,7 +58,12 @@ def atomic_folder(path: Path, marker: str) -> Iterator[Path]:
 
 
 def check_replaceable(path: Path, marker: str) -> None:
-    if not path.exists() or (path / marker).exists():
+    if not path.exists():
+        return
+    is_other_model = (path / "model.json").exists() and marker != "run.json"
+    if is_other_model or (path.parent / "model.json").exists() or any(path.glob("*/**/model.json")):
+        raise DocmtError(f"{path}: writing here would destroy a model. Choose another folder.")
+    if (path / marker).exists():
         return
     if not path.is_dir() or any(file.name != ".snakemake_timestamp" for file in path.iterdir()):
         raise DocmtError(f"{path}: exists and is not this command's output. Choose another folder.")

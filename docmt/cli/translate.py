@@ -1,48 +1,65 @@
+"""`docmt translate`: files or standard input in, the same kind of text out."""
+
 import argparse
+import logging
+import signal
 import sys
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Literal, get_args
 
 from docmt.cli.arguments import add_model, natural, positive
 from docmt.errors import DocmtError
-from docmt.files import atomic_file
+from docmt.translation.formats import Format
+from docmt.translation.journal import journal_path
+from docmt.translation.output import check_output, uncompressed
 
 if TYPE_CHECKING:
     from docmt.decoding.settings import Search
-    from docmt.models.folder import TrainedModel
-    from docmt.translation.formats.cells import ParsedFile
+    from docmt.systems.base import System
+    from docmt.translation.files import TranslatedText
+    from docmt.translation.formats.base import Sections
+    from docmt.translation.settings import Handling
 
-_STREAMED = ("lines", "jsonl")
-_SUFFIXES = {".srt": "srt", ".vtt": "vtt", ".md": "markdown", ".markdown": "markdown"}
+log = logging.getLogger(__name__)
+
+
+def _overlap(text: str) -> int | Literal["auto"]:
+    return "auto" if text == "auto" else natural(text)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser, published=True)
     add = parser.add_argument
-    add(
-        "file",
-        nargs="*",
-        default=["-"],
-        help="subtitles, Markdown, or a sentence a line with a blank line between documents (default: stdin)",
-    )
-    add("--output", metavar="PATH", help="a file, or a folder for several (default: stdout)")
+    add("file", nargs="*", default=["-"], help="plain text, subtitles, Markdown or JSON Lines (default: stdin)")
+    add("--output", metavar="PATH", help="a file, or a folder for several (default: stdout). A stopped job goes on")
     add(
         "--format",
-        choices=[*_STREAMED, "srt", "vtt", "markdown", "wrapped"],
-        help="wrapped is hard-wrapped prose (default: by the file's suffix, else lines)",
+        choices=get_args(Format),
+        help="wrapped is hard-wrapped prose, lines is not, and text may be (default: by the file's suffix, else text)",
     )
+    add("--jsonl", dest="format", action="store_const", const="jsonl", help="the same as --format jsonl")
+    add("--encoding", help="of the input (default: UTF-8, or what its byte-order mark says)")
     add("--source-language", metavar="CODE", help="needed for a published translator")
     add("--target-language", metavar="CODE", help="needed for a published translator")
+    add(
+        "--split-sentences",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="translate a line's sentences one by one; turn it off for text with one sentence on each line",
+    )
+    add("--as-given", action="store_true", help="as the workflow translates a test set: each line once, as it stands")
+    add("--strict", action="store_true", help="exit with an error if the checks find anything")
     add("--context", type=natural, default=0, metavar="N", help="earlier sentences that guide a sentence model")
     add("--beam", type=positive, default=5)
     add(
         "--overlap",
-        type=natural,
-        default=0,
-        help="sentences kept as context after each cut of a long document",
+        type=_overlap,
+        default="auto",
+        metavar="N",
+        help="sentences kept as context after each cut of a long document (default: as many as the model reads)",
     )
     add("--length-penalty", type=float, default=0.6, help="α in log p / ((5 + length) / 6)^α")
     add("--batch-sentences", type=positive, default=96, help="searched at once; fewer need less memory")
@@ -53,20 +70,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="int8 is the quickest on a CPU; only in fp32 is the output the same for any batching",
     )
     add("--engine", choices=["docmt", "ctranslate2"], default="docmt", help="ctranslate2 runs a plain sentence model")
-    add("--split-sentences", action="store_true", help="each line is running prose, such as a paragraph")
-    add("--jsonl", action="store_true", help='a document a line, {"source": [...]}; "translation" is added')
-    add("--encoding", help="of the input (default: UTF-8, or what its byte-order mark says)")
-
-
-def _uncompressed(file: str) -> Path:
-    path = Path(file)
-    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz") else path
-
-
-def _format(file: str, arguments: argparse.Namespace) -> str:
-    if arguments.jsonl or (not arguments.format and ".jsonl" in Path(file).suffixes):
-        return "jsonl"
-    return arguments.format or _SUFFIXES.get(_uncompressed(file).suffix.lower(), "lines")
 
 
 def _destinations(files: list[str], output: str | None) -> list[Path | None]:
@@ -81,100 +84,85 @@ def _destinations(files: list[str], output: str | None) -> list[Path | None]:
             raise DocmtError(f"{output}: standard input has no name to give a file in this folder.")
         if Path(output).exists() and not Path(output).is_dir():
             raise DocmtError(f"{output}: not a folder.")
-        paths = [Path(output, _uncompressed(file).name) for file in files]
-    inputs = {Path(file).resolve() for file in files}
+        paths = [Path(output, uncompressed(Path(file)).name) for file in files]
     for path in paths:
-        if path.resolve() in inputs:
-            raise DocmtError(f"{path}: the translation would replace its source. Choose another --output.")
+        for file in files:
+            check_output(path, Path(file))
         if paths.count(path) > 1:
             raise DocmtError(f"{path}: two of the files have this name. Translate them into different folders.")
     return list(paths)
 
 
-@contextmanager
-def _writing(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
-        yield sys.stdout
-    elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("w", encoding="utf-8", newline="") as stream:
-            yield stream
-    else:
-        with atomic_file(path.resolve()) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-            yield stream
-
-
-def _load_model(arguments: argparse.Namespace) -> "TrainedModel":
+def _load_system(arguments: argparse.Namespace, search: "Search") -> "System":
     from docmt.checkpoints.backbones import open_model
     from docmt.nn.device import choose_device, tune_process
+    from docmt.systems.model import ModelSystem
 
     tune_process(arguments.threads)
+    device = choose_device("cpu" if search.needs_cpu and arguments.device == "auto" else arguments.device)
     languages = arguments.source_language, arguments.target_language
-    return open_model(arguments.model, choose_device(arguments.device), *languages, arguments.model_class)
+    return ModelSystem(open_model(arguments.model, device, *languages, arguments.model_class), search)
 
 
-def _read_document(file: str, arguments: argparse.Namespace) -> "ParsedFile | None":
-    """None for the formats that are translated as they arrive."""
-    if (kind := _format(file, arguments)) in _STREAMED:
-        if file != "-":
-            Path(file).stat()
-        return None
-    from docmt.translation.formats.files import read_document
-
-    return read_document(file, kind, arguments.encoding)
-
-
-def _translate_document(document: "ParsedFile", trained: "TrainedModel", search: "Search", bar: Any) -> Iterable[str]:
-    from docmt.decoding.streaming import LineStream
-    from docmt.translation.formats.files import translate_document
-
-    def translate(documents: list[list[str]]) -> list[list[str]]:
-        bar.reset(total=sum(map(len, documents)))
-        stream = LineStream(trained, search, report=bar.update)
-        translations = stream.translate_documents(documents)
-        stream.warn_of_lacking("The document")
-        return translations
-
-    return [translate_document(document, translate, trained.source_text.language, trained.target_text.language)]
+@contextmanager
+def _stoppable(output: Path | None) -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does. After either, or an error, say that the work is kept."""
+    is_main = threading.current_thread() is threading.main_thread()
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number)) if is_main else None
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        if output and journal_path(output.resolve()).exists():
+            log.info("Stopped. The same command goes on from here.")
+        raise
+    finally:
+        if is_main:
+            signal.signal(signal.SIGTERM, earlier)
 
 
-def _translate_lines(
-    file: str, arguments: argparse.Namespace, trained: "TrainedModel", search: "Search", bar: Any
-) -> Iterable[str]:
-    from docmt.corpus.lines import read_lines
-    from docmt.corpus.sentences import split_sentences
-    from docmt.decoding.records import translate_records
-    from docmt.decoding.streaming import LineStream
+def _translate_file(
+    system: "System", handling: "Handling", sections: "Sections", name: str, output: Path | None, label: str | None
+) -> int:
+    """Returns the number of findings."""
+    from tqdm import tqdm
 
-    split = partial(split_sentences, language=trained.source_text.language) if arguments.split_sentences else None
-    stream, lines = LineStream(trained, search, split, bar.update), read_lines(file, arguments.encoding)
-    if _format(file, arguments) == "jsonl":
-        batches = translate_records(stream, lines, "standard input" if file == "-" else file)
-    else:
-        batches = stream.translate(lines)
-    yield from ("".join(f"{line}\n" for line in batch) for batch in batches)
-    stream.warn_of_lacking("The input" if file == "-" else file)
+    from docmt.translation.files import translate_sections
+
+    count = 0
+
+    def show(part: "TranslatedText") -> None:
+        nonlocal count
+        count += len(part.findings)
+        if part.findings or output is None:
+            with bar.external_write_mode():
+                print(part.text if output is None else "", end="", flush=True)
+                for finding in part.findings:
+                    log.warning("%s, %s", name, finding)
+
+    with _stoppable(output), tqdm(desc=label, unit=" sentences", disable=None, leave=False) as bar:
+        translate_sections(system, handling, sections, name, output, show, bar)
+    return count
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
+    from docmt.corpus.containers import disk_file
     from docmt.decoding.settings import Search
     from docmt.settings import validate
+    from docmt.translation.files import strict_error
+    from docmt.translation.formats.reading import read_sections
+    from docmt.translation.settings import Handling
 
-    files = arguments.file
-    destinations = _destinations(files, arguments.output)
-    documents = [_read_document(file, arguments) for file in files]  # a fault in the last shows before any work
     search = validate(Search, {key: getattr(arguments, key) for key in Search.model_fields}, "translate")
-    if search.needs_cpu and arguments.device == "auto":
-        arguments.device = "cpu"
-    trained = _load_model(arguments)
-    for number, (file, document, destination) in enumerate(zip(files, documents, destinations, strict=True), 1):
-        label = f"{Path(file).name} ({number}/{len(files)})" if len(files) > 1 else None
-        with _writing(destination) as output, tqdm(desc=label, unit=" sentences", disable=None, leave=False) as bar:
-            if document is None:
-                texts = _translate_lines(file, arguments, trained, search, bar)
-            else:
-                texts = _translate_document(document, trained, search, bar)
-            for text in texts:
-                with bar.external_write_mode():
-                    print(text, end="", file=output, flush=True)
+    handling = Handling(**{key: getattr(arguments, key) for key in Handling.model_fields})
+    destinations = _destinations(arguments.file, arguments.output)
+    for name in set(arguments.file) - {"-"}:
+        Path(name).stat()
+    # All are opened first, so that a fault in the last shows before any work.
+    files = list(map(disk_file, arguments.file))
+    contents = [read_sections(file, handling, arguments.format, arguments.encoding) for file in files]
+    system, findings = _load_system(arguments, search), 0
+    for number, (file, sections, destination) in enumerate(zip(files, contents, destinations, strict=True), 1):
+        label = f"{Path(file.name).name} ({number}/{len(files)})" if len(files) > 1 else None
+        findings += _translate_file(system, handling, sections, file.name, destination, label)
+    if findings and arguments.strict:
+        raise strict_error(findings)

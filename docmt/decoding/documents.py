@@ -1,7 +1,7 @@
-"""Translating documents of token ids: pieces, batches, and the order in which rows are searched."""
+"""Translating documents of token ids: batches, and the order in which rows are searched."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from docmt.corpus.store import TokenStore
 from docmt.decoding.beam import Hypothesis, OutputLayer, beam_search, length_limit
 from docmt.decoding.engine import translate_sentences
 from docmt.decoding.settings import Search
+from docmt.decoding.windows import Window, windows
 from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Memories, Model
 from docmt.models.batches import cut, token_counts
@@ -22,15 +23,6 @@ from docmt.nn.rows import Memory, Rows
 Ids = list[int]
 ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text one job holds
 ENCODED_AT_ONCE = {"cpu": 1024, "cuda": 65_536}  # tokens
-
-
-def windows(start: int, end: int, size: int, overlap: int) -> Iterator[tuple[int, int, int]]:
-    """Cover sentences start .. end - 1 of a document: (first, first to translate, past the last)."""
-    overlap = min(overlap, size - 1)
-    while start < end:
-        first = max(0, start - overlap)
-        yield first, start, min(end, first + size)
-        start = first + size
 
 
 def _jobs(model: Model, store: TokenStore, units: np.ndarray, batch: int, workers: int) -> list[np.ndarray]:
@@ -71,13 +63,14 @@ def search_units(
     search: Search,
     known: dict[int, Ids],
     report: Report = int,
+    stretch: int = 1,
 ) -> dict[int, Hypothesis]:
     """Translate runs of sentences, each as a document. Those in `known` only serve as context."""
     runs = [range(first, end) for first, end in units.tolist()]
     sentences = np.array([index for run in runs for index in run])
     source = model.regroup(Rows.pack([[model.source_row(store, i) for i in run] for run in runs], model.device))
     lengths = store.sentence_offsets[sentences + 1] - store.sentence_offsets[sentences]
-    limits = length_limit(np.minimum(lengths, model.longest_source))
+    limits = length_limit(stretch * np.minimum(lengths, model.longest_source))
     forced = {row: known[index] for row, index in enumerate(sentences.tolist()) if index in known}
     wanted = np.array([row not in forced for row in range(len(source))])
     history, found = History(source), {}
@@ -93,15 +86,34 @@ def search_units(
     return found
 
 
-def _search_wave(
-    model: Model, store: TokenStore, units: np.ndarray, search: Search, known: dict[int, Ids], report: Report
-) -> dict[int, Ids]:
-    def work(units: np.ndarray, report: Report) -> dict[int, Hypothesis]:
-        return search_units(model, store, units, search, known, report)
+def _search_windows(
+    model: Model,
+    sources: Sequence[Sequence[Ids]],
+    contexts: Sequence[Sequence[Ids]],
+    search: Search,
+    report: Report,
+    stretch: int,
+) -> list[list[Ids]]:
+    """Each of `sources` is a window, and its entry of `contexts` translates its first sentences. Returns the rest."""
+    store = TokenStore.of(sources)
+    bounds = list(pairwise(store.document_offsets.tolist()))
+    known = {
+        first + k: ids for (first, _), context in zip(bounds, contexts, strict=True) for k, ids in enumerate(context)
+    }
+    wanted = [index for index in range(len(store)) if index not in known]
+    if search.engine == "ctranslate2":
+        sentences = [store.sentence(index).tolist() for index in wanted]
+        found = dict(zip(wanted, translate_sentences(model, sentences, search, report, stretch), strict=True))
+    else:
 
-    workers = worker_count(model.device, int(np.diff(units).sum()))
-    results = run_jobs(work, _jobs(model, store, units, search.batch_sentences, workers), workers, report)
-    return {index: hypothesis.tokens for found in results for index, hypothesis in found.items()}
+        def work(units: np.ndarray, report: Report) -> dict[int, Hypothesis]:
+            return search_units(model, store, units, search, known, report, stretch)
+
+        units = np.array([(index, index + 1) for index in wanted] if model.rows_stand_alone else bounds)
+        workers = worker_count(model.device, int(np.diff(units).sum()))
+        results = run_jobs(work, _jobs(model, store, units, search.batch_sentences, workers), workers, report)
+        found = {index: hypothesis.tokens for result in results for index, hypothesis in result.items()}
+    return [[found[index] for index in range(first, end) if index not in known] for first, end in bounds]
 
 
 def translate_ids(
@@ -110,24 +122,29 @@ def translate_ids(
     search: Search,
     translated: Sequence[Sequence[Ids]] = (),
     report: Report = int,
+    stretch: int = 1,
 ) -> list[list[Ids]]:
-    """One translation for each sentence. `translated` may already give each document's first ones."""
-    store = TokenStore.of(documents)
-    starts = store.document_offsets[:-1].tolist()
-    given = list(translated) or [[] for _ in documents]
-    known = {start + k: ids for start, done in zip(starts, given, strict=True) for k, ids in enumerate(done)}
-    if search.engine == "ctranslate2":
-        wanted = [index for index in range(len(store)) if index not in known]
-        sentences = [store.sentence(index).tolist() for index in wanted]
-        known.update(zip(wanted, translate_sentences(model, sentences, search, report), strict=True))
-    else:
-        size = 1 if model.rows_stand_alone else model.size.max_sentences
-        plans = [
-            [(start + first, start + end) for first, _, end in windows(len(done), len(document), size, search.overlap)]
-            for start, document, done in zip(starts, documents, given, strict=True)
-        ]
-        # An overlapping window needs the translations of the one before it.
-        for wave in zip_longest(*plans) if search.overlap and size > 1 else [chain(*plans)]:
-            if len(units := np.array([unit for unit in wave if unit])):
-                known.update(_search_wave(model, store, units, search, known, report))
-    return [[known[start + k] for k in range(len(document))] for start, document in zip(starts, documents, strict=True)]
+    """One translation for each sentence. `translated` may already give each document's first ones.
+
+    Windows overlap only by a number that `search` states. The length limit is that of sources `stretch` times as long.
+    """
+    results = [list(given) for given in translated] or [[] for _ in documents]
+    overlap = 0 if search.overlap == "auto" else search.overlap
+    plans = [
+        [(number, window) for window in windows(model, list(map(len, document)), len(results[number]), overlap)]
+        for number, document in enumerate(documents)
+    ]
+
+    def context(number: int, window: Window) -> list[Ids]:
+        if model.reach.targets:
+            return results[number][window.first : window.start]
+        return [[] for _ in range(window.first, window.start)]
+
+    # A model that reads its own translations must finish a window before it starts one that overlaps it.
+    for wave in zip_longest(*plans) if overlap and model.reach.targets else [chain(*plans)]:
+        if parts := list(filter(None, wave)):
+            sources = [documents[number][window.first : window.end] for number, window in parts]
+            found = _search_windows(model, sources, [context(*part) for part in parts], search, report, stretch)
+            for (number, _), translations in zip(parts, found, strict=True):
+                results[number] += translations
+    return results

@@ -20,8 +20,8 @@ from docmt.nn.linear import joined_weights
 from docmt.nn.rows import ALL
 from docmt.text.symbols import EOS, SPECIAL_COUNT, UNK
 
-BATCH = 32  # its quickest on a CPU
-POSITIONS = 4096  # rows of the table that it is given
+BATCH = 32  # sentences: the size at which CTranslate2 is quickest on a CPU
+POSITIONS = 4096  # rows of the exported table of position encodings
 ACTIVATIONS = {"relu": "RELU", "gelu": "GELU", "gelu_tanh": "GELUTanh", "silu": "SWISH"}
 
 _loaded: WeakKeyDictionary[Model, tuple[object, Any]] = WeakKeyDictionary()
@@ -135,11 +135,11 @@ def _translator(model: Model, precision: str) -> Any:
 
 
 def translate_sentences(
-    model: Model, sentences: Sequence[Sequence[int]], search: Search, report: Report
+    model: Model, sentences: Sequence[Sequence[int]], search: Search, report: Report, stretch: int
 ) -> list[list[int]]:
     translator, opening = _translator(model, search.precision), _names(model.blueprint.target_frame.before)
     order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index]))
-    limits = length_limit(np.array([len(sentence) for sentence in sentences]))
+    limits = length_limit(stretch * np.array([len(sentence) for sentence in sentences]))
     size, waiting = min(BATCH, search.batch_sentences), []
     for first in range(0, len(order), size):
         batch = [
@@ -156,7 +156,7 @@ def translate_sentences(
             min_decoding_length=len(opening) + 1,
             max_decoding_length=len(opening) + int(limits[order[first]]),
             suppress_sequences=[[str(symbol)] for symbol in range(SPECIAL_COUNT) if symbol not in (EOS, UNK)],
-            disable_unk=True,
+            disable_unk=not model.blueprint.target_frame.writes_unknown,
         )
     found: list[list[int]] = [[] for _ in sentences]
     for index, result in zip(order, waiting, strict=True):

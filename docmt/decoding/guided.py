@@ -25,7 +25,7 @@ from docmt.text.symbols import EOS
 
 PLAUSIBLE = 0.02  # of the likeliest token's probability, for the sentence alone
 TRUST = 0.8  # the window's weight in the geometric mean of the two probabilities
-CANDIDATES = 8
+CANDIDATES = 8  # the likeliest tokens, among which the window may choose
 
 
 def guide(alone: Tensor, windowed: Tensor) -> Tensor:
@@ -38,7 +38,7 @@ def guide(alone: Tensor, windowed: Tensor) -> Tensor:
 
 
 class _Paired(IncrementalState):
-    """The sentence's own scope, with the window's kept in step."""
+    """The incremental state of the sentence alone, which advances that of the window with it."""
 
     def __init__(self, history: History, rows: np.ndarray, beam: int, window: IncrementalState, opening: int) -> None:
         super().__init__(history, rows, beam)
@@ -57,7 +57,7 @@ class _Paired(IncrementalState):
 
 
 class Guided(Model):
-    """For the search alone. It has no weights of its own."""
+    """A sentence model with `sentences` of context. It shares that model's weights, and serves only the search."""
 
     def __init__(self, model: Model, sentences: int) -> None:
         nn.Module.__init__(self)
@@ -96,5 +96,5 @@ def with_context(trained: TrainedModel, search: Search) -> tuple[TrainedModel, S
         return trained, search
     if trained.name != "transformer":
         raise DocmtError(f"`context` is for sentence models, and this is a {trained.name}, which chooses its own.")
-    settings = {"overlap": max(search.overlap, search.context), "context": 0}
+    settings = {"overlap": max(0 if search.overlap == "auto" else search.overlap, search.context), "context": 0}
     return replace(trained, model=Guided(trained.model, search.context)), search.model_copy(update=settings)

@@ -1,6 +1,6 @@
 """How to search. Imports no torch, since the config holds these."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
@@ -10,7 +10,8 @@ from docmt.settings import Settings
 class Search(Settings):
     beam: PositiveInt = 5
     length_penalty: NonNegativeFloat = 0.6  # α in log p / ((5 + length) / 6)^α
-    overlap: NonNegativeInt = 0  # sentences before a cut that the next piece is given as context
+    # Sentences before a cut that the next sub-document gets as context. `auto` is as many as the model reads.
+    overlap: NonNegativeInt | Literal["auto"] = "auto"
     context: NonNegativeInt = 0  # earlier sentences that guide a sentence model
     batch_sentences: PositiveInt = 96  # searched at once
     precision: Literal["auto", "bf16", "fp32", "int8"] = "auto"
@@ -19,3 +20,9 @@ class Search(Settings):
     @property
     def needs_cpu(self) -> bool:
         return self.precision == "int8" or self.engine == "ctranslate2"
+
+    def identity(self, reads_context: bool) -> dict[str, Any]:
+        """The settings that tell one search's results from another's. The plain cut is the unmarked case."""
+        settings = self.model_dump(mode="json", exclude_defaults=True, exclude={"overlap"})
+        is_plain = self.overlap == 0 or (self.overlap == "auto" and not reads_context)
+        return settings if is_plain else settings | {"overlap": self.overlap}

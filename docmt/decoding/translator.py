@@ -1,23 +1,16 @@
 """Raw documents in, raw translations out."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from docmt.checkpoints.backbones import open_model
-from docmt.corpus.documents import as_lists
 from docmt.decoding.documents import Ids, translate_ids
 from docmt.decoding.guided import with_context
-from docmt.decoding.scoring import score_documents
 from docmt.decoding.settings import Search
-from docmt.errors import DocmtError
 from docmt.models.folder import TrainedModel
-from docmt.nn.device import choose_device
 from docmt.nn.rows import ALL
-from docmt.settings import validate
 from docmt.text.base import Tokenizer
-from docmt.text.carrying import Carried, Lacking, carry
+from docmt.text.carrying import Carried, carry
 
 log = logging.getLogger(__name__)
 
@@ -68,84 +61,7 @@ def translate_encoded(
     return [document.join(rows) for document, rows in zip(documents, translations, strict=True)]
 
 
-def warn_of_lacking(trained: TrainedModel, subject: str, documents: Iterable[Iterable[str]]) -> None:
-    lacking = Lacking(trained.source_text)
-    lacking.count(sentence for document in documents for sentence in document)
-    lacking.warn(subject, CARRIED)
-
-
 def warn_of_cuts(trained: TrainedModel, rows: Iterable[Ids]) -> None:
     limit = trained.model.longest_source
     if count := sum(len(row) > limit for row in rows):
         log.warning("%d source sentences were cut to the model's limit of %d pieces", count, limit)
-
-
-class Translator:
-    """A trained model with its text processing. A document is a list of raw sentences."""
-
-    def __init__(self, trained: TrainedModel) -> None:
-        self._trained = trained
-
-    @classmethod
-    def load(
-        cls,
-        path: str | os.PathLike[str],
-        device: str = "auto",
-        model_class: str | None = None,
-        *,
-        source_language: str | None = None,
-        target_language: str | None = None,
-    ) -> "Translator":
-        """`path` is a model folder or, with the two languages, a transformers folder or a Hugging Face name.
-
-        `model_class` is needed for a model of your own, since a folder never makes docmt import code.
-        """
-        optional = {"model_class": model_class, "source_language": source_language, "target_language": target_language}
-        name = os.fspath(path) if isinstance(path, os.PathLike) else path
-        for key, value in {"path": name, "device": device, **optional}.items():
-            if not isinstance(value, str) and not (value is None and key in optional):
-                raise DocmtError(f"{key} must be a string, not {value!r}.")
-        try:
-            return cls(open_model(name, choose_device(device), source_language, target_language, model_class))
-        except OSError as error:
-            raise DocmtError(f"{error.filename or name}: {error.strerror or error}") from None
-
-    def translate(
-        self,
-        documents: Iterable[Iterable[str]],
-        beam: int = 5,
-        overlap: int = 0,
-        *,
-        length_penalty: float = 0.6,
-        batch_sentences: int = 96,
-        precision: str = "fp32",
-        context: int = 0,
-        engine: str = "docmt",
-    ) -> list[list[str]]:
-        """One translation a sentence. `overlap` sentences are kept as context after each cut.
-
-        With `context`, a sentence model is guided by that many earlier sentences and their translations.
-        """
-        settings = {"beam": beam, "overlap": overlap, "length_penalty": length_penalty, "precision": precision}
-        settings |= {"batch_sentences": batch_sentences, "context": context, "engine": engine}
-        search = validate(Search, settings, "translate")
-        sources = as_lists(documents, "documents")
-        warn_of_lacking(self._trained, "The input", sources)
-        encoded = [encode_document(self._trained, document) for document in sources]
-        translations = zip(encoded, translate_encoded(self._trained, encoded, search), strict=True)
-        return [document.written(ids, self._trained.target_text) for document, ids in translations]
-
-    def score(self, documents: Iterable[Iterable[str]], translations: Iterable[Iterable[str]]) -> list[list[float]]:
-        """The log-probability, in nats, of each sentence's translation in its context."""
-        sources, targets = as_lists(documents, "documents"), as_lists(translations, "translations")
-        if len(sources) != len(targets):
-            raise DocmtError(f"there are {len(sources)} documents but {len(targets)} translations.")
-        for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
-            if len(source) != len(target):
-                raise DocmtError(f"document {number} has {len(source)} sentences, but its translation {len(target)}.")
-        trained = self._trained
-        source_ids = [[trained.source_text.encode(sentence) for sentence in document] for document in sources]
-        target_ids = [[trained.target_text.encode(sentence) for sentence in document] for document in targets]
-        warn_of_cuts(trained, [row for document in source_ids for row in document])
-        scores = iter(score_documents(trained.model, source_ids, target_ids).tolist())
-        return [[next(scores) for _ in document] for document in sources]

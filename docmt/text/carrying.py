@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
+from typing import TYPE_CHECKING
 
 import regex
 
 from docmt.text.base import Tokenizer
+
+if TYPE_CHECKING:
+    from docmt.systems.base import System
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +20,7 @@ _PART = regex.compile(r"(?P<word>(?:\w+://|www\.|[\w.+-]{1,64}@)\S*[\w/=]|[\p{L}
 
 
 class Lacking:
-    def __init__(self, text: Tokenizer) -> None:
+    def __init__(self, text: "Tokenizer | System") -> None:
         self._text, self._found = text, Counter[str]()
         self._sentences = self._affected = 0
 

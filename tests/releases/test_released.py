@@ -40,7 +40,7 @@ def test_models_translate_and_score_as_they_did(expected):
     assert len(expected["systems"]) == 10
     for name, then in expected["systems"].items():
         translator = Translator.load(RESULTS / f"models/en-de/{name}/seed1", "cpu", "lookback.Lookback")
-        assert translator.translate(expected["documents"], beam=2) == then["translations"], name
+        assert translator.translate(expected["documents"], beam=2, as_given=True) == then["translations"], name
         scores = translator.score(expected["documents"], then["translations"])
         np.testing.assert_allclose(np.concatenate(scores), np.concatenate(then["scores"]), rtol=1e-5, err_msg=name)
 
@@ -65,7 +65,10 @@ def test_the_manual_still_shows_a_plug_in_model_that_loads_those_weights(expecte
     manual = (Path(__file__).parents[2] / "docs/adding-a-model.md").read_text(encoding="utf-8")
     Path("manual.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     translator = Translator.load(RESULTS / "models/en-de/lookback/seed1", "cpu", "manual.Lookback")
-    assert translator.translate(expected["documents"], beam=2) == expected["systems"]["lookback"]["translations"]
+    assert (
+        translator.translate(expected["documents"], beam=2, as_given=True)
+        == expected["systems"]["lookback"]["translations"]
+    )
 
 
 def test_translations_get_the_scores_that_they_got():

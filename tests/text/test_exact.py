@@ -150,12 +150,3 @@ def test_lacking_characters_are_counted(line, amount, caplog):
     lacking.count([line, "tea"])
     lacking.warn("The text", "")
     assert f"has {amount} that the model's vocabulary lacks, in 1 of 2 sentences" in caplog.text
-
-
-def test_a_real_backbone_carries_an_emoji_and_an_address_and_says_so(real_checkpoint, caplog):
-    translator = Translator.load(real_checkpoint("google-t5/t5-small"), source_language="en", target_language="de")
-    [[first, second]] = translator.translate(
-        [["The house is big. 😀", "Please visit https://example.org/~anna today."]]
-    )
-    assert first == "Das Haus ist groß. 😀" and "https://example.org/~anna" in second
-    assert "2 characters that the model's vocabulary lacks, in 2 of 2 sentences" in caplog.text

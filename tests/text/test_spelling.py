@@ -44,7 +44,7 @@ def test_typographic_signs_become_plain_ones():
 SOURCES = ["Austria is a small country.", "Doctors work long hours.", "Oil is expensive.", "Open the file."]
 
 
-@pytest.mark.parametrize("engine", ["docmt"])
+@pytest.mark.parametrize("engine", ["docmt", "ctranslate2"])
 def test_t5_writes_the_words_whose_capitals_it_lacks(engine, real_checkpoint, tmp_path):
     if engine == "ctranslate2":
         pytest.importorskip("ctranslate2")

@@ -6,7 +6,7 @@ from threading import get_ident
 import pytest
 import torch
 
-from docmt.decoding.translator import Translator
+from docmt import Translator
 from docmt.errors import DocmtError
 from docmt.evaluation.gain import context_gains
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors

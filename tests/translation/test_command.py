@@ -1,25 +1,13 @@
 import gzip
 import io
 import sys
-from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-import torch
 
 from docmt.cli.main import main
-from docmt.decoding.settings import Search
-from docmt.decoding.streaming import LineStream
-from docmt.models.folder import TrainedModel
-from tests.tiny_task import learning_run, train_toy
 
 CUES = "1\n00:00:01,000 --> 00:00:02,000\n- <i>{}</i>\n- {}\n".format
-
-
-@pytest.fixture(scope="module")
-def model(toy_task, tmp_path_factory):
-    return str(train_toy(learning_run("han", max_sentences=3), toy_task, tmp_path_factory.mktemp("trained") / "model"))
 
 
 @pytest.fixture(autouse=True)
@@ -44,15 +32,7 @@ def test_standard_input_with_a_format_and_a_bar_on_a_terminal(model, monkeypatch
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(["translate", model, "--format", "wrapped"]) == 0
     output = capsys.readouterr()
-    assert output.out == "nimm\nrot\n\nhalte rot\n" and "0/2" in output.err
-
-
-@pytest.mark.parametrize(("language", "expected"), [("ja", "nimm rothalte rot"), ("th", "nimm rot halte rot")])
-def test_split_sentences_are_joined_as_the_target_language_joins_them(model, language, expected):
-    trained = TrainedModel.load(Path(model), torch.device("cpu"))
-    trained = replace(trained, target_text=SimpleNamespace(language=language, decode=trained.target_text.decode))
-    stream = LineStream(trained, Search(), lambda line: line.split("|"))
-    assert stream.translate_documents([["take red|keep it"]]) == [[expected]]
+    assert output.out == "nimm\nrot\n\nhalte rot\n" and " sentences" in output.err
 
 
 def test_a_failure_leaves_the_earlier_output_as_it_was(model, capsys):
@@ -60,7 +40,7 @@ def test_a_failure_leaves_the_earlier_output_as_it_was(model, capsys):
     Path("out/d.jsonl").write_text("earlier")
     Path("d.jsonl").write_text('{"source": ["take red"]}\nbroken\n')
     assert main(["translate", model, "d.jsonl", "--output", "out/d.jsonl"]) == 1
-    assert [path.read_text() for path in Path("out").iterdir()] == ["earlier"]
+    assert Path("out/d.jsonl").read_text() == "earlier"
     assert "d.jsonl, line 2" in capsys.readouterr().err
 
 

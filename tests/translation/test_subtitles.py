@@ -39,7 +39,7 @@ def test_a_sentence_is_shared_out_at_its_comma_and_styles_stay_with_their_cue(tr
         (["We went to", "Paris."], 9, ["We went to", "Paris."]),
         (["I thought...", "...you knew."], 0, ["I thought... ...you knew."]),
         (["Well,", "- Stop."], 0, ["Well,", "Stop."]),
-        (["[door opens]\nHello.", "ROME", "Hi."], 0, ["[door opens]", "Hello.", "ROME", "Hi."]),
+        (["[door opens]\nHello.", "ROME", "Hi."], 0, ["[door opens]", "Hello.", "Rome", "Hi."]),
         (["♪ Row the boat ♪", "♪ Down the stream ♪"], 0, ["Row the boat", "Down the stream"]),
         (["昨日、", "駅に行った", "雨だった"], 0, ["昨日、駅に行った", "雨だった"]),
         (["so on"] * 9, 0, [" ".join(["so on"] * 8), "so on"]),

@@ -11,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from docmt.decoding.job import decode_splits
+    from docmt.translation.splits import decode_splits
 
     search, splits = from_argument(Search, arguments.settings), named_paths(arguments.documents)
     with hardware(arguments):

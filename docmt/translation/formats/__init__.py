@@ -1,1 +1,6 @@
-"""Subtitles, Markdown and wrapped prose in, the same kind of file out. Nothing here knows of models."""
+"""File formats. Each reads a file into sections of paragraphs, and writes it again with their translations."""
+
+from typing import Literal
+
+# `text` is plain text that may be wrapped, and `lines` plain text that is not.
+Format = Literal["text", "lines", "wrapped", "jsonl", "markdown", "srt", "vtt"]

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import regex
 
-from docmt.translation.formats.cells import (
-    Cell,
-    Cells,
+from docmt.translation.formats.base import Paragraph, Section
+from docmt.translation.inline import (
+    Inline,
+    Inlines,
     Kind,
-    ParsedFile,
     has_prose,
     outline,
     pair_tags,
@@ -27,56 +27,59 @@ _NEW_SPEAKER = regex.compile(rf"[\s\ufffc]*(?:{_SPEAKER})")
 _BODY = regex.compile(rf"(?s)(?:[\s\ufffc♩-♬]|{_SPEAKER})*(.*?)[\s\ufffc♩-♬]*$")
 _FINISHED = regex.compile(r"[\p{Sentence_Terminal}…។][\p{Pe}\p{Pf}\p{Pi}\"']*$|[\])）]$")
 _COMMA = regex.compile(r"[,;，、،]$")
-_CHANGE = Cell(" ", "", Kind.CUE)
+_CHANGE = Inline(" ", "", Kind.CUE)
 
 
 class Cue(NamedTuple):
     start: float
     end: float
     text: str
+    line: int  # of the file, where the text starts
 
 
 class _Turn(NamedTuple):
     """What one speaker says in one cue, between the dashes, names and tags that stay where they are."""
 
     cue: int
-    head: Cells
-    body: Cells
-    tail: Cells
+    head: Inlines
+    body: Inlines
+    tail: Inlines
     new_speaker: bool
+    lines_before: int  # of its cue, before its body
 
 
-def _cells(text: str, markup: regex.Pattern[str]) -> Cells:
-    cells = []
+def _inlines(text: str, markup: regex.Pattern[str]) -> Inlines:
+    inlines = []
     for match in regex.finditer(rf"{markup.pattern}|(?P<line>[ \t]*\n[ \t]*)|.", text):
         raw = match[0]
         if match["line"]:
-            cells.append(Cell(" ", "\n", Kind.LINE))
+            inlines.append(Inline(" ", "\n", Kind.LINE))
         elif match["tag"]:
-            cells.append(Cell("", raw, Kind.ASIDE))
+            inlines.append(Inline("", raw, Kind.STANDALONE))
         else:  # a character, or an entity
-            cells += [Cell(letter, "" if index else raw) for index, letter in enumerate(html.unescape(raw))]
-    return pair_tags(cells)
+            inlines += [Inline(letter, "" if index else raw) for index, letter in enumerate(html.unescape(raw))]
+    return pair_tags(inlines)
 
 
-def _voices(cells: Cells) -> set[str]:
-    tags = {tag for cell in cells for tag in (cell.raw or "", *(style.opening for style in cell.styles))}
+def _voices(inlines: Inlines) -> set[str]:
+    tags = {tag for inline in inlines for tag in (inline.raw or "", *(style.opening for style in inline.styles))}
     return {tag for tag in tags if tag.startswith(("<v ", "<v."))}
 
 
-def _turns(cues: list[Cells]) -> Iterator[_Turn]:
+def _turns(cues: list[Inlines]) -> Iterator[_Turn]:
     voices: set[str] = set()
-    for number, cells in enumerate(cues):
-        text, starts = outline(cells), {0: False}
-        opens_voice = [i for i in range(1, len(cells)) if _voices([cells[i]]) - _voices([cells[i - 1]])]
+    for number, inlines in enumerate(cues):
+        text, starts = outline(inlines), {0: False}
+        opens_voice = [i for i in range(1, len(inlines)) if _voices([inlines[i]]) - _voices([inlines[i - 1]])]
         lines = [0, *(match.end() for match in regex.finditer(r"\n|(?<=[.!?] )(?=- )", text))]
         starts |= {index: True for index in lines if _NEW_SPEAKER.match(text, index)}
         starts |= {match.end(): True for match in regex.finditer(r"[\])♩-♬]\n(?!\p{Ll})", text)}
-        for start, end in pairwise([*sorted({*starts, *opens_voice}), len(cells)]):
+        for start, end in pairwise([*sorted({*starts, *opens_voice}), len(inlines)]):
             first, last = (_BODY.match(text, start, end) or regex.match("()", "")).span(1)
-            previous, voices = voices, _voices(cells[start:end]) or voices
+            previous, voices = voices, _voices(inlines[start:end]) or voices
             new_speaker = start > 0 or starts[0] or voices != previous
-            yield _Turn(number, cells[start:first], cells[first:last], cells[last:end], new_speaker)
+            head, body, tail = inlines[start:first], inlines[first:last], inlines[last:end]
+            yield _Turn(number, head, body, tail, new_speaker, text.count("\n", 0, first))
 
 
 def _runs_on(before: _Turn, after: _Turn, punctuated: bool) -> bool:
@@ -86,7 +89,7 @@ def _runs_on(before: _Turn, after: _Turn, punctuated: bool) -> bool:
     if _FINISHED.search(first):
         return first.endswith(("...", "…")) and second.lstrip(".… ")[:1].islower()
     is_title = first.isupper() and not second.isupper()
-    is_sung = any(regex.match("[♩-♬]", cell.text) for cell in before.tail)
+    is_sung = any(regex.match("[♩-♬]", inline.text) for inline in before.tail)
     return bool(_COMMA.search(first)) or second[0].islower() or (punctuated and not is_title and not is_sung)
 
 
@@ -102,47 +105,49 @@ def _group(turns: list[_Turn], cues: list[Cue]) -> list[list[_Turn]]:
     return groups
 
 
-def _passage(group: list[_Turn]) -> Cells:
+def _paragraph(group: list[_Turn]) -> Inlines:
     """Styles on a whole turn belong to its cue, and are left out here."""
-    cells: Cells = []
+    inlines: Inlines = []
     for turn in group:
-        depth = len(shared_styles(cell for cell in turn.body if not cell.is_blank))
-        cells += [_CHANGE, *(cell._replace(styles=cell.styles[depth:]) for cell in turn.body)]
-    return cells[1:]
+        depth = len(shared_styles(inline for inline in turn.body if not inline.is_blank))
+        inlines += [_CHANGE, *(inline._replace(styles=inline.styles[depth:]) for inline in turn.body)]
+    return inlines[1:]
 
 
-def _share_out(group: list[_Turn], passage: Cells) -> Iterator[Cells]:
-    edges = [-1, *(index for index, cell in enumerate(passage) if cell.kind is Kind.CUE), len(passage)]
-    share: Cells = []
+def _share_out(group: list[_Turn], paragraph: Inlines) -> Iterator[Inlines]:
+    edges = [-1, *(index for index, inline in enumerate(paragraph) if inline.kind is Kind.CUE), len(paragraph)]
+    share: Inlines = []
     for turn, (start, end) in zip(group, pairwise(edges), strict=True):
-        share = passage[start + 1 : end] or share  # with fewer words than cues, the last stay on the screen
-        frame = shared_styles(cell for cell in turn.body if not cell.is_blank)
-        tags_span_lines = any(cell.kind is Kind.LINE and cell.styles for cell in turn.body)
+        share = paragraph[start + 1 : end] or share  # with fewer words than cues, the last stay on the screen
+        frame = shared_styles(inline for inline in turn.body if not inline.is_blank)
+        tags_span_lines = any(inline.kind is Kind.LINE and inline.styles for inline in turn.body)
         body = [
-            cell._replace(styles=() if cell.kind is Kind.LINE and not tags_span_lines else frame + cell.styles)
-            for cell in share
+            inline._replace(styles=() if inline.kind is Kind.LINE and not tags_span_lines else frame + inline.styles)
+            for inline in share
         ]
         yield turn.head + body + turn.tail
 
 
 def subtitles(
     cues: list[Cue], markup: regex.Pattern[str], escape: Callable[[str], str], write: Callable[[list[str]], str]
-) -> ParsedFile:
+) -> Section:
     """`markup` matches tags, in the group `tag`, and entities. `write` makes the file from each cue's text."""
-    groups = _group(list(_turns([_cells(cue.text, markup) for cue in cues])), cues)
-    originals = [_passage(group) for group in groups]
+    groups = _group(list(_turns([_inlines(cue.text, markup) for cue in cues])), cues)
+    originals = [_paragraph(group) for group in groups]
 
-    def write_passages(passages: list[Cells]) -> str:
+    def write_paragraphs(paragraphs: list[Inlines]) -> str:
         turns = [
-            (turn.cue, cells, passage != original)
-            for group, passage, original in zip(groups, passages, originals, strict=True)
-            for turn, cells in zip(group, _share_out(group, passage), strict=True)
+            (turn.cue, inlines, paragraph != original)
+            for group, paragraph, original in zip(groups, paragraphs, originals, strict=True)
+            for turn, inlines in zip(group, _share_out(group, paragraph), strict=True)
         ]
         texts = [cue.text for cue in cues]
         for number, found in groupby(turns, lambda turn: turn[0]):
             _, parts, changed = zip(*found, strict=True)
             if any(changed):
-                texts[number] = render([cell for part in parts for cell in part], escape)
+                texts[number] = render([inline for part in parts for inline in part], escape)
         return write(texts)
 
-    return ParsedFile(originals, write_passages)
+    lines = [[cues[turn.cue].line + turn.lines_before for turn in group] for group in groups]
+    found = [Paragraph(inlines, first, later) for inlines, (first, *later) in zip(originals, lines, strict=True)]
+    return Section(found, write_paragraphs)

@@ -1,4 +1,4 @@
-"""Markdown's inline markup as cells, and back."""
+"""Markdown's inline markup as inline tokens, and back."""
 
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from docmt.translation.formats.cells import Cell, Cells, Kind, Style, Styles, literal, pair_tags, render
+from docmt.translation.inline import Inline, Inlines, Kind, Style, Styles, literal, pair_tags, render
 
 Rule = Callable[[StateInline, bool], bool]
 
@@ -59,38 +59,38 @@ def _on_one_line(markup: str) -> str:
     return regex.sub(r"\n[ \t]*", " ", markup)
 
 
-def _cells(tokens: list[Token]) -> Iterator[Cell]:
+def _inlines(tokens: list[Token]) -> Iterator[Inline]:
     styles: Styles = ()
     remaining = enumerate(tokens)
     for index, token in remaining:
         raw = _on_one_line(token.meta.get("raw", ""))
         if token.type == "link_open" and token.markup == "autolink":
             next(remaining)
-            yield Cell("", next(remaining)[1].meta["raw"], Kind.WORD, styles)
+            yield Inline("", next(remaining)[1].meta["raw"], Kind.PLACEHOLDER, styles)
         elif token.type == "link_open":
-            closing = next(later for later in tokens[index:] if later.type == "link_close")
+            closing = next(tokens[k] for k in range(index, len(tokens)) if tokens[k].type == "link_close")
             styles += (Style("[", _on_one_line(closing.meta["closing"]), is_link=True),)
             if tokens[index + 1] is closing:
-                yield Cell("", "", Kind.ASIDE, styles)
+                yield Inline("", "", Kind.STANDALONE, styles)
         elif token.nesting:
             styles = (*styles, Style(token.markup, token.markup)) if token.nesting > 0 else styles[:-1]
         elif token.type == "text":
             yield from literal(unicodedata.normalize("NFC", token.content), styles)
         elif token.type == "text_special":
-            yield from (Cell(letter, "" if i else raw, styles=styles) for i, letter in enumerate(token.content))
+            yield from (Inline(letter, "" if i else raw, styles=styles) for i, letter in enumerate(token.content))
         elif token.type == "softbreak":
-            yield Cell(" ", "\n", Kind.LINE, styles)
+            yield Inline(" ", "\n", Kind.LINE, styles)
         elif token.type == "hardbreak":
-            yield Cell("", "\\\n" if raw.startswith("\\") else "  \n", Kind.WALL, styles)
+            yield Inline("", "\\\n" if raw.startswith("\\") else "  \n", Kind.BOUNDARY, styles)
         elif token.type == "html_inline" and regex.match(r"(?i)<br\b", raw):
-            yield Cell("", raw, Kind.WALL, styles)
+            yield Inline("", raw, Kind.BOUNDARY, styles)
         else:
-            is_aside = token.type in ("html_inline", "image", "footnote_ref")
-            yield Cell("", raw, Kind.ASIDE if is_aside else Kind.WORD, styles)
+            is_standalone = token.type in ("html_inline", "image", "footnote_ref")
+            yield Inline("", raw, Kind.STANDALONE if is_standalone else Kind.PLACEHOLDER, styles)
 
 
-def read_inline(token: Token) -> Cells:
-    return pair_tags(list(_cells(token.children or [])))
+def read_inline(token: Token) -> Inlines:
+    return pair_tags(list(_inlines(token.children or [])))
 
 
 def _escape(text: str) -> str:
@@ -102,39 +102,46 @@ def _as_html(style: Style) -> Style:
     return Style(f"<{tag}>", f"</{tag}>") if tag else style
 
 
-def _meaning(cells: Cells) -> list[tuple[str, set[Style]]]:
+def _meaning(inlines: Inlines) -> list[tuple[str, set[Style]]]:
     return [
-        (letter, set(map(_as_html, cell.styles)))
-        for cell in cells
-        for letter in unicodedata.normalize("NFD", cell.text or f"\0{cell.raw}")
+        (letter, set(map(_as_html, inline.styles)))
+        for inline in inlines
+        for letter in unicodedata.normalize("NFD", inline.text or f"\0{inline.raw}")
         if not letter.isspace()
     ]
 
 
-def _spellings(cells: Cells, starts_lines: bool) -> Iterator[str]:
+def _spellings(inlines: Inlines, starts_lines: bool) -> Iterator[str]:
     """From the most natural to the safest. Some emphasis, such as **「赤」**です, can only be said in HTML."""
-    escaped = [cell._replace(raw=None) if cell.text and cell.kind in (Kind.TEXT, Kind.WORD) else cell for cell in cells]
-    escaped = [cell._replace(raw=f"\\{cell.text}") if cell.text in ("!", "(", ":") else cell for cell in escaped]
-    in_html = [[cell._replace(styles=tuple(map(_as_html, cell.styles))) for cell in row] for row in (cells, escaped)]
-    directives = {(cell.raw or "").strip("\n") for cell in cells if cell.kind is Kind.WALL}
-    for row in (cells, escaped, *in_html):
+    escaped = [
+        inline._replace(raw=None) if inline.text and inline.kind in (Kind.TEXT, Kind.PLACEHOLDER) else inline
+        for inline in inlines
+    ]
+    escaped = [
+        inline._replace(raw=f"\\{inline.text}") if inline.text in ("!", "(", ":") else inline for inline in escaped
+    ]
+    in_html = [
+        [inline._replace(styles=tuple(map(_as_html, inline.styles))) for inline in row] for row in (inlines, escaped)
+    ]
+    directives = {(inline.raw or "").strip("\n") for inline in inlines if inline.kind is Kind.BOUNDARY}
+    for row in (inlines, escaped, *in_html):
         lines = render(row, _escape).split("\n")
         if starts_lines:
             lines = [line if line in directives else _BLOCK_START.sub(r"\g<0>\\", line, 1) for line in lines]
         yield "\n".join(lines)
 
 
-def write_inline(cells: Cells, underline: str | None, parser: MarkdownIt, references: dict[str, Any]) -> str | None:
-    """The first spelling that the parser reads back as these cells, if there is one.
+def write_inline(inlines: Inlines, underline: str | None, parser: MarkdownIt, references: dict[str, Any]) -> str | None:
+    """The first spelling that the parser reads back as these tokens, if there is one.
 
     `underline` follows the text, and is empty for a paragraph. It is None where the text does not start a line.
     """
     parse = parser.parseInline if underline is None else parser.parse
     expected = [token.type for token in parse(f"text{underline or ''}")]
-    for text in _spellings(cells, underline is not None):
+    for text in _spellings(inlines, underline is not None):
         tokens = parse(text + (underline or ""), {"references": dict(references)})
         if [token.type for token in tokens] == expected:
             [inline] = (token for token in tokens if token.type == "inline")
-            if _meaning(read_inline(inline)) == _meaning(cells):
+            if _meaning(read_inline(inline)) == _meaning(inlines):
                 return text
     return None

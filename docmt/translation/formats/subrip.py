@@ -6,7 +6,7 @@ import regex
 import srt
 
 from docmt.errors import DocmtError
-from docmt.translation.formats.cells import ParsedFile
+from docmt.translation.formats.base import Section
 from docmt.translation.formats.cues import Cue, subtitles
 
 _MARKUP = regex.compile(r"(?P<tag></?[a-zA-Z]+(?:\s[^<>\n]*)?/?>|\{(?:\\|[a-zA-Z]:)[^{}\n]*\})")
@@ -21,7 +21,7 @@ def _escape(text: str) -> str:
     return regex.sub("-+>", "→", text).translate(_LOOKALIKES)
 
 
-def parse(text: str, name: str) -> ParsedFile:
+def parse(text: str, name: str) -> Section:
     text = regex.sub(r"(?m)^[ \t]+|[ \t]+$", "", unicodedata.normalize("NFC", text))
 
     def error(position: int) -> DocmtError:
@@ -35,9 +35,12 @@ def parse(text: str, name: str) -> ParsedFile:
         raise error(number.end() if number else fault.expected_start) from None
     except OverflowError:
         raise error(max(regex.finditer(r"\d+(?=[:,.])", text), key=lambda time: len(time[0])).start()) from None
-    position = 0
+    cues, position, end, line = list[Cue](), 0, 0, 1
     for entry in entries:
-        position = text.find(entry.content, position)
+        times_end = text.find("\n", text.find(">", end))
+        previous, position = position, text.find(entry.content, times_end + 1 or len(text))
+        line, end = line + text.count("\n", previous, position), position + len(entry.content)
+        cues.append(Cue(entry.start.total_seconds(), entry.end.total_seconds(), entry.content.strip(), line))
         if strays := list(_STRAY_CUE.finditer(entry.content)):
             raise error(position + next((stray for stray in strays if ":" in stray[0]), strays[0]).start())
 
@@ -48,5 +51,4 @@ def parse(text: str, name: str) -> ParsedFile:
         ]
         return srt.compose(cues, reindex=False).rstrip("\n") + text[len(text.rstrip("\n")) :]
 
-    cues = [Cue(entry.start.total_seconds(), entry.end.total_seconds(), entry.content.strip()) for entry in entries]
     return subtitles(cues, _MARKUP, _escape, write)

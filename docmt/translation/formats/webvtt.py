@@ -7,8 +7,9 @@ from functools import partial
 import regex
 
 from docmt.errors import DocmtError
-from docmt.translation.formats.cells import ParsedFile, splice
+from docmt.translation.formats.base import Section
 from docmt.translation.formats.cues import Cue, subtitles
+from docmt.translation.inline import splice
 
 _TIME = r"((?:\d+:)?\d\d?:\d\d?[.,]\d{1,3})"
 _TIMES = regex.compile(rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")
@@ -20,7 +21,7 @@ def _seconds(time: str) -> float:
     return sum(float(part) * 60**power for power, part in enumerate(reversed(time.replace(",", ".").split(":"))))
 
 
-def parse(text: str, name: str) -> ParsedFile:
+def parse(text: str, name: str) -> Section:
     lines = unicodedata.normalize("NFC", text).split("\n")
     header = next((number for number, line in enumerate(lines) if line.strip()), 0)
     if not regex.match(r"WEBVTT(?:\s|$)", lines[header]):
@@ -44,5 +45,5 @@ def parse(text: str, name: str) -> ParsedFile:
             block = "other"
     texts = [(start, end, rows) for start, end, rows in cues if rows]
     places = [(rows[0], 0, rows[-1], len(lines[rows[-1]])) for *_, rows in texts]
-    found = [Cue(start, end, "\n".join(lines[rows[0] : rows[-1] + 1])) for start, end, rows in texts]
+    found = [Cue(start, end, "\n".join(lines[rows[0] : rows[-1] + 1]), rows[0] + 1) for start, end, rows in texts]
     return subtitles(found, _MARKUP, partial(html.escape, quote=False), partial(splice, lines, places))

@@ -4,31 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 
 import docmt
 from docmt.cli.main import main
-from docmt.corpus.store import TokenStore
-from docmt.decoding import streaming
-from docmt.decoding.beam import best_continuations
-from docmt.decoding.documents import search_units, translate_ids, windows
-from docmt.decoding.scoring import score_documents
 from docmt.decoding.settings import Search
-from docmt.decoding.streaming import LineStream
 from docmt.errors import DocmtError
 from docmt.models.folder import TrainedModel
-from tests.tiny_models import build, documents
-from tests.tiny_task import learning_run, train_toy
-
-
-@pytest.fixture(scope="module")
-def model(toy_task, tmp_path_factory):
-    """A model that reads earlier sources and translations, moved away from where it was trained."""
-    run = learning_run("han", max_sentences=3)
-    trained = train_toy(run, toy_task, tmp_path_factory.mktemp("trained") / "model")
-    return shutil.move(trained, tmp_path_factory.mktemp("else where"))
+from docmt.systems.model import ModelSystem
+from docmt.translation.formats.plain import read_segments
+from docmt.translation.pipeline import Pipeline
+from docmt.translation.settings import Handling
 
 
 @pytest.fixture
@@ -65,40 +52,38 @@ def test_any_line_gets_its_own_output_line(translate, line):
 
 
 def test_a_document_of_1000_sentences(translate):
-    piece = "take red\nkeep it\nkeep it\n"
-    assert translate(piece * 333 + "take blue\n") == translate(piece) * 333 + "nimm blau\n"
+    piece, flag = "take red\nkeep it\nkeep it\n", "--overlap=0"
+    assert translate(piece * 333 + "take blue\n", flag) == translate(piece, flag) * 333 + "nimm blau\n"
 
 
-def test_overlap_gives_context_to_the_sentence_after_a_cut(translate):
+def test_context_goes_on_after_a_cut_unless_the_plain_cut_is_asked_for(translate, model):
+    sources = [[f"take {colour}"] * 3 + ["keep it"] for colour in ("red", "blue")]
+
     def after_the_cut(*flags):
-        texts = [f"take {colour}\n" * 3 + "keep it\n" for colour in ("red", "blue")]
-        return [translate(text, *flags).splitlines()[3] for text in texts]
+        return [translate("\n".join(source), *flags).splitlines()[3] for source in sources]
 
-    assert len(set(after_the_cut())) == 1
-    assert after_the_cut("--overlap=1") == ["halte rot", "halte blau"]
-    assert list(windows(0, 7, 3, 1)) == [(0, 0, 3), (2, 3, 5), (4, 5, 7)]
-
-
-def test_overlapping_windows_continue_from_the_translations_already_given():
-    model, [source] = build("gtransformer", size={"max_sentences": 2}), documents([2], 1, 2)
-    search = Search(beam=2, overlap=1, precision="fp32")
-    given = [20, 25, 9]
-    found = search_units(model, TokenStore.of([source]), np.array([[0, 2]]), search, known={0: given})[1]
-    assert translate_ids(model, [source], search, [[given]]) == [[given, found.tokens]]
-    assert found.log_probability == pytest.approx(score_documents(model, [source], [[given, found.tokens]])[1])
+    assert len(set(after_the_cut("--overlap=0"))) == 1
+    assert after_the_cut() == after_the_cut("--overlap=1") == ["halte rot", "halte blau"]
+    targets = [[f"nimm {colour}"] * 3 + ["halte rot"] for colour in ("rot", "blau")]
+    right, wrong = docmt.Translator.load(model).score(sources, targets)
+    assert right[3] > wrong[3] + 1
+    right, wrong = docmt.Translator.load(model).score(sources, targets, overlap=0)
+    assert right[3] == pytest.approx(wrong[3], abs=1e-4)
 
 
-@pytest.mark.parametrize("overlap", [0, 2])
-def test_streaming_line_by_line_equals_translating_at_once(model, overlap, monkeypatch):
-    monkeypatch.setattr(streaming, "available_batches", lambda lines: ([line] for line in lines))
-    monkeypatch.setattr(streaming, "CONTEXT_ROWS", 1)
+@pytest.mark.parametrize("overlap", [0, 1, "auto"])
+def test_streaming_line_by_line_equals_translating_at_once(model, overlap):
     lines = ["take red", "keep it", "take blue", "keep it", "keep it", "take green", "keep it", "keep it"]
-    stream = LineStream(TrainedModel.load(Path(model), torch.device("cpu")), Search(overlap=overlap))
-    batches = list(stream.translate(lines))
-    assert len(batches[2]) == 3  # given out before the document ended
-    assert [[line for batch in batches for line in batch]] == docmt.Translator.load(model).translate(
-        [lines], 5, overlap
-    )
+    system, read = ModelSystem(TrainedModel.load(Path(model), torch.device("cpu")), Search(overlap=overlap)), []
+
+    def slowly():
+        for line in lines:
+            read.append(line)
+            yield from (line, None)
+
+    found = [(one.text, len(read)) for _, [one] in Pipeline(system, Handling()).run(read_segments(slowly()))]
+    assert found[0][1] == 3  # given out before the document ended
+    assert [[text for text, _ in found]] == docmt.Translator.load(model).translate([lines], 5, overlap)
 
 
 def test_a_document_is_answered_while_standard_input_is_still_open(model):
@@ -152,10 +137,3 @@ def test_a_folder_never_makes_us_import_or_guess(model, tmp_path, change, messag
     with pytest.raises(DocmtError, match=message):
         docmt.Translator.load(path.parent)
     assert "this" not in sys.modules
-
-
-def test_the_blockwise_top_k_equals_the_plain_one():
-    torch.manual_seed(0)
-    scores, log_p = torch.randn(7, 3), torch.randn(7, 3, 640)
-    values, index = (scores[:, :, None] + log_p).flatten(1).topk(6)
-    torch.testing.assert_close(best_continuations(scores.numpy(), log_p, 6), (values.numpy(), index.numpy()))

@@ -1,0 +1,67 @@
+"""Finding what a system must not change or cannot read, and making inline codes of it."""
+
+from collections.abc import Callable
+
+import regex
+
+from docmt.translation.inline import UNSPACED, Inlines, Kind, outline, protect, protect_spans
+from docmt.translation.placing import word_spans
+
+# A letter or digit of a script with spaces. In the others, a code stands right beside the prose.
+_W = rf"[\w--{UNSPACED.pattern}]"
+_START, _END = rf"(?<![{_W}/.+-])", rf"(?!{_W})"
+_URL_PART = rf"[{_W}!-~--[()<>\"]]"
+_ENDINGS = (
+    "com|org|net|edu|gov|io|eu|de|fr|uk|txt|md|pdf|html?|xml|json|ya?ml|toml|ini|cfg|conf|csv|log|py|js|css|sh|exe|zip"
+    "|gz|png|jpe?g|svg|docx?|xlsx?"
+)
+_ADDRESSES = [
+    rf"(?<![a-z])(?:[a-z]++://|www\.)(?:{_URL_PART}|\({_URL_PART}*+\))*(?:[{_W}/=#]|\({_URL_PART}*+\))",
+    rf"{_START}[{_W}.+-]++@[{_W}-]++(?:\.[{_W}-]+)+(?::[{_W}/.-]*{_W})?",
+    # A file or a site, by its ending
+    rf"{_START}[{_W}~.][{_W}/.-]*\.(?:{_ENDINGS}){_END}(?:/(?:{_URL_PART}*[{_W}/=#])?)?",
+]
+_PATHS = [
+    rf"(?<![{_W}/<\p{{Pe}}\ufffc])(?:~|\.\.?)?/[\p{{Latin}}_.][{_W}/.@+-]*[{_W}/]",
+    rf"{_START}(?:[A-Za-z]:|\\)\\(?:[{_W}.$-]++(?: [{_W}().$-]++){{0,2}}\\)*(?:[{_W}.$-]*{_W})?",
+    rf"{_START}(?:[{_W}.-]++/)++[{_W}.-]*\.[a-z][a-z\d]{{0,4}}{_END}",
+]
+_FIELDS = [
+    r"\$?\{\{[^{}\n]*+\}\}\}?|\{%[^\n]{0,200}?%\}|[$%#]?\{ ?[^{}\s]*+(?: [^{}\s]++)? ?\}",
+    r"\$[A-Za-z_][A-Za-z_\d]++|%[A-Z_][A-Z_\d]++%",
+    # printf. After a digit or before a word, % means per cent.
+    r"(?<!\d)%(?:\(\w+\)|\d+\$)?[-+#0]?\d*(?:\.\d+)?(?:hh?|ll?|z)?(?:[sd@]|[cefgiorux](?![a-z]))|(?<!\d)%\d(?![\d.,]?\d)",
+]
+_IDENTIFIERS = [
+    rf"(?<![{_W}/.])[{_W}/.]*+(?:[<>{{}}\\^~`|](?:[{_W}/.]*[{_W}/])?)+",
+    rf"(?<!{_W})(?={_W}*_{_W}){_W}++(?:\.{_W}+)*",
+]
+ADDRESS = regex.compile("|".join(_ADDRESSES), regex.V1)
+# One pass after another, so that the loose patterns of the last cannot swallow the start of an address or a field.
+_PLACEHOLDERS = [regex.compile("|".join(group), regex.V1) for group in (_ADDRESSES + _PATHS + _FIELDS, _IDENTIFIERS)]
+_EMOJI = regex.compile(r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}♩-♬])(?![©®™‼⁉])\X)+")
+_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sm}\p{Sc}]")
+
+
+def protect_codes(inlines: Inlines) -> Inlines:
+    """Addresses, paths, fields and identifiers become placeholders, and emoji standalone codes."""
+    for pattern in _PLACEHOLDERS:
+        inlines = protect(inlines, pattern, Kind.PLACEHOLDER)
+    return protect(inlines, _EMOJI, Kind.STANDALONE)
+
+
+def protect_unreadable(inlines: Inlines, lacks: Callable[[str], bool]) -> Inlines:
+    """A word or symbol with a character that the system lacks becomes a placeholder, and any other sign standalone."""
+    lacked = set(filter(lacks, {inline.text for inline in inlines if inline.kind is Kind.TEXT}))
+    if not lacked:
+        return inlines
+    addresses = [match.span() for match in ADDRESS.finditer(outline(inlines)) if lacked & set(match[0])]
+    inlines = protect_spans(inlines, addresses, Kind.PLACEHOLDER)
+    text = outline(inlines)
+    # Word pieces may have a word and lack its letters, so the word is asked about too.
+    words = [
+        (start, end) for start, end in word_spans(text) if lacked & set(text[start:end]) and lacks(text[start:end])
+    ]
+    inlines = protect_spans(inlines, (span for span in words if _MEANINGFUL.search(text, *span)), Kind.PLACEHOLDER)
+    signs = regex.escape("".join(sorted(sign for sign in lacked if not sign.isalnum())))
+    return protect(inlines, regex.compile(rf"(?:(?=[{signs}])\X)+"), Kind.STANDALONE) if signs else inlines
