@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,8 @@ from docmt.corpus.spec import CorpusSpec
 from docmt.errors import DocmtError
 from docmt.evaluation import significance
 from docmt.evaluation.metrics.base import Metric, blamed_on
-from docmt.evaluation.metrics.standard import METRICS, load_metrics, measure
-from docmt.evaluation.metrics.statistics import Statistics
+from docmt.evaluation.metrics.standard import load_metrics, measure
+from docmt.evaluation.metrics.statistics import STANDARD_METRICS, Statistics
 from docmt.evaluation.plain_files import plain_translations, read_output
 from docmt.evaluation.scored_files import ReferenceOutline, read_scored_file
 from docmt.evaluation.settings import Scoring
@@ -32,6 +32,7 @@ Metrics = Sequence[str | type[Metric]] | None
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
+    """Raise a missing or unreadable file as a DocmtError, like all other bad input."""
     try:
         yield
     except OSError as error:
@@ -86,7 +87,7 @@ def _measure(
 ) -> list[dict[str, Statistics]]:
     _check_corpus(corpus)
     language, settings = normalise_language(str(language)), validate(Scoring, scoring or {}, "scoring")
-    wanted = [*METRICS, *settings.added_names] if metrics is None else metrics
+    wanted = [*STANDARD_METRICS, *settings.added_names] if metrics is None else metrics
     classes = [one for one in wanted if isinstance(one, type) and issubclass(one, Metric)]
     names = [one for one in wanted if isinstance(one, str)]
     if isinstance(wanted, str) or not wanted or len(classes) + len(names) < len(wanted):
@@ -105,7 +106,7 @@ def _measure(
     sources = [sentence for document in corpus for sentence in document.source]
     translations = plain_translations(given, references, lengths, language, tokenized=False)
     translations = [replace(one, sources=sources, document_ids=ids) for one in translations]
-    return measure(translations, language, settings, metrics=names, added=added)
+    return measure(translations, language, settings, metrics=names, added=added, skip_too_long=len(wanted) > 1)
 
 
 def _by_metric(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
@@ -143,8 +144,7 @@ def compare(
     )
     rows = {}
     for name, one in before.items():
-        rows[name] = asdict(significance.compare([one], [after[name]], resamples))
-        rows[name]["signature"] = f"{one.signature}|bootstrap:{resamples}|seed:1"
+        rows[name] = significance.comparison_record(one, after[name], resamples)
     return _by_metric(rows).drop(columns="over_seeds")
 
 

@@ -2,11 +2,10 @@
 
 import argparse
 import json
-from dataclasses import asdict
 
 from docmt.cli.score import add_scoring_options, score_files
 from docmt.errors import DocmtError
-from docmt.evaluation.significance import compare
+from docmt.evaluation.significance import comparison_record
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,27 +23,28 @@ def run(arguments: argparse.Namespace) -> None:
     baseline, *systems = score_files([arguments.baseline, *arguments.hyp], arguments)
     results = {
         path: {
-            metric: compare([baseline[metric]], [one], arguments.resamples, arguments.seed)
+            metric: comparison_record(baseline[metric], one, arguments.resamples, arguments.seed)
             for metric, one in scores.items()
         }
         for path, scores in zip(arguments.hyp, systems, strict=True)
     }
-    test = f"bootstrap:{arguments.resamples}|seed:{arguments.seed}"
-    signatures = {metric: f"{one.signature}|{test}" for metric, one in baseline.items()}
     if arguments.json:
-        content = {
-            path: {metric: asdict(one) | {"signature": signatures[metric]} for metric, one in comparisons.items()}
-            for path, comparisons in results.items()
-        }
-        print(json.dumps(content, indent=2, ensure_ascii=False))
+        print(json.dumps(results, indent=2, ensure_ascii=False))
         return
+    signatures = {}
     for path, comparisons in results.items():
         print(f"{path} against {arguments.baseline}")
         print(f"{'metric':<9} {'baseline':>8} {'system':>7} {'difference':>10} {'95% interval':>18} {'p':>7}")
-        for metric, one in comparisons.items():
-            interval = f"[{one.low:+.2f}, {one.high:+.2f}]"
-            scores = f"{one.baseline:8.2f} {one.system:7.2f} {one.difference:+10.2f}"
-            print(f"{metric:<9} {scores} {interval:>18} {one.p_value:7.4f}")
+        for metric, test in comparisons.items():
+            if test["p_value"] is None:
+                print(f"{metric:<9} {test['signature']}")
+                continue
+            signatures[metric] = test["signature"]
+            scores = "{baseline:8.2f} {system:7.2f} {difference:+10.2f}".format(**test)
+            interval = "[{low:+.2f}, {high:+.2f}]".format(**test)
+            direction = "" if test["higher_is_better"] else "  (lower is better)"
+            print(f"{metric:<9} {scores} {interval:>18} {test['p_value']:7.4f}{direction}")
         print()
+    print("The test covers the choice of sentences, and not the noise of training.")
     for metric, signature in signatures.items():
         print(f"{metric:<9} {signature}")

@@ -10,8 +10,8 @@ from docmt.corpus.formats.base import FileRole
 from docmt.corpus.spec import FORMATS
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.base import ADDED_METRICS
-from docmt.evaluation.metrics.standard import METRICS, load_metrics, measure
-from docmt.evaluation.metrics.statistics import Statistics
+from docmt.evaluation.metrics.standard import load_metrics, measure
+from docmt.evaluation.metrics.statistics import STANDARD_METRICS, Statistics
 from docmt.evaluation.plain_files import read_translations
 from docmt.evaluation.settings import Scoring
 from docmt.settings import from_argument, validate
@@ -33,7 +33,7 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
     add("--tokenized", action="store_true", help="the files are tokenised: score them as they stand")
     add("--bleu-tokenizer", metavar="NAME", help="sacreBLEU's, such as intl or flores200 (default: by language)")
     others = ", ".join([*ADDED_METRICS, "module.Class"])
-    add("--metrics", nargs="+", metavar="NAME", help=f"of {', '.join(METRICS)} (the default), {others}")
+    add("--metrics", nargs="+", metavar="NAME", help=f"of {', '.join(STANDARD_METRICS)} (the default), {others}")
     add("--settings", default="{}", help="the config's `scoring`: a YAML file, or YAML in braces")
     for side, files in (("hyp", "outputs"), ("ref", "references")):
         add(f"--{side}-format", choices=FORMATS, metavar="NAME", help=f"skip detection for the {files}")
@@ -75,13 +75,15 @@ def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[st
     translations = read_translations(
         paths, arguments.ref, language, arguments.tokenized, arguments.encoding, reading, arguments.src
     )
-    names = arguments.metrics or [*METRICS, *settings.added_names]
+    names = arguments.metrics or [*STANDARD_METRICS, *settings.added_names]
     if set(names) == {"dbleu"} and not translations[0].document_lengths:
         raise DocmtError(f"{arguments.ref[0]}: has no document breaks, which dbleu needs.")
     with hardware_for(names, settings, arguments):
         added = load_metrics(names, language, settings, arguments.device)
         casing = {"lowercase_words": lowercase, "lowercase_text": lowercase}
-        return measure(translations, language, settings, metrics=names, added=added, **casing)
+        return measure(
+            translations, language, settings, metrics=names, added=added, skip_too_long=len(names) > 1, **casing
+        )
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -92,8 +94,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     [scores] = score_files([arguments.hyp], arguments)
     if arguments.json:
-        content = {metric: {"value": round(one.value, 4), "signature": one.signature} for metric, one in scores.items()}
+        content = {
+            metric: {"value": round(one.value, 4) if one.is_scored else None, "signature": one.signature}
+            for metric, one in scores.items()
+        }
         print(json.dumps(content, indent=2))
         return
     for metric, one in scores.items():
-        print(f"{metric:<9} {one.value:6.2f}  {one.signature}")
+        value = f"{one.value:.2f}" if one.is_scored else "–"
+        print(f"{metric:<9} {value:>6}  {one.signature}")

@@ -1,4 +1,4 @@
-"""Context gain: how much likelier the reference is with its true context, in nats a token."""
+"""Context gain: how much likelier a model finds the reference with its true context, in nats per token."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,8 +19,8 @@ SHOWN_TOKENS, FEWEST_OCCURRENCES, SMALLEST_GAIN = 15, 5, 0.001
 Documents = Sequence[Sequence[Ids]]
 
 
-def _in_another_document(sources: Documents, targets: Documents, place: tuple[int, int], size: int) -> Question:
-    """The sentence keeps its place in its piece, while the next document supplies all the others."""
+def _with_swapped_context(sources: Documents, targets: Documents, place: tuple[int, int], size: int) -> Question:
+    """The sentence at `place` (document, index) in its sub-document, with the others taken from the next document."""
     document, index = place
     other, length = (document + 1) % len(sources), len(sources[document])
     first = index - index % size
@@ -53,13 +53,13 @@ def context_gains(
     by_token: list[tuple[int, float]] | None = None,
     by_sentence: list[tuple[int, float]] | None = None,
 ) -> dict[str, tuple[float, int]]:
-    """Each gain, the share that any gates give the context, and the number of sentences that each was measured on.
+    """`gain_alone`, `gain_swapped` and `gate_share`, each as (value, number of sentences measured).
 
-    Swapping needs a pass over a whole piece for every sentence, so it uses a fixed sample of them.
-    `by_token` receives each reference token, and what it gains over its sentence alone.
-    `by_sentence` receives each sentence's number of tokens and their summed gain, if the model reads context.
+    Swapping costs a pass over a whole sub-document for each sentence, so it uses a fixed `sample` of them.
+    `by_token` is extended with (token id, gain) for each reference token, and `by_sentence`, if the model reads
+    context, with (number of tokens, summed gain) for each sentence.
     """
-    if model.reach == Reach():  # its gains only check for a leak, which a sample shows as well
+    if model.reach == Reach():  # a sentence model must gain nothing, and a sample is enough to check that
         count = max(2, int(np.searchsorted(np.cumsum([len(source) for source in sources]), sample)) + 1)
         sources, targets = sources[:count], targets[:count]
     places = [(document, index) for document, source in enumerate(sources) for index in range(len(source))]
@@ -77,7 +77,7 @@ def context_gains(
     if len(sources) > 1:
         chosen = np.sort(np.random.default_rng(0).permutation(len(places))[:sample])
         size = max(map(len, sources)) if model.rows_stand_alone else model.size.max_sentences
-        swapped = score_questions(model, [_in_another_document(sources, targets, places[k], size) for k in chosen])
+        swapped = score_questions(model, [_with_swapped_context(sources, targets, places[k], size) for k in chosen])
         gains["gain_swapped"] = (float((true[chosen] - swapped).sum() / tokens[chosen].sum()), len(chosen))
     if shares:
         total, count = np.sum(shares, axis=0)
@@ -86,7 +86,7 @@ def context_gains(
 
 
 def tokens_by_gain(by_token: Sequence[tuple[int, float]], text: Tokenizer) -> list[dict[str, Any]]:
-    """Those that gain most in all, with their mean gain. By the mean alone, rare names would fill the list."""
+    """The tokens with the largest total gain. Ranking by the mean would fill the list with rare names."""
     gains = defaultdict(list)
     for token, gain in by_token:
         gains[token].append(gain)

@@ -1,8 +1,8 @@
-"""Anyone's output and references, as the plain text that the metrics take."""
+"""Reading any tool's output and its references from files, for `docmt score` and `docmt compare`."""
 
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -10,26 +10,16 @@ from typing import Any
 from docmt.corpus.formats.base import FileRole
 from docmt.corpus.spec import CorpusSpec
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics.standard import UNSPACED_LANGUAGES, Segment, SystemOutput, words_note
+from docmt.evaluation.metrics.standard import Segment, SystemOutput
 from docmt.evaluation.scored_files import ReferenceOutline, ScoredFile, line_up, read_scored_file
+from docmt.evaluation.words import word_splitter
 from docmt.settings import validate
-from docmt.text.words import WordTokenizer, normalise
 
 log = logging.getLogger(__name__)
 
 _HAN = "[\u3040-\u30ff\u4e00-\u9fff]"
 # French puts a space before ? and !, so only full stops and commas count.
 _TOKENIZED = re.compile(rf"\w [.,](?: |$)|\w@@ |\u2581|&apos;|&quot;|{_HAN} {_HAN}{{1,3}} {_HAN}| [。，]")
-
-
-def word_splitter(language: str, tokenized: bool) -> tuple[Callable[[str], str], str]:
-    """What makes the words of `bleu` and `meteor`, and its name in their signatures."""
-    if tokenized:
-        return str, "words:given"
-    if language in UNSPACED_LANGUAGES:
-        return lambda text: " ".join("".join(normalise(text).split())), "words:char"
-    tokenizer = WordTokenizer(language)
-    return cache(lambda text: " ".join(tokenizer.tokenize(text))), words_note(language)
 
 
 def read_output(file: ScoredFile, outline: ReferenceOutline) -> list[str]:
@@ -109,7 +99,7 @@ def plain_translations(
     language: str,
     tokenized: bool,
 ) -> list[SystemOutput]:
-    """Of each output's name and sentences, and each reference's sentences."""
+    """Pair each output, given as (name, sentences), with the references. `lengths` are those of the documents."""
     split, note = word_splitter(language, tokenized)
     translations = []
     for name, sentences in outputs:

@@ -1,5 +1,6 @@
 """The probing stage: what a model's probabilities say about its use of context."""
 
+import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -13,8 +14,9 @@ from docmt.decoding.guided import with_context
 from docmt.decoding.scoring import Question, score_questions
 from docmt.decoding.settings import Search
 from docmt.evaluation.gain import context_gains, tokens_by_gain
+from docmt.evaluation.metrics.statistics import SCORE_COLUMNS
 from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, item_records, write_items
-from docmt.evaluation.suites.contrastive import ceiling, generated_right, judge
+from docmt.evaluation.suites.contrastive import COLUMNS, ceiling, generated_right, judge
 from docmt.evaluation.suites.readers import Item, Suite, load_suite
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.base import Reach
@@ -22,8 +24,6 @@ from docmt.models.folder import TrainedModel
 from docmt.spreadsheets import csv_text
 
 MARKER = "probes.json"
-SCORE_COLUMNS = ("split", "metric", "value", "signature")
-SUITE_COLUMNS = ("suite", "group", "key", "items", "accuracy", "chance", "ties")
 
 
 def score_suite(trained: TrainedModel, suite: Suite) -> list[list[float]]:
@@ -55,6 +55,7 @@ def generated_accuracy(trained: TrainedModel, items: Sequence[Item], tokenized: 
 
 
 def visible_part(reach: Reach, item: Item) -> Hashable:
+    """The source and target sentences of an item that a model with this reach reads."""
     before, after = item.source[: item.index], item.source[item.index :]
     return (
         tuple(before[::-1][: reach.before]),
@@ -92,7 +93,7 @@ def probe(
     generated_items: int = 0,
     search: Search | None = None,
 ) -> None:
-    """`trained` is None for a run that diverged, whose files hold only their headers."""
+    """Write a model's context gains and suite scores. For a run that diverged, `trained` is None and they are empty."""
     scores: list[Sequence[Any]] = []
     details: list[Sequence[Any]] = []
     by_token: list[tuple[int, float]] = []
@@ -112,19 +113,19 @@ def probe(
             log_probabilities = score_suite(trained, suite)
             outcomes += item_records(suite, log_probabilities)
             rows = judge(suite, log_probabilities)
-            details += [[row[column] for column in SUITE_COLUMNS] for row in rows]
+            details += [list(row.values()) for row in rows]
             overall = next(row for row in rows if row["group"] == "all")
             signature = f"contrastive|strict|fp32|items:{overall['items']}"
             scores += [(name, metric, overall[metric], signature) for metric in ("accuracy", "chance", "ties")]
             if (best := ceiling(suite, partial(visible_part, trained.model.reach))) < 100:
                 scores.append((name, "ceiling", best, signature))
             if generated_items:
-                items, search = suite.items[:: -(-len(suite.items) // generated_items)], search or Search()
-                value = generated_accuracy(trained, items, suite.tokenized, search)
+                items = suite.items[:: math.ceil(len(suite.items) / generated_items)]
+                value = generated_accuracy(trained, items, suite.tokenized, search or Search())
                 scores.append((name, "generated", value, f"generated|reference-context|items:{len(items)}"))
     with atomic_folder(output, MARKER) as folder:
-        write_text(folder / "scores.csv", csv_text(SCORE_COLUMNS, scores))
-        write_text(folder / "suites.csv", csv_text(SUITE_COLUMNS, details))
+        write_text(folder / "scores.csv", csv_text(list(SCORE_COLUMNS), scores))
+        write_text(folder / "suites.csv", csv_text(COLUMNS, details))
         write_text(folder / GAINS, csv_text(list(GAIN_COLUMNS), gains))
         write_items(folder / ITEMS, outcomes)
         tokens = tokens_by_gain(by_token, trained.target_text) if trained else []

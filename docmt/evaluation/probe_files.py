@@ -21,7 +21,7 @@ GAIN_COLUMNS = {"split": str, "document": str, "sentence": int, "tokens": int, "
 
 
 def item_records(suite: Suite, scores: Sequence[Sequence[float]]) -> Iterator[dict[str, Any]]:
-    """The text goes with the verdict, since the suite's own file may be elsewhere, or changed, when it is read."""
+    """Each item with its outcome. The text is stored too, since the suite's file may later move or change."""
     for item, item_scores in zip(suite.items, scores, strict=True):
         yield {"suite": suite.name, **vars(item), **outcome(item, item_scores)._asdict()}
 

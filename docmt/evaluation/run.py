@@ -1,7 +1,7 @@
 """Scoring one system: the translations of `docmt decode` against each split's references."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,10 @@ from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
 from docmt.corpus.lines import read_lines
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics.standard import (
-    METRICS,
-    UNSPACED_LANGUAGES,
-    Segment,
-    SystemOutput,
-    load_metrics,
-    measure,
-    pool,
-    words_note,
-)
-from docmt.evaluation.metrics.statistics import Statistics
-from docmt.evaluation.plain_files import word_splitter
+from docmt.evaluation.metrics.standard import Segment, SystemOutput, load_metrics, measure, pool
+from docmt.evaluation.metrics.statistics import STANDARD_METRICS, Statistics
 from docmt.evaluation.settings import Scoring
+from docmt.evaluation.words import UNSPACED_LANGUAGES, word_splitter
 from docmt.files import read_record
 from docmt.text.base import Tokenizer
 from docmt.text.moses_bpe import MosesBpeTokenizer, load_text_model
@@ -49,13 +40,6 @@ def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]
     return outputs
 
 
-def _words(model: Tokenizer) -> tuple[Callable[[str], str], str]:
-    """What splits raw text for `bleu` and `meteor`, and its name. A Moses text model also cases the words."""
-    if not isinstance(model, MosesBpeTokenizer) or model.language in UNSPACED_LANGUAGES:
-        return word_splitter(model.language, tokenized=False)
-    return lambda raw: " ".join(model.words(raw)), f"{words_note(model.language)}|casing:{model.casing.mode}"
-
-
 def ignores_case(model: Tokenizer) -> bool:
     return isinstance(model, MosesBpeTokenizer) and model.lowercase
 
@@ -73,30 +57,35 @@ def _read_translation(path: Path, reference_path: Path, model: Tokenizer, pretok
 def beside_references(
     outputs: list[dict[str, Any]], documents: list[Document], model: Tokenizer, pretokenized: bool
 ) -> SystemOutput:
-    """`outputs` are documents as `docmt decode` or `docmt import-translations` writes them."""
-    (split, note), moses = _words(model), WordTokenizer(model.language)
-    own_words = isinstance(model, MosesBpeTokenizer) and model.language not in UNSPACED_LANGUAGES
+    """Pair `outputs`, as `docmt decode` or `docmt import-translations` writes them, with the documents' references."""
+    split, note = word_splitter(model.language, tokenized=False)
+    moses = WordTokenizer(model.language)
+    # The papers score the words that the model was trained on, which are also truecased.
+    cased = model if isinstance(model, MosesBpeTokenizer) and model.language not in UNSPACED_LANGUAGES else None
+
+    def as_words(sentence: str, tokenized: bool = False) -> str:
+        if cased:
+            return " ".join(cased.words(sentence, tokenized))
+        return split(as_text(sentence, tokenized))
+
+    def as_text(sentence: str, tokenized: bool) -> str:
+        return moses.detokenize(moses.tokenize(sentence, True)) if tokenized else sentence
+
     text, words = [], []
     for document, output in zip(documents, outputs, strict=True):
-        own = output["tokenized"]
-        if "given_tokens" in output and isinstance(model, MosesBpeTokenizer):  # they still have to be cased
-            own = [" ".join(model.words(one, True)) for one in output["given_tokens"]]
-        for raw, tokenized, *references in zip(output["translation"], own, *document.references, strict=True):
-            given = references
-            if pretokenized:  # there is no raw reference, and the output is detokenised
-                references = [moses.detokenize(moses.tokenize(one, True)) for one in given]
-            split_references = list(map(split, references))
-            if pretokenized and own_words and isinstance(model, MosesBpeTokenizer):
-                split_references = [" ".join(model.words(one, True)) for one in given]
-            # A system with a tokeniser of its own is split as the references are.
-            words.append(Segment(tokenized if own_words and tokenized is not None else split(raw), split_references))
-            text.append(Segment(raw, references))
+        written = output["tokenized"]  # the model's own words; None where it has a tokenizer of its own
+        if cased and "given_tokens" in output:
+            written = [as_words(sentence, True) for sentence in output["given_tokens"]]
+        for raw, own, *references in zip(output["translation"], written, *document.references, strict=True):
+            hypothesis = own if cased and own is not None else as_words(raw)
+            words.append(Segment(hypothesis, [as_words(one, pretokenized) for one in references]))
+            text.append(Segment(raw, [as_text(one, pretokenized) for one in references]))
     return SystemOutput(
         text,
         words,
         [len(document.source) for document in documents],
         "reference:detokenized" if pretokenized else "",
-        note,
+        f"{note}|casing:{cased.casing.mode}" if cased else note,
         sources=[source for document in documents for source in document.source],
         document_ids=[document.id for document in documents],
     )
@@ -108,7 +97,7 @@ def evaluate_run(
     text_model: Path,
     pretokenized: list[str],
     settings: Scoring,
-    metrics: Collection[str] = METRICS,
+    metrics: Collection[str] = STANDARD_METRICS,
     device: str = "cpu",
 ) -> dict[str, dict[str, Statistics]]:
     """Each split's metrics, with several test sets also pooled as `test`; nothing if the model diverged."""
@@ -127,5 +116,7 @@ def evaluate_run(
     if len(tests) > 1:
         splits["test"] = pool([splits[split] for split in tests])
     parts, lowercase = list(splits.values()), ignores_case(model)
-    scores = measure(parts, model.language, settings, lowercase_words=lowercase, metrics=metrics, added=added)
+    scores = measure(
+        parts, model.language, settings, lowercase_words=lowercase, metrics=metrics, added=added, skip_too_long=True
+    )
     return dict(zip(splits, scores, strict=True))

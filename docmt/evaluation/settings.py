@@ -1,4 +1,4 @@
-"""How translations are scored (the config key `scoring`), and where those of other tools are."""
+"""How translations are scored (the config key `scoring`), and where other tools' translations are."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -40,7 +40,7 @@ class AddedMetric(NamedTuple):
 
 
 class Scoring(Settings):
-    # Scored besides the standard five, shown in the summary and tested. One of the five is only shown and tested.
+    # Shown in the summary. Those beyond the standard five are scored only if they are listed here.
     metrics: Annotated[dict[Name, MetricSettings], BeforeValidator(by_name)] = Field(
         default_factory=dict, exclude_if=lambda metrics: not metrics
     )
@@ -57,7 +57,7 @@ class Scoring(Settings):
         return [name for name in self.metrics if name not in STANDARD_METRICS]
 
     def added(self, name: str) -> AddedMetric:
-        """A name that is not listed stands for a built-in metric or a class, with its default options."""
+        """The class and options of a metric. One that `metrics` does not list gets its default options."""
         settings = self.metrics.get(name, MetricSettings())
         if settings.metric in STANDARD_METRICS:
             raise DocmtError(f"{settings.metric} has no other name. List it under its own.")

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from docmt.testbed import lexicon
-from docmt.testbed.grammar import Facts, SentenceRole, draw_facts, draw_plan, tell
+from docmt.testbed.grammar import Facts, SentenceRole, draw_facts, draw_plan, realise
 
 ADDRESSED = 0.45  # the share of sentences whose subject is "you"
 SENTENCES_PER_CUE = 7
@@ -13,7 +13,7 @@ SENTENCES_PER_CUE = 7
 
 @dataclass(frozen=True)
 class CueLink:
-    """A cue, the sentence that it settles, and where the cue stands relative to that sentence."""
+    """A cue, the sentence that depends on it, and where the cue stands relative to that sentence."""
 
     cue: SentenceRole
     dependent: SentenceRole
@@ -67,13 +67,14 @@ def draw_document(random: Random, length: int) -> tuple[list[str], list[str]]:
     roles = [SentenceRole.FILLER] * length
     _place_links(random, roles, list(LINKS.values()))
     plans = [draw_plan(random, role, random.random() < ADDRESSED) for role in roles]
-    return tell(plans, draw_facts(random))
+    return realise(plans, draw_facts(random))
 
 
 def _mirrors(random: Random, suite: str) -> list[Facts]:
+    """Facts that differ only in what the suite asks about, one for each answer."""
     facts = draw_facts(random)
     if suite == "pronoun":
-        return [replace(facts, thing=random.choice(things)) for things in lexicon.THINGS]
+        return [replace(facts, antecedent=random.choice(things)) for things in lexicon.THINGS]
     if suite == "sense":
         return [replace(facts, topic=topic) for topic in range(len(lexicon.TOPICS))]
     return [replace(facts, formal=formal) for formal in (False, True)]
@@ -91,7 +92,7 @@ def draw_mirrored_items(random: Random, suite: str, distance: int) -> list[dict[
         draw_plan(random, role, place in (index, cue) if suite == "formality" else random.random() < ADDRESSED)
         for place, role in enumerate(roles)
     ]
-    versions = [tell(plans, facts) for facts in _mirrors(random, suite)]
+    versions = [realise(plans, facts) for facts in _mirrors(random, suite)]
     return [
         {
             "source": english,

@@ -64,7 +64,7 @@ def _write_documents(path: Path, documents: Iterable[list[str]]) -> None:
 def write_testbed(
     output: Path, *, seed: int, documents: int, mono_documents: int, test_documents: int, items: int
 ) -> None:
-    # Held-out parts come first and each part has its own stream, so the training size leaves them alone.
+    # Held-out parts are drawn first, each with its own generator, so they do not depend on the training size.
     sizes = {"test": test_documents, "dev": test_documents, "train": documents, "mono": mono_documents}
     seen: Seen = set()
     with atomic_folder(output.resolve(), RECORD) as folder:

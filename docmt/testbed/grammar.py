@@ -1,6 +1,6 @@
-"""Sentences as plans, and their English and German once the document's facts are known.
+"""The testbed's grammar. A `Plan` fixes a sentence's structure, and the document's `Facts` fill in the rest.
 
-Keeping the two apart is what makes mirrored items: one plan, told under different facts.
+A suite's mirrored items are the same plans, realised with different facts.
 """
 
 from dataclasses import dataclass
@@ -16,23 +16,25 @@ IT = Word("it", "")
 
 class SentenceRole(Enum):
     FILLER = auto()
-    NOUN = auto()  # names the document's one thing
-    PRONOUN = auto()  # calls it "it"
+    NOUN = auto()  # names the document's antecedent
+    PRONOUN = auto()  # refers to the antecedent as "it"
     TOPIC = auto()  # names the topic
-    SENSE = auto()  # holds a word that the topic settles
+    SENSE = auto()  # holds an ambiguous word, whose sense follows from the topic
 
 
 @dataclass(frozen=True)
 class Facts:
     """What holds throughout a document."""
 
-    thing: Noun
+    antecedent: Noun
     topic: int
     formal: bool
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A sentence, apart from all that depends on the facts."""
+
     role: SentenceRole
     opener: Word | None
     subject: Word
@@ -66,7 +68,7 @@ def draw_plan(random: Random, role: SentenceRole, addressed: bool) -> Plan:
     return Plan(role, random.choice(openers), subject, random.choice(verbs), modifier, choice)
 
 
-def tell(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
+def realise(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
     """A document's English and German sentences."""
     english, german, introduced = [], [], False
     for plan in plans:
@@ -78,7 +80,7 @@ def tell(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
 
 
 def _complement(plan: Plan, facts: Facts, introduced: bool) -> Word:
-    gender = facts.thing.gender
+    gender = facts.antecedent.gender
     if plan.role is SentenceRole.TOPIC:
         topic = lexicon.TOPICS[facts.topic][plan.choice]
         return Word(f"about {topic.english}", f"über {topic.german}")
@@ -86,11 +88,11 @@ def _complement(plan: Plan, facts: Facts, introduced: bool) -> Word:
         return _phrase(Word("the", "die"), plan.modifier, "en", lexicon.SENSES[facts.topic][plan.choice])
     if plan.role is SentenceRole.NOUN and introduced:
         article = Word("the", lexicon.DEFINITE[gender])
-        return _phrase(article, plan.modifier, lexicon.DEFINITE_ENDINGS[gender], facts.thing)
+        return _phrase(article, plan.modifier, lexicon.DEFINITE_ENDINGS[gender], facts.antecedent)
     if plan.role is SentenceRole.NOUN:
-        vowel = (plan.modifier or facts.thing).english[0] in "aeiou"
+        vowel = (plan.modifier or facts.antecedent).english[0] in "aeiou"
         article = Word("an" if vowel else "a", lexicon.INDEFINITE[gender])
-        return _phrase(article, plan.modifier, lexicon.INDEFINITE_ENDINGS[gender], facts.thing)
+        return _phrase(article, plan.modifier, lexicon.INDEFINITE_ENDINGS[gender], facts.antecedent)
     return plan.modifier or Word("it", lexicon.IT_AS_OBJECT[gender])
 
 
@@ -117,7 +119,7 @@ def _german(plan: Plan, complement: str, facts: Facts) -> str:
     if plan.subject == YOU:
         subject = "Sie" if facts.formal else "du"
     elif plan.subject == IT:
-        subject = lexicon.IT_AS_SUBJECT[facts.thing.gender]
+        subject = lexicon.IT_AS_SUBJECT[facts.antecedent.gender]
     verb = plan.verb.german.split()[{"ich": 0, "du": 1, "wir": 3, "Sie": 3}.get(subject, 2)]
     inverted = plan.opener in lexicon.ADVERBS or plan.opener in lexicon.QUESTIONS
     middle = (verb, subject) if inverted else (subject, verb)

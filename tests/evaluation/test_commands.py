@@ -9,7 +9,6 @@ import pytest
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
-from docmt.evaluation.significance import compare_runs
 from docmt.files import write_record
 from docmt.text.moses_bpe import MosesBpeTokenizer
 
@@ -119,6 +118,15 @@ def test_compare_tests_each_output_against_the_baseline(capsys):
     assert f"{results['ref']['chrf']['difference']:+.2f}" in capsys.readouterr().out
 
 
+def test_compare_says_where_lower_is_better_and_what_it_could_not_test(capsys):
+    files = [write(name, [A, line]) for name, line in (("base", B), ("ref", C), ("long", "no " * 1001))]
+    arguments = ["--baseline", "base", "--hyp", *files[1:], "--ref=ref", "--lang=en", "--metrics", "chrf", "ter"]
+    assert main(["compare", *arguments]) == 0
+    rows = [line for line in capsys.readouterr().out.splitlines() if line.startswith(("chrf", "ter"))]
+    assert [row.endswith("(lower is better)") for row in rows[:3]] == [False, True, False]
+    assert "not scored: sentence 2 has 1,001 words" in rows[3]
+
+
 def evaluate(splits, *options, casing="keep"):
     """`splits` maps a name to one document's hypotheses and references."""
     model = MosesBpeTokenizer.from_sentences("en", REFERENCE + HYPOTHESIS, 10, casing)
@@ -144,7 +152,17 @@ def test_the_pool_scores_as_the_joined_test_sets(score):
     assert {split for split, _ in rows} == {"dev", "one", "two", "test"}
     for metric, result in score(HYPOTHESIS, DOCUMENTS).items():
         assert float(rows["test", metric]["value"]) == result["value"]
-    assert compare_runs([Path("scores")], [Path("scores")], "test", "meteor").p_value == 1
+
+
+def test_a_line_beyond_a_metrics_limit_leaves_only_that_score_empty():
+    long = " ".join([A] * 1000)
+    rows = evaluate({"dev": ([A], [A]), "test": ([B, long], [B, long])}, "--metrics", "chrf", "meteor", "ter")
+    assert [float(rows[key]["value"]) for key in (("test", "chrf"), ("dev", "meteor"), ("dev", "ter"))] == [100, 100, 0]
+    for metric, limit in (("meteor", "Meteor's limit is 5,000"), ("ter", "TER's limit is 1,000")):
+        row = rows["test", metric]
+        assert (
+            row["value"] == "" and row["signature"].startswith("not scored: sentence 2") and limit in row["signature"]
+        )
 
 
 def test_test_sets_may_differ_in_their_number_of_references():

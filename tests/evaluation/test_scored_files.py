@@ -140,8 +140,16 @@ def test_tokenised_text_gets_a_warning(score, caplog):
 
 
 @pytest.mark.parametrize(("words", "message"), [(5001, "5,001 words"), (448, "limit of 200,000")])
-def test_meteor_refuses_what_it_cannot_search(score, words, message):
+def test_what_meteor_cannot_search_still_gets_the_other_scores(score, caplog, words, message):
     text = "Fine.\n" + "no " * words
-    refusal = score(text, text, "--tokenized")
-    assert "hyp, sentence 2" in refusal and message in refusal
-    assert list(score(text, text, "--tokenized", "--metrics", "sacrebleu", "chrf")) == ["sacrebleu", "chrf"]
+    scores = score(text, text, "--tokenized")
+    assert [one["value"] for one in scores.values()] == [100, 100, 100, None]
+    assert message in scores["meteor"]["signature"] and "hyp: sentence 2" in caplog.text
+    assert "error: hyp: sentence 2" in score(text, text, "--tokenized", "--metrics", "meteor")
+
+
+@pytest.mark.parametrize(("language", "text"), [("th", "ฉันชอบกินข้าวผัด"), ("km", "ខ្ញុំចូលចិត្តបាយ"), ("zh", "我们今天去公园")])
+def test_ter_counts_characters_where_there_are_no_spaces(score, language, text):
+    ter = score(text[:-1], text, "--metrics", "ter", language=language)["ter"]
+    assert ter["value"] == round(100 / len(text), 4) and ("words:char" in ter["signature"]) == (language != "zh")
+    assert "TER's limit" in score(text * 200, text, "--metrics", "ter", language=language)

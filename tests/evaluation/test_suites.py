@@ -77,7 +77,7 @@ def test_a_constant_scorer_gets_nothing_on_a_public_suite(shared, name):
     assert (constant(suite)["items"], constant(suite)["accuracy"]) == (SIZES[name], 0)
     assert suite.tokenized == (not name.startswith("discevalmt"))
     digest = hashlib.sha256((shared / "suites" / PUBLIC[name].file).read_bytes()).hexdigest()
-    assert locate(name, PUBLIC[name].languages[1]).download.checksum == f"sha256:{digest}"
+    assert locate(name, PUBLIC[name].languages[1]).downloads[0].checksum == f"sha256:{digest}"
 
 
 @pytest.mark.parametrize(("name", "bound"), [("deixis", 50.0), ("lex_cohesion", 45.87)])
@@ -176,8 +176,8 @@ def test_a_bad_item_is_named_before_any_training(tmp_path, line, message):
 def test_locating_built_in_suites(tmp_path):
     assert locate("sense").files == [Path("t/sense.jsonl")]
     absent = locate("deixis", "ru", root=tmp_path)
-    assert absent.files == [absent.path] == [absent.download.path(Path("c"))]
-    assert absent.download.url.endswith("/consistency_testsets/deixis_test.json")
+    assert absent.files == [absent.path] == [absent.downloads[0].path(Path("c"))]
+    assert absent.downloads[0].url.endswith("/consistency_testsets/deixis_test.json")
     (tmp_path / "test.jsonl").write_text(json.dumps(ENTRY))
     for name, message in [
         ("deixis", "is for en→ru"),

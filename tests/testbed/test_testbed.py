@@ -7,7 +7,7 @@ from docmt.cli.main import main
 from docmt.evaluation.suites.contrastive import judge
 from docmt.evaluation.suites.readers import load_suite
 from docmt.testbed import lexicon
-from docmt.testbed.grammar import IT, YOU, Facts, Plan, SentenceRole, tell
+from docmt.testbed.grammar import IT, YOU, Facts, Plan, SentenceRole, realise
 
 SMALL = ["--documents", "600", "--mono-documents", "60"]
 DISTANCES = {"pronoun": {-3, -2, -1}, "sense": {-4, -3, -2, -1, 1, 2, 3, 4}, "formality": {-3, -2, -1}}
@@ -45,7 +45,7 @@ def test_sentences_agree_in_gender_person_and_order():
         Plan(SentenceRole.SENSE, None, lexicon.PRONOUNS[0], see, lexicon.ADJECTIVES[3], 0),
         Plan(SentenceRole.NOUN, None, lexicon.PRONOUNS[1], see, None, 0),
     ]
-    assert list(zip(*tell(plans, Facts(lexicon.THINGS[0][0], topic=1, formal=False)), strict=True)) == [
+    assert list(zip(*realise(plans, Facts(lexicon.THINGS[0][0], topic=1, formal=False)), strict=True)) == [
         ("Today you see an old table.", "Heute siehst du einen alten Tisch."),
         ("Why does Anna see it?", "Warum sieht Anna ihn?"),
         ("But it is small.", "Aber er ist klein."),

@@ -41,6 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     save_statistics(arguments.output, splits)
     log = logging.getLogger(__name__)
     for split, scores in splits.items():
-        log.info("%s: %s", split, ", ".join(f"{metric} {one.value:.2f}" for metric, one in scores.items()))
+        values = [f"{metric} {one.value:.2f}" for metric, one in scores.items() if one.is_scored]
+        log.info("%s: %s", split, ", ".join(values) or "no score")
     if not splits:
         log.warning("The model diverged, so it has no scores.")

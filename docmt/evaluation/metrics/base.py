@@ -1,4 +1,4 @@
-"""The base of every metric that is added to the five standard ones, and the table that names them."""
+"""The base class of every metric beyond the standard five. A built-in one has a line in `ADDED_METRICS`."""
 
 import traceback
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,10 @@ Value = float | tuple[float, float]
 
 
 class Metric:
-    """A corpus score is the mean of its segments' numbers or, of pairs, the first's sum over the second's."""
+    """A subclass defines `score`, which gives each sentence a number or a (numerator, denominator) pair.
+
+    The corpus score is the mean of the numbers, or the sum of the numerators divided by that of the denominators.
+    """
 
     class Options(Settings):
         pass
@@ -41,7 +44,7 @@ class Metric:
 
     @classmethod
     def files(cls, options: Any) -> list[Path]:
-        """Whose content decides the scores, besides the class's own file."""
+        """Data files that the scores depend on. A change to one makes the workflow score again."""
         return []
 
     def score(self, document: Document, translation: list[str]) -> Sequence[Value] | Value:
@@ -49,7 +52,7 @@ class Metric:
         raise NotImplementedError("define score(self, document, translation)")
 
     def score_all(self, documents: list[Document], translations: list[list[str]]) -> Sequence[Any]:
-        """For a metric that gains from seeing a whole test set at once."""
+        """`score` for each document. Override it to batch over the test set."""
         return [self.score(*pair) for pair in zip(documents, translations, strict=True)]
 
     def signature(self) -> str:
@@ -61,7 +64,7 @@ class Metric:
 
 
 def metric_class(name: str) -> type[Metric]:
-    """By its name in the table, or by the dotted path of a class of the user's."""
+    """The class with this name in `ADDED_METRICS`, or at this dotted path."""
     if name not in ADDED_METRICS and "." not in name:
         hint = suggest(name, [*STANDARD_METRICS, *ADDED_METRICS])
         raise DocmtError(f"unknown metric {name!r}. {hint} Or name a class: module.Class.")
@@ -69,7 +72,7 @@ def metric_class(name: str) -> type[Metric]:
 
 
 def deciding_files(kind: type[Metric], options: Any) -> list[Path]:
-    """Our own classes are left out, or every upgrade would score everything again."""
+    """The user's code and data behind a metric. Ours is left out, or every upgrade would score everything again."""
     own = [base for base in kind.__mro__ if issubclass(base, Metric) and not base.__module__.startswith("docmt.")]
     files = [*filter(None, map(source_file, own)), *map(Path, kind.files(options))]
     if missing := [file for file in files if not file.is_file()]:
@@ -79,7 +82,7 @@ def deciding_files(kind: type[Metric], options: Any) -> list[Path]:
 
 @contextmanager
 def blamed_on(kind: type[Metric]) -> Iterator[None]:
-    """Turns a fault in a metric into a message with its line."""
+    """Turn an exception in a metric's code into a message that names its file and line."""
     try:
         yield
     except DocmtError:
@@ -112,4 +115,5 @@ def statistics_of(metric: Metric, name: str, documents: list[Document], translat
         scored = zip(documents, metric.score_all(documents, translations), strict=True)
         rows = np.concatenate([_rows(metric, document, values) for document, values in scored])
         signature = f"nrefs:{len(documents[0].references)}|{metric.signature()}"
-    return Statistics(name, metric.language, rows, signature + "|unit:document" * metric.per_document)
+    signature += "|unit:document" if metric.per_document else ""
+    return Statistics(name, metric.language, rows, signature, metric.higher_is_better)

@@ -39,7 +39,7 @@ class Comet(Metric):
         return f"{model}|context:{self.options.context}|fp32"
 
     def score_all(self, documents: list[Document], translations: list[list[str]]) -> list[list[float]]:
-        """The reference's earlier sentences stand before the output too, so that a mistake counts once."""
+        """An output's context is the reference's earlier sentences, so that a mistake is counted only once."""
         triples, counts = [], []
         for document, translation in zip(documents, translations, strict=True):
             for index, output in enumerate(translation):

@@ -27,8 +27,8 @@ BATCH_TOKENS, BATCH_TRIPLES = 4096, 256
 Window = tuple[str, ...]  # a sentence, after its context
 
 
-class Design(BaseModel):
-    """The keys of hparams.yaml that decide a score. Other kinds of COMET are refused by them."""
+class Hyperparameters(BaseModel):
+    """The keys of hparams.yaml that decide a score. Other kinds of COMET fail to validate."""
 
     class_identifier: Literal["regression_metric"]
     encoder_model: Literal["XLM-RoBERTa"]
@@ -42,7 +42,9 @@ class Design(BaseModel):
     final_activation: Literal["Sigmoid"] | None = None
 
 
-class _Mixture(nn.Module):
+class _ScalarMix(nn.Module):
+    """Learned weights for a sum of the encoder's layers."""
+
     def __init__(self, layers: int) -> None:
         super().__init__()
         self.gamma = nn.Parameter(torch.ones(1))
@@ -50,30 +52,30 @@ class _Mixture(nn.Module):
 
 
 class Estimator(nn.Module):
-    """Its parts have the names that the checkpoint gives them."""
+    """XLM-R and a regression head. Submodules are named as in the checkpoint."""
 
-    def __init__(self, design: Design, config: Path, tokenizer: Tokenizer, digest: str) -> None:
+    def __init__(self, hparams: Hyperparameters, config: Path, tokenizer: Tokenizer, digest: str) -> None:
         from transformers import XLMRobertaConfig, XLMRobertaModel
 
         super().__init__()
-        self.design, self.tokenizer, self.digest = design, tokenizer, digest
+        self.hparams, self.tokenizer, self.digest = hparams, tokenizer, digest
         # The config's choice of an attention kernel could name code on the hub.
         shape = {key: value for key, value in read_json(config).items() if "implementation" not in key}
         self.shape: Any = XLMRobertaConfig(**shape)
         self.encoder = nn.ModuleDict({"model": XLMRobertaModel(self.shape, add_pooling_layer=False)})
-        self.layerwise_attention = _Mixture(self.shape.num_hidden_layers + 1)
-        widths, layers = [6 * self.shape.hidden_size, *design.hidden_sizes], list[nn.Module]()
+        self.layerwise_attention = _ScalarMix(self.shape.num_hidden_layers + 1)
+        widths, layers = [6 * self.shape.hidden_size, *hparams.hidden_sizes], list[nn.Module]()
         for before, after in pairwise(widths):
             layers += [nn.Linear(before, after), nn.Tanh(), nn.Identity()]  # the last stands for dropout
-        layers += [nn.Linear(widths[-1], 1), nn.Sigmoid() if design.final_activation else nn.Identity()]
+        layers += [nn.Linear(widths[-1], 1), nn.Sigmoid() if hparams.final_activation else nn.Identity()]
         self.estimator = nn.ModuleDict({"ff": nn.Sequential(*layers)})
 
     @classmethod
     def load(cls, name: str, device: str) -> "Estimator":
         """The weights come last, so that another kind of model is refused before a long download."""
         settings = locate_file(name, SETTINGS)
-        design = validate(Design, read_yaml(settings), f"{settings}: a kind of COMET that docmt cannot run")
-        encoder = str(settings.parent) if (settings.parent / CONFIG).is_file() else design.pretrained_model
+        hparams = validate(Hyperparameters, read_yaml(settings), f"{settings}: a kind of COMET that docmt cannot run")
+        encoder = str(settings.parent) if (settings.parent / CONFIG).is_file() else hparams.pretrained_model
         config, pieces = locate_file(encoder, CONFIG), locate_file(encoder, "tokenizer.json")
         try:
             tokenizer = Tokenizer.from_file(str(pieces))
@@ -82,7 +84,7 @@ class Estimator(nn.Module):
         path = locate_file(name, WEIGHTS)
         weights = read_pickle(path).get("state_dict")
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
-            network = cls(design, config, tokenizer, file_digest(path))
+            network = cls(hparams, config, tokenizer, file_digest(path))
         with torch.no_grad():
             for key, parameter in network.named_parameters():
                 tensor = weights.get(key) if isinstance(weights, dict) else None
@@ -109,17 +111,17 @@ class Estimator(nn.Module):
         present = places < lengths
         layers = self.encoder["model"](ids, attention_mask=present.long(), output_hidden_states=True).hidden_states
         shares = torch.cat(list(self.layerwise_attention.scalar_parameters))
-        shares = sparsemax(shares) if self.design.layer_transformation == "sparsemax" else shares.softmax(0)
+        shares = sparsemax(shares) if self.hparams.layer_transformation == "sparsemax" else shares.softmax(0)
 
         def mean(states: Tensor, chosen: Tensor) -> Tensor:
             return (states * chosen[..., None]).sum(1) / chosen.sum(1, keepdim=True)
 
         def normalised(states: Tensor) -> Tensor:
-            """Over a sentence's tokens and features together."""
+            """Layer normalisation over all of a sentence's tokens and features together."""
             centred = states - mean(states, present).mean(1)[:, None, None]
             return centred / (mean(centred**2, present).mean(1)[:, None, None] + 1e-12).sqrt()
 
-        layers = map(normalised, layers) if self.design.layer_norm else layers
+        layers = map(normalised, layers) if self.hparams.layer_norm else layers
         mixture = gamma * sum(share * states for share, states in zip(shares, layers, strict=True))
         return mean(mixture, present & ((places == 0) | (places >= starts)))
 

@@ -15,7 +15,7 @@ from docmt.corpus.lines import read_lines
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.meteor_alignment import Match, align
 from docmt.evaluation.metrics.meteor_resources import LANGUAGE_NAMES, phrases, read_paraphrases, read_synsets
-from docmt.evaluation.metrics.statistics import Statistics, meteor_parameters, meteor_value
+from docmt.evaluation.metrics.statistics import SegmentTooLongError, Statistics, meteor_parameters, meteor_value
 from docmt.evaluation.settings import Module, Scoring
 
 FUNCTION_WORD_SHARE = 0.001
@@ -26,16 +26,12 @@ MAX_MATCHES = 200_000
 Words = list[str]
 
 
-class _SearchLimitError(Exception):
-    """One sentence is more than the search can take."""
-
-
 def _lower(sentence: str) -> Words:
     return sentence.lower().split()
 
 
 class Meteor:
-    """Scores tokenised sentences. It is told them all first, so as to load only what can match."""
+    """Scores tokenised sentences. It takes all `sentences` first, to load only the paraphrases that occur in them."""
 
     def __init__(self, language: str, settings: Scoring, sentences: list[str]) -> None:
         self.language, self.settings = language, settings
@@ -135,13 +131,11 @@ class Meteor:
 
     def _row(self, hypothesis: Words, reference: Words, function_words: set[str]) -> list[float]:
         if (longest := max(len(hypothesis), len(reference))) > MAX_WORDS:
-            side = "it" if len(hypothesis) == longest else "its reference"
-            raise _SearchLimitError(f"{side} has {longest:,} words, and Meteor's limit is {MAX_WORDS:,}")
+            whose = "has" if len(hypothesis) == longest else "has a reference of"
+            raise SegmentTooLongError(f"{whose} {longest:,} words, and Meteor's limit is {MAX_WORDS:,}")
         candidates = list(islice(self._candidates(hypothesis, reference), MAX_MATCHES + 1))
         if len(candidates) > MAX_MATCHES:
-            raise _SearchLimitError(
-                f"its words match the reference's in more ways than Meteor's limit of {MAX_MATCHES:,}"
-            )
+            raise SegmentTooLongError(f"matches its reference in more ways than Meteor's limit of {MAX_MATCHES:,}")
         matches, chunks = align(candidates, len(reference))
         delta = self.parameters.delta
         hypothesis_weights, reference_weights = (
@@ -158,7 +152,7 @@ class Meteor:
             chunks = 0
         return [precision, sum(hypothesis_weights), recall, sum(reference_weights), chunks, matched / 2]
 
-    def measure(self, hypotheses: list[str], references: list[list[str]], name: str = "the translation") -> Statistics:
+    def measure(self, hypotheses: list[str], references: list[list[str]]) -> Statistics:
         """`references` holds each sentence's references; a sentence keeps the row of its best one."""
         lowered = [[_lower(text) for text in texts] for texts in references]
         function_words, list_name = self._function_words(lowered)
@@ -166,11 +160,8 @@ class Meteor:
         for number, (hypothesis, texts) in enumerate(zip(hypotheses, lowered, strict=True), 1):
             try:
                 rows = [self._row(_lower(hypothesis), text, function_words) for text in texts]
-            except _SearchLimitError as error:
-                raise DocmtError(
-                    f"{name}, sentence {number}: {error}. Put a sentence on each line, "
-                    "or leave Meteor out (docmt score --metrics sacrebleu chrf)."
-                ) from None
+            except SegmentTooLongError as error:
+                raise SegmentTooLongError(f"sentence {number} {error}") from None
             best.append(rows[meteor_value(np.array(rows), self.language).argmax() if len(rows) > 1 else 0])
         signature = f"lang:{self.language}|case:lc|modules:{'+'.join(self.modules)}|function:{list_name}|meteor:1.5"
         return Statistics("meteor", self.language, np.array(best), signature)

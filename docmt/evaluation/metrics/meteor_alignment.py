@@ -8,6 +8,8 @@ _rank = itemgetter(0, 1, 2, 3)
 
 
 class Match(NamedTuple):
+    """A span of the reference, a span of the hypothesis, and the module that matched them."""
+
     reference: int
     reference_length: int
     hypothesis: int
@@ -21,6 +23,7 @@ def _span(start: int, length: int) -> int:
 
 
 def _contested(spans: list[int]) -> int:
+    """The positions that lie in more than one span."""
     once = twice = 0
     for span in spans:
         twice |= once & span

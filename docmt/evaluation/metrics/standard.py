@@ -1,5 +1,6 @@
 """The five standard metrics of a translation and any added ones, each as per-segment statistics with a signature."""
 
+import logging
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
@@ -13,13 +14,13 @@ from docmt.corpus.documents import Document
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.base import Metric, blamed_on, statistics_of
 from docmt.evaluation.metrics.meteor import Meteor
-from docmt.evaluation.metrics.statistics import STANDARD_METRICS, Statistics
+from docmt.evaluation.metrics.statistics import STANDARD_METRICS, SegmentTooLongError, Statistics
 from docmt.evaluation.settings import Scoring
+from docmt.evaluation.words import CHINESE_LANGUAGES, UNSPACED_LANGUAGES
 
-METRICS = STANDARD_METRICS
-# Scored by character, since we have nothing that finds their words. sacreBLEU's choice for Japanese needs MeCab.
-UNSPACED_LANGUAGES = ("ja", "th", "lo", "km", "my", "bo", "dz", "shn", "ii", "yue", "wuu", "lzh")
-STANDARD_TOKENIZERS = dict.fromkeys(UNSPACED_LANGUAGES, "char") | dict.fromkeys(("zh", "yue", "wuu", "lzh"), "zh")
+log = logging.getLogger(__name__)
+
+BLEU_TOKENIZERS = dict.fromkeys(UNSPACED_LANGUAGES, "char") | dict.fromkeys(CHINESE_LANGUAGES, "zh")
 
 
 class Segment(NamedTuple):
@@ -31,7 +32,7 @@ class Segment(NamedTuple):
 class SystemOutput:
     """A system's output for one test set, beside the references."""
 
-    text: list[Segment]  # as people read it
+    text: list[Segment]  # raw
     words: list[Segment]  # tokenised
     document_lengths: list[int] | None  # None where the breaks are unknown
     text_note: str = ""  # for the signatures: how `text` and `words` were made
@@ -39,10 +40,6 @@ class SystemOutput:
     name: str = "the translation"  # for messages
     sources: list[str] | None = None
     document_ids: list[str] | None = None
-
-
-def words_note(language: str) -> str:
-    return "words:jieba" if language == "zh" else "words:moses"
 
 
 def pool(parts: list[SystemOutput]) -> SystemOutput:
@@ -53,6 +50,7 @@ def pool(parts: list[SystemOutput]) -> SystemOutput:
         [length for part in parts for length in part.document_lengths or [len(part.text)]],
         max(part.text_note for part in parts),
         max(part.words_note for part in parts),
+        "the test sets together",
         sources=[source for part in parts for source in part.sources or []] or None,
     )
 
@@ -62,6 +60,7 @@ def _present(references: list[str]) -> list[str]:
 
 
 def _join_documents(segments: list[Segment], lengths: list[int]) -> list[Segment]:
+    """A segment for each document. A reference with gaps is used only if none is complete."""
     documents, start = [], 0
     for length in filter(None, lengths):
         hypotheses, references = zip(*segments[start : start + length], strict=True)
@@ -83,9 +82,9 @@ def _sacrebleu(name: str, metric: BLEU | CHRF, language: str, segments: list[Seg
     return Statistics(name, language, np.array(rows, dtype=float), str(metric.get_signature()))
 
 
-def _meteor(meteor: Meteor, translation: SystemOutput) -> Statistics:
-    references = [_present(segment.references) for segment in translation.words]
-    statistics = meteor.measure([segment.hypothesis for segment in translation.words], references, translation.name)
+def _meteor(meteor: Meteor, output: SystemOutput) -> Statistics:
+    references = [_present(segment.references) for segment in output.words]
+    statistics = meteor.measure([segment.hypothesis for segment in output.words], references)
     counts = set(map(len, references))
     count = counts.pop() if len(counts) == 1 else "var"
     return replace(statistics, signature=f"nrefs:{count}|{statistics.signature}|docmt:{__version__}")
@@ -100,21 +99,21 @@ def _standard_bleu(tokenize: str | None, lowercase: bool) -> BLEU:
 
 
 def load_metrics(names: Iterable[str], language: str, settings: Scoring, device: str = "cpu") -> dict[str, Metric]:
-    """Those of the names that are not standard."""
+    """An instance of each named metric that is not one of the standard five."""
     loaded = {}
-    for name in (name for name in names if name not in METRICS):
+    for name in (name for name in names if name not in STANDARD_METRICS):
         kind, options = settings.added(name)
         with blamed_on(kind):
             loaded[name] = kind(options, language, device)
     return loaded
 
 
-def _added(name: str, metric: Metric, translation: SystemOutput) -> Statistics:
-    text, sources = translation.text, translation.sources
+def _added(name: str, metric: Metric, output: SystemOutput) -> Statistics:
+    text, sources = output.text, output.sources
     if metric.reads_source and sources is None:
         raise DocmtError(f"The metric {name} reads the source. Give it too: --src FILE, or in Python as documents.")
-    lengths = translation.document_lengths or [len(text)]
-    ids = translation.document_ids or [str(number) for number in range(1, len(lengths) + 1)]
+    lengths = output.document_lengths or [len(text)]
+    ids = output.document_ids or [str(number) for number in range(1, len(lengths) + 1)]
     documents, outputs = [], []
     for document, (start, end) in zip(ids, pairwise(accumulate(lengths, initial=0)), strict=True):
         if segments := text[start:end]:
@@ -125,36 +124,53 @@ def _added(name: str, metric: Metric, translation: SystemOutput) -> Statistics:
 
 
 def measure(
-    translations: list[SystemOutput],
+    outputs: list[SystemOutput],
     language: str,
     settings: Scoring,
     *,
     lowercase_words: bool = False,
     lowercase_text: bool = False,
-    metrics: Collection[str] = METRICS,
+    metrics: Collection[str] = STANDARD_METRICS,
     added: Mapping[str, Metric] | None = None,
+    skip_too_long: bool = False,
 ) -> list[dict[str, Statistics]]:
-    """The metrics of each translation. They come together so that Meteor's tables are read once."""
-    segments = (segment for translation in translations for segment in translation.words)
+    """The statistics of each output, by metric. Outputs come together so that Meteor's tables are read once.
+
+    A segment beyond a metric's limit is an error or, with `skip_too_long`, leaves that metric unscored.
+    """
+    segments = (segment for output in outputs for segment in output.words)
     sentences = [text for one in segments for text in (one.hypothesis, *one.references)]
     meteor = Meteor(language, settings, sentences) if "meteor" in metrics else None
     paper = BLEU(lowercase_words, force=True, tokenize="none", smooth_method="none")
-    standard = _standard_bleu(settings.bleu_tokenizer or STANDARD_TOKENIZERS.get(language), lowercase_text)
-    results = []
-    for translation in translations:
-        text, words = translation.text, translation.words
-        last = [(_meteor(meteor, translation), translation.words_note)] if meteor else []  # it may refuse a line
-        last += [(_added(name, one, translation), translation.text_note) for name, one in (added or {}).items()]
-        jobs: list[tuple[str, BLEU | CHRF, list[Segment], str]] = [
-            ("bleu", paper, words, translation.words_note),
-            ("sacrebleu", standard, text, translation.text_note),
-            ("chrf", CHRF(lowercase=lowercase_text), text, translation.text_note),
-        ]
-        if translation.document_lengths:
-            documents = _join_documents(text, translation.document_lengths)
-            jobs.append(("dbleu", standard, documents, f"unit:document|{translation.text_note}"))
-        scores = [(_sacrebleu(name, one, language, rows), note) for name, one, rows, note in jobs if name in metrics]
-        results.append(
-            {one.metric: replace(one, signature=f"{one.signature}|{note}".rstrip("|")) for one, note in scores + last}
-        )
+    standard = _standard_bleu(settings.bleu_tokenizer or BLEU_TOKENIZERS.get(language), lowercase_text)
+    added = added or {}
+
+    def statistics(name: str, output: SystemOutput) -> Statistics:
+        note = output.text_note
+        if name in added:
+            found = _added(name, added[name], output)
+        elif name == "meteor" and meteor:
+            found, note = _meteor(meteor, output), output.words_note
+        elif name == "bleu":
+            found, note = _sacrebleu(name, paper, language, output.words), output.words_note
+        elif name == "dbleu":
+            documents = _join_documents(output.text, output.document_lengths or [])
+            found, note = _sacrebleu(name, standard, language, documents), f"unit:document|{note}"
+        else:
+            scorer = CHRF(lowercase=lowercase_text) if name == "chrf" else standard
+            found = _sacrebleu(name, scorer, language, output.text)
+        return replace(found, signature=f"{found.signature}|{note}".rstrip("|"))
+
+    results: list[dict[str, Statistics]] = [{} for _ in outputs]
+    for output, scores in zip(outputs, results, strict=True):
+        for name in (*(name for name in STANDARD_METRICS if name in metrics), *added):
+            if name == "dbleu" and not output.document_lengths:
+                continue
+            try:
+                scores[name] = statistics(name, output)
+            except SegmentTooLongError as error:
+                if not skip_too_long:
+                    raise DocmtError(f"{output.name}: {error}. Put a sentence on each line.") from None
+                log.warning("%s: %s, so it has no %s score.", output.name, error, name)
+                scores[name] = Statistics.unscored(name, language, str(error))
     return results

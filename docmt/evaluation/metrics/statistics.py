@@ -3,6 +3,7 @@
 Each formula takes any number of sums at once, which is what makes resampling cheap.
 """
 
+import math
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,12 @@ from docmt.spreadsheets import csv_text
 RECORD = "evaluation.json"
 ARRAYS = "statistics.npz"
 STANDARD_METRICS = ("bleu", "sacrebleu", "chrf", "dbleu", "meteor")
+SCORE_COLUMNS = {"split": str, "metric": str, "value": float, "signature": str}  # of a run's scores.csv
+NOT_SCORED = "not scored: "  # followed by the reason, in place of a signature
+
+
+class SegmentTooLongError(DocmtError):
+    """A segment is beyond what a metric can score in reasonable time."""
 
 
 class MeteorParameters(NamedTuple):
@@ -72,12 +79,21 @@ def chrf_value(sums: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """One metric on one test set. A row is a sentence, or for some metrics a document."""
+    """One metric on one test set: `rows` is [segments, columns], where a segment is a sentence or a document."""
 
     metric: str
     language: str
     rows: np.ndarray
     signature: str
+    higher_is_better: bool = True  # not stored: the manifest has it
+
+    @classmethod
+    def unscored(cls, metric: str, language: str, reason: str) -> "Statistics":
+        return cls(metric, language, np.empty((0, 0)), NOT_SCORED + reason)
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(len(self.rows))
 
     def score(self, sums: np.ndarray) -> np.ndarray:
         """The score of each sum of rows: (..., columns) to (...)."""
@@ -91,15 +107,17 @@ class Statistics:
 
     @property
     def value(self) -> float:
-        return float(self.score(self.rows.sum(axis=0)))
+        return float(self.score(self.rows.sum(axis=0))) if self.is_scored else math.nan
 
 
 def save_statistics(output: Path, splits: dict[str, dict[str, Statistics]]) -> None:
     """Write scores.csv, and beside it what a significance test needs."""
     scores = [(split, statistics) for split, metrics in splits.items() for statistics in metrics.values()]
     with atomic_folder(output, RECORD) as folder:
-        rows = ([split, one.metric, f"{one.value:.4f}", one.signature] for split, one in scores)
-        write_text(folder / "scores.csv", csv_text(["split", "metric", "value", "signature"], rows))
+        rows = (
+            [split, one.metric, f"{one.value:.4f}" if one.is_scored else "", one.signature] for split, one in scores
+        )
+        write_text(folder / "scores.csv", csv_text(list(SCORE_COLUMNS), rows))
         np.savez_compressed(folder / ARRAYS, *(one.rows for _, one in scores))
         arrays = [
             {"split": split, "metric": one.metric, "language": one.language, "signature": one.signature}

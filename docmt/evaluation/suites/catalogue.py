@@ -35,10 +35,6 @@ class SuiteLocation:
     files: list[Path]  # everything that it reads
     downloads: tuple[Download, ...] = ()
 
-    @property
-    def download(self) -> Download | None:
-        return next(iter(self.downloads), None)
-
 
 def suite_name(name_or_path: str) -> str:
     stem = re.sub(r"(\.jsonl?)?(\.(gz|bz2|xz))?$", "", Path(name_or_path).name)

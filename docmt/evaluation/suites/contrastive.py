@@ -9,23 +9,25 @@ import regex
 
 from docmt.evaluation.suites.readers import Item, Suite
 
-COLUMNS = ("suite", "group", "key", "items", "accuracy", "chance", "ties")
+COLUMNS = ("suite", "group", "key", "items", "accuracy", "chance", "ties")  # of suites.csv
 # Words, but single characters in scripts that put no space between words.
 _UNSPACED = r"\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 TIE_MARGIN = 1e-4  # in nats; batching alone moves an fp32 log-probability by about 1e-5
 
 
-class _Verdict(NamedTuple):
+class _ItemScores(NamedTuple):
     accuracy: float
     chance: float
     ties: float
 
 
 class Outcome(NamedTuple):
+    """How a model did on one item."""
+
     verdict: Literal["right", "tie", "wrong"]
     rival: int | None  # the likeliest candidate that differs from the true one
-    margin: float | None  # the true one's lead over it, in nats; None if that is no finite number
+    margin: float | None  # the true one's lead over it, in nats; None if not finite
 
 
 def outcome(item: Item, scores: Sequence[float]) -> Outcome:
@@ -33,7 +35,7 @@ def outcome(item: Item, scores: Sequence[float]) -> Outcome:
     rivals = {k: score for k, (text, score) in enumerate(zip(item.candidates, scores, strict=True)) if text != answer}
     if not rivals:
         return Outcome("wrong", None, None)
-    rival = max(rivals, key=lambda k: (math.isnan(rivals[k]), rivals[k]))  # a score that is no number is never beaten
+    rival = max(rivals, key=lambda k: (math.isnan(rivals[k]), rivals[k]))  # a NaN rival must win
     margin = scores[item.correct] - rivals[rival]
     return Outcome(
         "right" if margin >= TIE_MARGIN else "tie" if abs(margin) < TIE_MARGIN else "wrong",
@@ -42,9 +44,9 @@ def outcome(item: Item, scores: Sequence[float]) -> Outcome:
     )
 
 
-def _judge_item(item: Item, scores: Sequence[float]) -> _Verdict:
+def _judge_item(item: Item, scores: Sequence[float]) -> _ItemScores:
     verdict, rival, _ = outcome(item, scores)
-    return _Verdict(verdict == "right", 0 if rival is None else 1 / len(set(item.candidates)), verdict == "tie")
+    return _ItemScores(verdict == "right", 0 if rival is None else 1 / len(set(item.candidates)), verdict == "tie")
 
 
 def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any]]:
@@ -53,7 +55,7 @@ def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any
     `scores` holds each item's log-probability for each candidate. The true candidate must beat
     every different one: it is often listed first, so a tie must not count.
     """
-    groups: dict[tuple[str, Any], list[_Verdict]] = defaultdict(list)
+    groups: dict[tuple[str, Any], list[_ItemScores]] = defaultdict(list)
     for item, item_scores in zip(suite.items, scores, strict=True):
         verdict = _judge_item(item, item_scores)
         for group, key in (("all", "all"), ("distance", item.distance), ("type", item.type)):

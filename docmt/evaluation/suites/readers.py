@@ -77,7 +77,7 @@ class _SuiteEntry(Settings):
         return Item(source, self.index, context, candidates, self.correct, self.cue_side, self.distance, self.type)
 
 
-Entries = Iterator[tuple[str, Any]]  # each with its place in the file
+Entries = Iterator[tuple[str, Any]]  # (place in the file, fields of a _SuiteEntry)
 
 
 def _parse_json(text: str, path: Path, first_line: int = 1) -> Any:
@@ -105,6 +105,7 @@ def _expecting(suite: str, place: str) -> Iterator[None]:
 
 
 def _last_sentence(source: list[str], translations: list[list[str]], **fields: Any) -> dict[str, Any]:
+    """An entry about the last sentence, from whole translations that differ only there."""
     context = translations[0][:-1]
     if any(translation[:-1] != context for translation in translations):
         raise ValueError("the candidates differ before their last sentence")
@@ -203,25 +204,25 @@ def _read_contrapro(path: Path) -> Entries:
 
 
 @dataclass(frozen=True)
-class BuiltIn:
+class BuiltInSuite:
     languages: tuple[str, str]
     file: str  # under suites_root, or in the testbed
     read: Callable[[Path], Entries] = _read_json_lines
 
 
-TESTBED = {name: BuiltIn(("en", "de"), f"{name}.jsonl") for name in ("pronoun", "sense", "formality")}
+TESTBED = {name: BuiltInSuite(("en", "de"), f"{name}.jsonl") for name in ("pronoun", "sense", "formality")}
 PUBLIC = {
-    "deixis": BuiltIn(("en", "ru"), "voita/deixis_test.json", partial(_read_voita, cue_side="target")),
-    "lex_cohesion": BuiltIn(("en", "ru"), "voita/lex_cohesion_test.json", partial(_read_voita, cue_side="target")),
-    "ellipsis_infl": BuiltIn(("en", "ru"), "voita/ellipsis_infl.json", partial(_read_voita, cue_side=None)),
-    "ellipsis_vp": BuiltIn(("en", "ru"), "voita/ellipsis_vp.json", partial(_read_voita, cue_side=None)),
-    "discevalmt-anaphora": BuiltIn(
+    "deixis": BuiltInSuite(("en", "ru"), "voita/deixis_test.json", partial(_read_voita, cue_side="target")),
+    "lex_cohesion": BuiltInSuite(("en", "ru"), "voita/lex_cohesion_test.json", partial(_read_voita, cue_side="target")),
+    "ellipsis_infl": BuiltInSuite(("en", "ru"), "voita/ellipsis_infl.json", partial(_read_voita, cue_side=None)),
+    "ellipsis_vp": BuiltInSuite(("en", "ru"), "voita/ellipsis_vp.json", partial(_read_voita, cue_side=None)),
+    "discevalmt-anaphora": BuiltInSuite(
         ("en", "fr"), "discevalmt/anaphora.json", partial(_read_discevalmt, cue_side="target")
     ),
-    "discevalmt-lexical": BuiltIn(
+    "discevalmt-lexical": BuiltInSuite(
         ("en", "fr"), "discevalmt/lexical-choice.json", partial(_read_discevalmt, cue_side=None)
     ),
-    "contrapro": BuiltIn(("en", "de"), "contrapro/contrapro.json", _read_contrapro),
+    "contrapro": BuiltInSuite(("en", "de"), "contrapro/contrapro.json", _read_contrapro),
 }
 
 
