@@ -90,6 +90,15 @@ class Panel:
         self.find(selector).click()
         return self._settle()
 
+    def search(self, text):
+        self.find("[name=find]").clear()
+        self.find("[name=find]").send_keys(text)
+        return self
+
+    def back(self):
+        self.browser.execute_async_script("addEventListener('popstate', () => arguments[0]()); history.back()")
+        return self._settle()
+
     def choose(self, **labels):
         """For each named menu, the first entry that starts so."""
         for name, label in labels.items():

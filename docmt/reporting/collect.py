@@ -10,17 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError, suggest
-from docmt.evaluation.metrics.statistics import Statistics, load_statistics
+from docmt.evaluation.metrics.statistics import SCORE_COLUMNS, Statistics, load_statistics
 from docmt.evaluation.probe_files import ITEMS, accuracy_statistics, read_items
 from docmt.evaluation.significance import compare
 from docmt.files import read_record, write_text
-from docmt.reporting.results import COMPARISONS, GIVEN_ORIGINS, RUN_SCORES, RUNS, SCORES, Results, read_csv
-from docmt.reporting.tables.catalogue import baseline_of, is_bert_row
+from docmt.reporting.results import COMPARISONS, GIVEN_ORIGINS, RUNS, SCORES, Results, read_csv
+from docmt.reporting.tables.catalogue import baseline_of, is_tested, paper_baselines
 from docmt.spreadsheets import csv_text
 
 log = logging.getLogger(__name__)
-
-TESTED_METRICS = ("bleu", "sacrebleu", "meteor")
 
 
 def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamples: int) -> None:
@@ -31,9 +29,8 @@ def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamp
     run_rows += [_pretraining_run(folder, run) for run in dict.fromkeys(pretrained)]
     _write(folder / "scores.csv", scores, SCORES)
     _write(folder / "runs.csv", run_rows, RUNS)
-    (folder / "comparisons.csv").unlink(missing_ok=True)  # the other two, which pick the best of a sweep, are newer
-    comparisons = _comparisons(results, scores, resamples, {row["system"] for row in run_rows if _is_bert(row)})
-    _write(folder / "comparisons.csv", comparisons, COMPARISONS)
+    (folder / "comparisons.csv").unlink(missing_ok=True)  # if testing fails, old tests must not stay beside new scores
+    _write(folder / "comparisons.csv", _comparisons(results, scores, resamples), COMPARISONS)
 
 
 def _write(path: Path, rows: list[dict[str, Any]], columns: Iterable[str]) -> None:
@@ -82,7 +79,7 @@ def _scores(results: Results, run: dict[str, Any]) -> list[dict[str, Any]]:
     probes = results.probes_folder(**names) / "scores.csv"
     if probes.is_file() and run.get("model") not in GIVEN_ORIGINS:
         paths.append(probes)
-    return [names | row for path in paths for row in read_csv(path, RUN_SCORES).to_dict("records")]
+    return [names | row for path in paths for row in read_csv(path, SCORE_COLUMNS).to_dict("records")]
 
 
 def pairs(
@@ -93,37 +90,28 @@ def pairs(
     found = []
     for system in present:
         baselines = [baseline(system)]
-        if "+" in system:  # pre-training must also beat what the model itself has to
+        if "+" in system:  # a pre-trained system is also tested against its model's baseline
             baselines.append(baseline(baselines[0]))
         if baselines[-1] not in present:
             baselines.append(baseline(baselines[-1]))
-        if system.endswith("+pgc"):  # the ablations of Table 4 and Figure 4
-            baselines += [f"{system}-sentence", f"{system}-dae"]
+        baselines += paper_baselines(system)
         baselines += [first for first, other in asked if other == system]
         found += [(other, system) for other in dict.fromkeys(baselines) if other in present and other != system]
     return found
 
 
-def _is_bert(run: dict[str, Any]) -> bool:
-    """Li et al. report their ablations on dev."""
-    return run["model"] == "bert" if "model" in run else is_bert_row(run["system"])
-
-
 def _suite_statistics(probes: Path) -> dict[str, Statistics]:
-    """Empty for the probe of an earlier version, which kept no verdicts."""
+    """Empty if the probe stored no outcomes of single items."""
     suites = read_items(probes / ITEMS) if (probes / ITEMS).is_file() else {}
     return {name: accuracy_statistics(*found) for name, found in suites.items()}
 
 
-def _comparisons(
-    results: Results, scores: list[dict[str, Any]], resamples: int, on_dev: set[str]
-) -> list[dict[str, Any]]:
+def _comparisons(results: Results, scores: list[dict[str, Any]], resamples: int) -> list[dict[str, Any]]:
+    # (task, split, metric) -> system -> its seeds
     tested: dict[tuple[str, str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for score in scores:
         task, system, split, metric = (score[key] for key in ("task", "system", "split", "metric"))
-        ablation = (split, metric) == ("dev", "bleu") and system in on_dev
-        on_test = split == "test" and metric in (*TESTED_METRICS, *results.listed_metrics)
-        if ablation or on_test or metric == "accuracy":
+        if is_tested(system, split, metric) and not math.isnan(score["value"]):
             tested[task, split, metric][system].append(score["seed"])
     suites = cache(_suite_statistics)
 

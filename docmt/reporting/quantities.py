@@ -11,7 +11,7 @@ from docmt.reporting.tables.table import duration, millions, number
 class Quantity:
     heading: str
     show: Callable[[float], str] = number
-    is_score: bool = True  # the best is marked, and the deviation over seeds matters
+    is_score: bool = True  # a score is shown with its deviation over seeds, and the best in bold
     sign: int = 1  # -1 where lower is better
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from docmt.errors import DocmtError
+from docmt.evaluation.metrics.statistics import NOT_SCORED, SCORE_COLUMNS
 from docmt.files import read_record
 from docmt.reporting.quantities import QUANTITIES, Quantity
 from docmt.reporting.tables.catalogue import TableSettings, baseline_of, systems_for, tasks_for
@@ -18,8 +19,7 @@ from docmt.settings import parse_yaml, validate
 from docmt.spreadsheets import unguarded
 
 # Column -> type, for each file.
-RUN_SCORES = {"split": str, "metric": str, "value": float, "signature": str}
-SCORES = {"task": str, "system": str, "seed": int, **RUN_SCORES}
+SCORES = {"task": str, "system": str, "seed": int, **SCORE_COLUMNS}
 RUN_NUMBERS = (
     "parameters",
     "updates",
@@ -42,7 +42,8 @@ COMPARISONS = {
     **dict.fromkeys(("baseline_seeds", "system_seeds", "resamples"), int),
     **dict.fromkeys(("seed_low", "seed_high"), float),
 }
-GIVEN_ORIGINS = ("files", "copy")  # in the column `model`
+GIVEN_ORIGINS = ("files", "copy")  # the `model` of a system that was not trained here
+OVERLAPS = {"in_train": "training data", "in_monolingual": "pre-training data", "in_dev": "dev set"}
 
 
 def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
@@ -59,7 +60,7 @@ def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Measure:
+class Estimate:
     """One quantity of one system, over its training seeds."""
 
     mean: float = math.nan
@@ -99,7 +100,7 @@ class Results:
         return self.chosen(task, self.manifest.get("baselines", {}).get(task, {}).get(system) or baseline_of(system))
 
     def best_of(self, task: str, sweep: str) -> str | None:
-        """Its run with the best mean on dev; of equals, the first listed."""
+        """The sweep's system with the best mean on dev. The first listed wins a tie."""
         if task not in self.sweeps[sweep]["by"]:
             return None
         split, metric = self.sweeps[sweep]["by"][task]
@@ -108,8 +109,8 @@ class Results:
         return max(scored, key=lambda name: self.quantities[metric].sign * means[name].mean, default=None)
 
     def chosen(self, task: str, system: str) -> str:
-        """A sweep's name stands for its best run, unless a table had it trained without the sweep."""
-        return (system in self.sweeps and system not in self.systems(task) and self.best_of(task, system)) or system
+        """A sweep's name stands for its best run, even if a paper's table had it trained without the sweep too."""
+        return (system in self.sweeps and self.best_of(task, system)) or system
 
     def model_folder(self, task: str, system: str, seed: int | str) -> Path:
         shared = (sweep["models"][system] for sweep in self.sweeps.values() if system in sweep["models"])
@@ -124,7 +125,7 @@ class Results:
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        """An added metric whose scores are all small gets more digits."""
+        """How each metric is shown. An added one whose scores are all under 10 gets three digits."""
         found = dict(QUANTITIES)
         for name, metric in self.added_metrics.items():
             small = self.scores.loc[self.scores["metric"] == name, "value"].abs().max() < 10
@@ -181,10 +182,10 @@ class Results:
     def _diverged(self) -> dict[tuple[str, str], int]:
         return self.runs[self.runs["status"] == "diverged"].groupby(["task", "system"]).size().to_dict()
 
-    def measure(self, task: str, system: str, split: str, metric: str) -> Measure:
+    def measure(self, task: str, system: str, split: str, metric: str) -> Estimate:
         """A metric of scores.csv or, with an empty split, a column of runs.csv."""
         found: dict[str, Any] = self._means.get((task, system, split, metric), {})
-        return Measure(**found, diverged=self._diverged.get((task, system), 0))
+        return Estimate(**found, diverged=self._diverged.get((task, system), 0))
 
     @cached_property
     def _tests(self) -> dict[tuple[str, ...], dict[str, float]]:
@@ -195,10 +196,35 @@ class Results:
 
     @cached_property
     def _signatures(self) -> dict[tuple[str, ...], list[str]]:
-        return self.scores.groupby(["task", "split", "metric"])["signature"].unique().map(list).to_dict()
+        scored = self.scores.dropna(subset="value")
+        return scored.groupby(["task", "split", "metric"])["signature"].unique().map(list).to_dict()
 
     def signatures(self, task: str, split: str, metric: str) -> list[str]:
         return [signature for signature in self._signatures.get((task, split, metric), []) if signature]
+
+    @cached_property
+    def _unscored(self) -> dict[tuple[str, ...], str]:
+        rows = self.scores[self.scores["signature"].str.startswith(NOT_SCORED)]
+        return rows.groupby(["task", "system", "split", "metric"])["signature"].first().to_dict()
+
+    def why_unscored(self, task: str, system: str, split: str, metric: str) -> str:
+        """The reason if a metric refused one of the system's runs, else nothing."""
+        return self._unscored.get((task, system, split, metric), "").removeprefix(NOT_SCORED)
+
+    def why_untested(self, task: str, baseline: str, split: str, metric: str) -> str:
+        """Why a score that should have been tested against `baseline` was not."""
+        measured = self.measure(task, baseline, split, metric)
+        if baseline not in self.systems(task):
+            return f"{baseline} was not run"
+        if not measured.seeds:
+            return f"{baseline} diverged" if measured.diverged else f"{baseline} has no such score"
+        return "the stored results do not allow that test"
+
+    def first_seeds(self, task: str) -> dict[str, str]:
+        """The first finished seed of each system that has one, in the order of the tables."""
+        runs = self.runs[(self.runs["task"] == task) & (self.runs["status"] == "finished")]
+        seeds = runs.groupby("system")["seed"].first().to_dict()
+        return {system: seeds[system] for system in self.systems(task) if system in seeds}
 
     def systems(self, task: str) -> list[str]:
         """The systems that were run on a task, the configured ones first."""
@@ -224,3 +250,25 @@ class Results:
         if not generated:
             return []
         return [f"The corpus of {', '.join(generated)} is generated: these are not scores on real text."]
+
+    def overlap_notes(self, tasks: list[str]) -> list[str]:
+        """For each dev or test set that has any, how many of its sentences also occur in other data."""
+        notes = []
+        for task in tasks:
+            statistics = self.statistics.get(task, {})
+            for split, counts in statistics.get("overlap", {}).items():
+                found = {place: counts[key] for key, place in OVERLAPS.items() if counts.get(key)}
+                if "mono" not in statistics.get("splits", {}) and counts.get("in_monolingual") == counts.get(
+                    "in_train"
+                ):
+                    found.pop(OVERLAPS["in_monolingual"], None)  # the training data stands in for it
+                if found:
+                    places = " and ".join(f"{count:,} in the {place}" for place, count in found.items())
+                    cause = " The generated grammar is small, so sentences recur; documents do not."
+                    note = f"Overlap: of the {counts['sentences']:,} sentences of {task} {split}, there are {places}."
+                    notes.append(note + (cause if statistics.get("generated") else ""))
+        return notes
+
+    def corpus_notes(self, tasks: list[str]) -> list[str]:
+        """What a reader must know about the data behind any score of these tasks."""
+        return self.generated_note(tasks) + self.overlap_notes(tasks)

@@ -13,6 +13,7 @@ from docmt.checkpoints.backbones import open_model
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents, write_documents
+from docmt.evaluation.metrics.statistics import SCORE_COLUMNS
 from docmt.evaluation.probe import score_suite, visible_part
 from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, read_items
 from docmt.evaluation.suites.catalogue import locate_suite
@@ -20,7 +21,7 @@ from docmt.evaluation.suites.contrastive import ceiling, generated_right, judge
 from docmt.evaluation.suites.readers import Item, load_suite
 from docmt.models.base import Reach
 from docmt.models.concat import Concat
-from docmt.reporting.results import RUN_SCORES, read_csv
+from docmt.reporting.results import read_csv
 from tests.tiny_task import WORDS, learning_run, toy_documents, train_toy
 
 
@@ -67,7 +68,7 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
             f"--output={name}-probe",
         ]
         assert main(["probe", str(model), *options]) == 0
-        scores = read_csv(Path(f"{name}-probe/scores.csv"), RUN_SCORES).query("split == 'it'")
+        scores = read_csv(Path(f"{name}-probe/scores.csv"), SCORE_COLUMNS).query("split == 'it'")
         tokens = json.loads(Path(f"{name}-probe/probes.json").read_text())["tokens"]
         found[name] = dict(zip(scores.metric, scores.value, strict=True)), {entry["token"] for entry in tokens}
         stored, outcomes = read_items(Path(f"{name}-probe", ITEMS))["it"]
@@ -79,7 +80,7 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
 
     assert read_csv(Path("transformer-probe", GAINS), GAIN_COLUMNS).empty
     gains = read_csv(Path("concat-probe", GAINS), GAIN_COLUMNS)
-    means = read_csv(Path("concat-probe/scores.csv"), RUN_SCORES).set_index(["split", "metric"]).value
+    means = read_csv(Path("concat-probe/scores.csv"), SCORE_COLUMNS).set_index(["split", "metric"]).value
     pooled, by_place = gains.query("split != 'dev'"), gains.set_index(["split", "document", "sentence"]).gain
     assert pooled.gain.sum() / pooled.tokens.sum() == pytest.approx(means["test", "gain_alone"])
     assert gains.query("sentence == 1").gain.abs().max() < 1e-3 < gains.query("sentence == 2").gain.min()

@@ -10,6 +10,8 @@ from unittest.mock import patch
 
 import pytest
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.ui import WebDriverWait
 
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
@@ -129,7 +131,7 @@ def test_a_sentence_is_found_and_opened_in_its_long_document(browser):
 def test_suite_items_are_listed_by_who_gets_them_right(browser):
     panel = Panel(browser).click(".tabs label:last-of-type")
     assert panel.find(".status").text == "Of 5 items, transformer gets 2 and han gets 3 right."
-    assert [text[-3:] for text in panel.texts("[name=show] option")] == ["(3)", "(1)", "(2)", "(1)", "(1)"]
+    assert [text[-3:] for text in panel.texts("[name=show] option")] == ["(3)", "(1)", "(2)", "(1)", "(1)", "(5)"]
     assert panel.choose(sort="where the two differ").column(1, "small:first-of-type") == ["kind 1", "kind 0", MARKUP]
     panel.choose(show="only han right")
     assert (panel.column(4, "mark"), panel.column(5, "mark")) == (["Es", "no"], ["Sie"])
@@ -137,7 +139,7 @@ def test_suite_items_are_listed_by_who_gets_them_right(browser):
     assert panel.column(2, ".cue") == ["I see a door.", MARKUP] and panel.column(3, ".cue") == []
     assert panel.choose(show="both wrong").column(4, "small") == ["✗ tied with the reference, margin +0.00"]
     panel.choose(first="copy")
-    assert panel.texts("[name=show] option") == ["han wrong (2)", "han right (3)"]
+    assert panel.texts("[name=show] option") == ["han wrong (2)", "han right (3)", "all items (5)"]
     assert panel.find(".missing").text == "copy has no model, so it has no verdicts on these items."
 
 
@@ -198,3 +200,105 @@ def test_released_results_open_and_say_what_they_lack(browser, tmp_path):
     assert len(panel.column(2)) == len(panel.column(3)) > 0
     assert "han has no gains for these sentences. Delete probes/en-de/han/seed1 and" in panel.find(".missing").text
     assert "han has no verdicts" in panel.click(".tabs label:last-of-type").find(".missing").text
+
+
+def on_screen(browser, element):
+    """Whether it is in the window, with no sticky bar over it."""
+    script = """const box = arguments[0].getClientRects()[0];
+        return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))"""
+    return browser.execute_script(script, element)
+
+
+def test_hits_are_marked_counted_and_brought_onto_the_screen(browser):
+    panel = Panel(browser, -1)
+    panel.find("[name=find]").send_keys("LINE 19")  # 19 and 190 to 199, in the reference and in both systems
+    assert panel.find("output").text == "33 hits in 11 rows, at row 1" and panel.texts(".hit") == ["line 19"] * 3
+    for key, row in ((Keys.ENTER, "190"), (Keys.SHIFT + Keys.ENTER, "19"), (Keys.SHIFT + Keys.ENTER, "199")):
+        panel.find("[name=find]").send_keys(key)
+        assert panel.texts(".chosen a") == [row]
+        assert on_screen(browser, panel.find(".chosen .hit")) and on_screen(browser, panel.find("[name=find]"))
+    assert panel.click("[name=later]").texts(".chosen a") == ["19"]
+
+
+def test_a_hit_is_marked_across_a_difference_and_in_either_unicode_form(browser):
+    panel = Panel(browser, 1)
+    assert panel.search("altes H").column(4, ".hit") == ["altes", " H"]
+    assert panel.search("Schön").texts(".hit") == ["scho\u0308n", "schön", "scho\u0308n"]
+    assert panel.search("(.*").find("output").text == "0 hits in 0 rows"
+
+
+def test_find_covers_other_systems_and_other_candidates(browser):
+    panel = Panel(browser).choose(first="copy").search("so matt")
+    assert panel.texts("aside") == ["Found in transformer:Es ist alt und so matt."]
+    panel.choose(first="transformer").click(".tabs label:last-of-type").search("Er ist")
+    assert panel.find("output").text == "2 hits in 2 rows, at row 1, “Show” hides 2 more"
+    assert panel.choose(show="all items").texts("aside .hit") == ["Er ist"] * 4
+
+
+def test_a_table_is_saved_as_docmt_table_writes_it(browser, tmp_path):
+    documents = [Document("1", ["Source."], [["Ziel."]])]
+    systems = {name: {"translations": [["Ziel."]]} for name in ("transformer", "han")}
+    folder = write_results(tmp_path / "results", {"en-de": (documents, None, systems)})
+    assert main(["table", str(folder), "pgc_table1"]) == 0
+    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    browser.get(report(folder).as_uri())
+    assert len(browser.find_elements(By.LINK_TEXT, "LaTeX")) == 2  # the summary's too
+    for label, suffix in (("LaTeX", "tex"), ("CSV", "csv"), ("Markdown", "md")):
+        browser.find_element(By.ID, "pgc_table1").find_element(By.LINK_TEXT, label).click()
+        saved, expected = tmp_path / f"pgc_table1.{suffix}", (folder / f"tables/pgc_table1.{suffix}").read_bytes()
+        WebDriverWait(browser, 60, 0.02).until(lambda _, saved=saved: saved.exists() and saved.stat().st_size)
+        assert saved.read_bytes() == expected
+
+
+def test_the_address_leads_to_a_sentence(browser):
+    panel = Panel(browser, -1).choose(page="1/1 · \u20681\u2069 (101")
+    address = panel.root.find_element(By.LINK_TEXT, "177").get_property("href")
+    browser.get("about:blank")
+    browser.get(address)
+    panel = Panel(browser, -1)
+    assert panel.texts(".chosen div")[1] == "line 177" and on_screen(browser, panel.find(".chosen a"))
+
+
+def test_reload_and_back_keep_the_view(browser):
+    panel = Panel(browser).choose(first="<script>", show="sentences", sort="gain from context: han").search("ist")
+    view = panel.texts("td")
+    browser.find_element(By.LINK_TEXT, "Scores").click()
+    browser.refresh()
+    panel = Panel(browser)
+    assert panel.texts("td") == view and panel.find("[name=find]").get_property("value") == "ist"
+    assert panel.click(".tabs label:last-of-type").texts("td") != view
+    assert panel.back().texts("td") == view
+    assert len(panel.back().column(2)) == 6  # the whole search was one step
+    assert panel.back().back().back().column(4) == ALONE[0]
+
+
+def test_an_address_that_names_nothing_here_gives_the_first_view(browser, page):
+    browser.get("about:blank")
+    browser.get(f"{page.as_uri()}#task=en-de&tab=x&first=x&show=__proto__&sort=gain0&at=999&page=-1")
+    assert Panel(browser).column(4) == ALONE[0]
+
+
+def test_a_narrow_window_keeps_labels_and_everything_in_reach(browser, folder):
+    narrow = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", narrow)
+    try:
+        browser.get(report(folder).as_uri())
+        Panel(browser).choose(show="sentences").search("alt").click(".link")
+        labels, cut_off, width = browser.execute_script("""
+            document.querySelectorAll("details:not(.panel)").forEach((one) => (one.open = true));
+            const cells = [...document.querySelector(".panel tbody tr").cells].slice(1);
+            const clips = (n) => getComputedStyle(n).overflowX !== "visible" && n.scrollWidth > n.clientWidth + 1;
+            const parts = [...document.querySelectorAll("body :not(select, input)")];
+            return [
+              cells.map((cell) => getComputedStyle(cell, "::before").content),
+              parts.filter((one) => clips(one) && one.tabIndex < 0).map((one) => one.tagName),
+              document.documentElement.scrollWidth,
+            ]""")
+        assert labels[:3] == ['"Source"', '"Reference"', '"transformer"'] and not cut_off and width <= 360
+        table = browser.find_element(By.CSS_SELECTOR, "#context .scroll")
+        table.send_keys(Keys.ARROW_RIGHT * 60)
+        at_end = "return arguments[0].scrollLeft + arguments[0].clientWidth >= arguments[0].scrollWidth - 1"
+        WebDriverWait(browser, 60, 0.05).until(lambda _: browser.execute_script(at_end, table))
+        assert on_screen(browser, table.find_elements(By.CSS_SELECTOR, "td.pinned")[1])
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

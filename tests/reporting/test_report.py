@@ -22,6 +22,7 @@ def test_the_page_is_whole_bounded_and_self_contained(folder, odd):
         "setup",
     ):
         assert f'id="{name}"' in page
+    assert page.count('<p class="warning">Overlap: ') == 2
     assert odd not in page and html.escape(odd) in page
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
     assert page.count("<mark>Er</mark>") == page.count("<mark>Sie</mark>") == 120  # where no script runs: 60 a task

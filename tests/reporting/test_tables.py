@@ -17,7 +17,8 @@ from docmt.reporting.tables.catalogue import (
     tasks_for,
 )
 from docmt.reporting.tables.figures import pgc_figure4
-from docmt.reporting.tables.formats import escape_markdown, to_latex, to_markdown
+from docmt.reporting.tables.formats import escape_markdown, to_markdown
+from docmt.reporting.tables.latex import SYMBOLS, to_latex
 from docmt.reporting.tables.published import published
 from docmt.reporting.tables.table import Table, TableCell
 from docmt.reporting.tables.views import VIEWS
@@ -50,31 +51,22 @@ def test_table_1_shows_means_the_best_and_significance(collected):
     seeds = results.scores.query("task == 'ted' and system == 'pgc4nmt+pgc' and split == 'test'")
     values = seeds.query("metric == 'bleu'")["value"]
     cell = cells["PGC4NMT + PGC"]
-    assert (cell.text, cell.deviation, cell.mark) == (f"{values.mean():.2f}", f"{values.std():.2f}", "**")
+    assert (cell.text, cell.deviation, cell.mark) == (f"{values.mean():.2f}", f"{values.std():.2f}", "*")
     assert [c.text for c in cells.values() if c.best] == [max((c.text for c in cells.values()), key=float)]
     assert cells["HAN"].remark == "1 of 2 diverged"
     assert "Paper BLEU: nrefs:1|of:bleu" in table.notes
     worse = next(row for row in VIEWS["context"](results).rows if row[1].text == "NA")
-    assert worse[2].mark == "‡↓"
+    assert worse[2].mark == "†↓"
 
 
-def test_a_row_without_its_baseline_is_named_as_untested(folder):
-    def notes(*systems):
-        assert main(["collect", str(folder), "--runs", *(f"ted/{system}/seed1" for system in systems)]) == 0
-        return " ".join(VIEWS["context"](Results(folder)).notes)
-
-    assert "not run: pgc4nmt+pgc (against pgc4nmt)." in notes("transformer", "han", "pgc4nmt+pgc")
-    assert "Not tested" not in notes("transformer", "pgc4nmt", "pgc4nmt+pgc")
-
-
-def test_differences_have_an_interval_over_seeds_where_both_sides_have_several(collected):
+def test_differences_have_an_interval_over_seeds_where_there_are_several(collected):
     results = Results(collected)
     cells = [[cell.text for cell in row] for row in VIEWS["differences"](results).rows]
     shown = {tuple(row[:3]): row[4:] for row in cells if row[3] == "Standard BLEU, test"}
     test = results.comparison("ted", "NA", "pgc4nmt", "test", "sacrebleu")  # asked for by `tables.pairs`
-    assert shown["ted", "pgc4nmt", "NA"][3:] == [f"{test['seed_low']:+.2f} to {test['seed_high']:+.2f}", "2, 2"]
+    assert shown["ted", "pgc4nmt", "NA"][2:4] == [f"{test['seed_low']:+.2f} to {test['seed_high']:+.2f}", "2, 2"]
     assert test["seed_low"] < test["difference"] < test["seed_high"]
-    assert shown["ted", "han", "transformer"][3:] == ["–", "1, 2"]
+    assert shown["own", "pgc4nmt+pgc", "pgc4nmt"][2:] == ["–", "1, 1", "0.007", "better in these runs"]
     assert ("ted", "san+pgc", "san") not in shown
 
 
@@ -118,11 +110,18 @@ def test_markdown_keeps_text_as_text():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_compiles_alone_and_as_input(collected, tmp_path):
-    text = "[*" + "".join(map(chr, range(0x180))) + "中я"
-    tables = {name: view(Results(collected)) for name, view in VIEWS.items()}
-    tables["odd"] = Table(text, [(text[:99], "*")], [[[TableCell("[a")], [TableCell("*b")]]], notes=[text])
+    text = (
+        "[*"
+        + "".join(map(chr, [*range(0x250), *range(0x370, 0x460), *range(0x1E00, 0x1F00)]))
+        + "".join(SYMBOLS)
+        + "中"
+    )
+    tables = {name: view(Results(collected)) for name, view in VIEWS.items() if name not in SWEEP_VIEWS}
+    tables["odd"] = Table(
+        "".join(SYMBOLS) + "ąάўå中", [(text[:99], "*")], [[[TableCell("[a")], [TableCell("*b")]]], notes=[text]
+    )
     for name, table in tables.items():
-        (tmp_path / f"{name}.tex").write_text(to_latex(table, name), encoding="ascii")
+        (tmp_path / f"{name}.tex").write_text(to_latex(table, name), encoding="utf-8")
     body = "".join(rf"\input{{{name}}}\clearpage" for name in tables)
     paper = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "paper.tex").write_text(paper)
@@ -131,3 +130,13 @@ def test_latex_compiles_alone_and_as_input(collected, tmp_path):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
         assert done.returncode == 0, done.stdout[-1500:]
         assert (tmp_path / f"{name}.pdf").exists()
+
+
+@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
+def test_latex_prints_european_letters_and_names_the_rest(tmp_path):
+    table = Table("Δ BLEU", [("", "System")], [[[TableCell(name)] for name in ("Łódź-Malmå", "отсев", "中")]])
+    (tmp_path / "t.tex").write_text(to_latex(table, "t"), encoding="utf-8")
+    subprocess.run(["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, capture_output=True, check=True)
+    text = subprocess.check_output(["pdftotext", "t.pdf", "-"], cwd=tmp_path, text=True)
+    assert text.count("U+") == 1 and "[U+4E2D]" in text and "∆ BLEU" in text
+    assert "otsev" in text  # the Cyrillic font keeps each letter in the slot of its Latin transliteration

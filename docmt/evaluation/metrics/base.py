@@ -47,6 +47,10 @@ class Metric:
         """Data files that the scores depend on. A change to one makes the workflow score again."""
         return []
 
+    @staticmethod
+    def fetch(options: Any) -> None:
+        """Download what the metric needs. The workflow calls this as it starts, where there is a network."""
+
     def score(self, document: Document, translation: list[str]) -> Sequence[Value] | Value:
         """A value for each sentence."""
         raise NotImplementedError("define score(self, document, translation)")

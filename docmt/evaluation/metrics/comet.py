@@ -34,6 +34,12 @@ class Comet(Metric):
         folder = Path(options.model).expanduser()
         return [folder / SETTINGS, folder / WEIGHTS] if names_a_path(options.model) else []
 
+    @staticmethod
+    def fetch(options: Any) -> None:
+        from docmt.evaluation.metrics.comet_network import locate_files
+
+        locate_files(options.model)
+
     def signature(self) -> str:
         model = f"model:{Path(self.options.model).name}|weights:{self._estimator.digest[:8]}"
         return f"{model}|context:{self.options.context}|fp32"

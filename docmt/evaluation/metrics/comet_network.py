@@ -42,6 +42,18 @@ class Hyperparameters(BaseModel):
     final_activation: Literal["Sigmoid"] | None = None
 
 
+def locate_files(name: str) -> tuple[Hyperparameters, Path, Path, Path, Path]:
+    """The hyperparameters, then their file, the encoder's config, its tokenizer and the weights, each downloaded.
+
+    The weights come last, so that another kind of model is refused before a long download.
+    """
+    settings = locate_file(name, SETTINGS)
+    hparams = validate(Hyperparameters, read_yaml(settings), f"{settings}: a kind of COMET that docmt cannot run")
+    encoder = str(settings.parent) if (settings.parent / CONFIG).is_file() else hparams.pretrained_model
+    config, pieces = locate_file(encoder, CONFIG), locate_file(encoder, "tokenizer.json")
+    return hparams, settings, config, pieces, locate_file(name, WEIGHTS)
+
+
 class _ScalarMix(nn.Module):
     """Learned weights for a sum of the encoder's layers."""
 
@@ -72,16 +84,11 @@ class Estimator(nn.Module):
 
     @classmethod
     def load(cls, name: str, device: str) -> "Estimator":
-        """The weights come last, so that another kind of model is refused before a long download."""
-        settings = locate_file(name, SETTINGS)
-        hparams = validate(Hyperparameters, read_yaml(settings), f"{settings}: a kind of COMET that docmt cannot run")
-        encoder = str(settings.parent) if (settings.parent / CONFIG).is_file() else hparams.pretrained_model
-        config, pieces = locate_file(encoder, CONFIG), locate_file(encoder, "tokenizer.json")
+        hparams, settings, config, pieces, path = locate_files(name)
         try:
             tokenizer = Tokenizer.from_file(str(pieces))
         except Exception as error:  # the library has no class of its own
             raise DocmtError(f"{pieces}: damaged ({error}).") from None
-        path = locate_file(name, WEIGHTS)
         weights = read_pickle(path).get("state_dict")
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
             network = cls(hparams, config, tokenizer, file_digest(path))

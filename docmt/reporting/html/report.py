@@ -4,6 +4,7 @@ import base64
 import gzip
 import hashlib
 import json
+import re
 from contextlib import suppress
 from importlib import resources
 from pathlib import Path
@@ -13,23 +14,25 @@ import jinja2
 
 from docmt.files import write_text
 from docmt.reporting.html.curves import learning_curves
+from docmt.reporting.html.distance import by_distance
+from docmt.reporting.html.gaining_tokens import gaining_tokens
 from docmt.reporting.html.samples import sample
 from docmt.reporting.html.side_by_side import side_by_side
 from docmt.reporting.plotting import Chart
 from docmt.reporting.results import Results
 from docmt.reporting.tables.catalogue import TABLES, is_figure
 from docmt.reporting.tables.differences import differences_table
-from docmt.reporting.tables.distance import by_distance
 from docmt.reporting.tables.figures import CHARTS
-from docmt.reporting.tables.gaining_tokens import gaining_tokens
+from docmt.reporting.tables.formats import table_texts, to_csv
 from docmt.reporting.tables.grid import Grid, GridColumn, GridRow
 from docmt.reporting.tables.table import MISSING, Table, TableCell
 from docmt.reporting.tables.views import VIEWS, NothingToShow, summary
 
-# These say something with any of their rows. The others are ablations, which need all of theirs.
+# Shown even if some of their systems were not run. The other tables are ablations, which need every row.
 USEFUL_IN_PART = ("pgc_table1", "pgc_table2", "pgc_table3", "context")
-SCRIPTS = ("marks.js", "cells.js", "sentences.js", "items.js", "panel.js")  # each may use those before it
+SCRIPTS = ("marks.js", "cells.js", "find.js", "sentences.js", "items.js", "panel.js")  # each may use those before it
 SENTENCES_WITHOUT_SCRIPTS = 120
+DOWNLOADS = {"tex": ("LaTeX", "application/x-tex"), "csv": ("CSV", "text/csv"), "md": ("Markdown", "text/markdown")}
 
 
 def _named_views(results: Results) -> dict[str, Table | Chart]:
@@ -51,8 +54,7 @@ def _by_test_set(results: Results, task: str) -> Table:
 
 
 def _comparisons(results: Results, task: str) -> Table:
-    tests = results.comparisons[results.comparisons["task"] == task]
-    return differences_table(results, tests, f"{task}: differences and intervals")
+    return differences_table(results, [task], results.systems(task), f"{task}: differences and intervals")
 
 
 def _corpus(results: Results, task: str) -> Table:
@@ -77,18 +79,37 @@ def _corpus(results: Results, task: str) -> Table:
     )
     notes = results.generated_note([task])
     notes.append("The last two columns count sentences that also occur in the data trained on.")
-    if dropped := [f"{reason}: {count:,}" for reason, count in statistics.get("dropped", {}).items() if count]:
-        notes.append(f"Dropped from training: {'; '.join(dropped)}.")
+    for key, data in (("dropped", "training"), ("dropped_monolingual", "pre-training")):
+        if dropped := [f"{reason}: {count:,}" for reason, count in statistics.get(key, {}).items() if count]:
+            notes.append(f"Dropped from {data}: {'; '.join(dropped)}.")
     return Table(task, [("", heading) for heading in headings], [rows], notes=notes)
 
 
+def _data_url(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
 def _as_image(chart: Chart) -> str:
-    """An image, not inline SVG: nothing in it can act on the page."""
-    return "data:image/svg+xml;base64," + base64.b64encode(chart.render("svg", captioned=False)).decode()
+    """An image and not inline SVG, so that nothing in it can act on the page."""
+    return _data_url(chart.render("svg", captioned=False), "image/svg+xml")
+
+
+def _downloads(view: Table | Chart, name: str) -> list[tuple[str, str, str]]:
+    """The (label, file name, address) of each file that a reader can save. They are those of `docmt table`."""
+    name = name or re.sub(r"[^A-Za-z0-9]+", "-", view.title).strip("-").lower() or "table"
+    if isinstance(view, Table):
+        texts = table_texts(view, name)
+    else:
+        texts = {"csv": to_csv(view.records)} if view.records else {}
+    return [
+        (label, f"{name}.{suffix}", _data_url(texts[suffix].encode(), media_type))
+        for suffix, (label, media_type) in DOWNLOADS.items()
+        if suffix in texts
+    ]
 
 
 def _packed(content: Any) -> str:
-    """In Base64 no text can end its element, and systems' translations of a sentence compress well together."""
+    """Gzipped JSON in Base64, so that no text in it can close its script element."""
     text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
 
@@ -104,7 +125,7 @@ def write_report(results: Results) -> Path:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"image": _as_image, "packed": _packed}
+    environment.filters |= {"image": _as_image, "packed": _packed, "downloads": _downloads}
     script = "\n".join(_resource(f"browser/{name}") for name in SCRIPTS)
     page = environment.from_string(_resource("report.html.j2")).render(
         results=results,

@@ -1,4 +1,4 @@
-"""The first test documents with two systems' translations, which is what the report shows where no script may run."""
+"""The first test documents with two systems' translations, for viewers that run no scripts."""
 
 import difflib
 import json
@@ -65,16 +65,9 @@ def _cut(sentence: str) -> str:
     return sentence if len(sentence) <= CHARACTERS_PER_SENTENCE else sentence[:CHARACTERS_PER_SENTENCE] + "…"
 
 
-def first_seeds(results: Results, task: str) -> dict[str, str]:
-    """Of the systems that have a finished run, in the order of the tables."""
-    runs = results.runs[(results.runs["task"] == task) & (results.runs["status"] == "finished")]
-    seeds = runs.groupby("system")["seed"].first().to_dict()
-    return {system: seeds[system] for system in results.systems(task) if system in seeds}
-
-
 def chosen_pair(results: Results, task: str) -> list[str]:
     """The configured pair; otherwise the baseline, and the best other system on dev."""
-    systems = list(first_seeds(results, task))
+    systems = list(results.first_seeds(task))
     pair = list(results.settings.side_by_side or ())
     if pair and all(system in systems for system in pair):
         return pair
@@ -85,7 +78,7 @@ def chosen_pair(results: Results, task: str) -> list[str]:
 
 
 def named_test_sets(results: Results, task: str) -> list[str]:
-    """Where there are several, `test` is only their pool."""
+    """The task's test sets. Where there are several, this leaves out `test`, which is their pool."""
     splits = [split for split in results.splits(task, "bleu") if split != "dev"]
     return [split for split in splits if split != "test"] or splits
 
@@ -126,7 +119,7 @@ def _excerpts(documents: Path, outputs: list[Path], budget: int) -> Iterator[Exc
 
 def sample(results: Results, task: str, sentences: int | None = None) -> Sample:
     """The first documents of each test set, so that the choice flatters no system."""
-    seeds, splits = first_seeds(results, task), named_test_sets(results, task)
+    seeds, splits = results.first_seeds(task), named_test_sets(results, task)
     runs = [(system, seeds[system]) for system in chosen_pair(results, task)]
     folders = [results.folder / "translations" / task / system / f"seed{seed}" for system, seed in runs]
     budget = min(sentences or results.settings.sample_sentences, results.settings.sample_sentences)

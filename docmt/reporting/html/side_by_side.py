@@ -14,7 +14,7 @@ from docmt.corpus.jsonl import read_documents
 from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, read_items
 from docmt.evaluation.suites.contrastive import Outcome
 from docmt.evaluation.suites.readers import Item
-from docmt.reporting.html.samples import chosen_pair, first_seeds, named_test_sets, translated_documents
+from docmt.reporting.html.samples import chosen_pair, named_test_sets, translated_documents
 from docmt.reporting.results import Results, read_csv
 
 
@@ -109,7 +109,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def share_out(budget: int, sizes: Mapping[str, int]) -> dict[str, int]:
-    """Test sets get equal shares, a small one leaves its rest to the others, and dev gets what they all leave."""
+    """How many sentences of each split to show. Test sets share the budget equally, and dev gets what is left."""
     shares, tests = {}, sorted((split for split in sizes if split != "dev"), key=sizes.__getitem__)
     for done, split in enumerate(tests):
         shares[split] = min(sizes[split], budget // (len(tests) - done))
@@ -151,7 +151,7 @@ def _suites(results: Results, task: str, runs: list[_Run]) -> Iterator[Tab]:
 def side_by_side(results: Results, task: str) -> Panel:
     """From each system's first finished seed."""
     runs, labels = [], {}
-    for system, seed in first_seeds(results, task).items():
+    for system, seed in results.first_seeds(task).items():
         size, place = results.measure(task, system, "", "parameters"), Path(task, system, f"seed{seed}")
         translations, probe = (results.folder / kind / place for kind in ("translations", "probes"))
         runs.append(_Run(system, translations, probe, has_model=size.mean > 0))

@@ -1,7 +1,7 @@
 """The tables and figures, and the runs that each needs. The workflow reads this to build its DAG."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, PositiveInt
 
@@ -37,6 +37,7 @@ PAPER_TASKS = (
 )
 PGC_MODELS = ("doct", "han", "san", "mcn", "pgc4nmt")
 TARGET_CONTEXT_MODELS = ("han", "mcn", "concat", "gtransformer")
+CONTEXT_MEASURES = ("gain_alone", "gain_swapped", "gate_share")  # stored as means, so they cannot be resampled
 GAP_VARIANTS = {10: "pgc-gap10", 20: "pgc", 30: "pgc-gap30"}
 
 # System -> row label, in the order of the paper's rows.
@@ -66,6 +67,29 @@ BERT_ROWS = {
         "bert-doc-switches": "BERT, switches, large context",
     },
 }
+# Table -> the split that it shows, and its title.
+BERT_CAPTIONS = {
+    "bert_table1": ("test", "Test BLEU with BERT and large context"),
+    "bert_table2": ("dev", "Development BLEU as each part is added"),
+    "bert_table3": ("dev", "Development BLEU by length of context"),
+}
+BERT_NOTE = "Layers are the encoder's. The switches are context mask, segments and reversed positions."
+
+
+class Ablation(NamedTuple):
+    """A table of BLEU in which each row is a variant of the first."""
+
+    title: str
+    split: str
+    rows: dict[str, str]  # system -> label
+    note: str
+
+    @property
+    def baseline(self) -> str:
+        return next(iter(self.rows))
+
+
+ABLATIONS = {name: Ablation(title, split, BERT_ROWS[name], BERT_NOTE) for name, (split, title) in BERT_CAPTIONS.items()}
 
 
 def _check_table(name: str) -> str:
@@ -83,9 +107,9 @@ class TableSettings(Settings):
     include: list[TableName] = Field(default=list(TABLES))  # what the target `tables` builds
     tasks: dict[TableName, list[Name]] = Field(default_factory=dict)  # narrows a table to some tasks
     models: list[Name] = Field(default=list(PGC_MODELS), min_length=1)  # of Tables 1 and 4 and Figure 4
-    systems: list[Name] = Field(default_factory=list)  # shown, and trained for it, wherever the config's own are
+    systems: list[Name] = Field(default_factory=list)  # trained for the tables, and shown beside the config's systems
     gap_ratio_systems: list[Name] = Field(default=["pgc4nmt", "san"], min_length=1)
-    pairs: list[tuple[Name, Name]] = Field(default_factory=list)  # (baseline, system): tested besides the usual
+    pairs: list[tuple[Name, Name]] = Field(default_factory=list)  # further (baseline, system) pairs to test
     side_by_side: tuple[Name, Name] | None = None  # default: the baseline, and the best other system on dev
     sample_sentences: PositiveInt = 10_000  # the most test and dev sentences that the report holds for a task
 
@@ -94,15 +118,29 @@ def is_figure(name: str) -> bool:
     return "figure" in name
 
 
-def is_bert_row(system: str) -> bool:
+def _is_bert_row(system: str) -> bool:
     return system.partition("+")[0].partition("-")[0] in ("bert", "nobert")
 
 
 def baseline_of(system: str) -> str:
-    """For results that were stored without their baselines."""
+    """The baseline that a system's name implies, for results whose manifest lists none."""
     if "+" in system:
         return system.rpartition("+")[0]
-    return "nobert" if is_bert_row(system) and system != "nobert" else "transformer"
+    return "nobert" if _is_bert_row(system) and system != "nobert" else "transformer"
+
+
+def paper_baselines(system: str) -> list[str]:
+    """What the papers' ablations test a system against, whatever its own baseline is."""
+    if system.endswith("+pgc"):  # Table 4 and Figure 4
+        return [f"{system}-sentence", f"{system}-dae"]
+    return [table.baseline for table in ABLATIONS.values() if system in table.rows]
+
+
+def is_tested(system: str, split: str, metric: str) -> bool:
+    """Whether this score gets a significance test. Li et al. report their ablations on dev."""
+    if split == "dev":
+        return metric == "bleu" and _is_bert_row(system)
+    return metric == "accuracy" or (split == "test" and metric not in CONTEXT_MEASURES)
 
 
 def table_files(name: str) -> list[str]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from docmt.reporting.quantities import QUANTITIES, Quantity
-from docmt.reporting.results import Measure, Results
+from docmt.reporting.results import Estimate, Results
+from docmt.reporting.tables.marks import Marks
 from docmt.reporting.tables.published import published, published_cell
 from docmt.reporting.tables.table import MISSING, Table, TableCell, number
 
-CHANCE = "(chance)"  # stands for a system; no real one can have this name
+CHANCE = "(chance)"  # the row of chance accuracy; no system can have this name
+TEST_COLUMNS = ("difference", "low", "high", "p_value", "seed_low", "seed_high")  # copied to a table's CSV file
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class GridRow:
     labels: tuple[str, ...]
     task: str = ""  # either the rows or the columns name the task
     baseline: str = ""  # what it is tested against, if not its usual baseline
-    group: str = ""  # the best is marked within each
+    group: str = ""  # each group of rows has its own best
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,15 @@ class GridColumn:
     split: str = "test"  # empty for a column of runs.csv
     task: str = ""
     heading: str = ""
-    gain_over: str = ""  # a system: adds a column with the difference from it
+    gain_over: str = ""  # if a system is named, a further column shows the difference from it
 
 
 def record(results: Results, task: str, system: str, split: str, metric: str) -> dict[str, Any]:
     """A line of a table's CSV file."""
     measure = results.measure(task, system, split, metric)
+    status = "finished" if measure.seeds else "diverged" if measure.diverged else "not run"
+    if not measure.seeds and results.why_unscored(task, system, split, metric):
+        status = "not scored"
     return {
         "task": task,
         "system": system,
@@ -43,7 +48,7 @@ def record(results: Results, task: str, system: str, split: str, metric: str) ->
         "value": round(measure.mean, 6),
         "deviation": round(measure.deviation, 6),
         "seeds": measure.seeds,
-        "status": "finished" if measure.seeds else "diverged" if measure.diverged else "not run",
+        "status": status,
         "diverged_seeds": measure.diverged,
         "signature": " ".join(results.signatures(task, split, metric)),
     }
@@ -65,6 +70,7 @@ def signature_notes(results: Results, records: Iterable[dict[str, Any]]) -> list
 
 
 def _selection_notes(results: Results, records: Iterable[dict[str, Any]]) -> list[str]:
+    """A warning for each suite that selected a checkpoint."""
     chosen: dict[str, dict[str, None]] = defaultdict(dict)
     for line in records:
         if results.manifest.get("chosen_on", {}).get(line["task"], {}).get(line["system"]) == line["split"]:
@@ -80,14 +86,7 @@ def seed_note(records: Iterable[dict[str, Any]], spread: str = "Mean ± standard
     return [f"{spread} over {counts} training seeds."] if seeds else []
 
 
-def _mark(test: dict[str, float], ablation: bool, sign: int) -> str:
-    if not test or not test["p_value"] < 0.05:
-        return ""
-    weak, strong = ("*", "**") if ablation else ("†", "‡")
-    return (strong if test["p_value"] < 0.01 else weak) + ("↓" if sign * test["difference"] < 0 else "")
-
-
-def _cell(measure: Measure, quantity: Quantity) -> TableCell:
+def _cell(measure: Estimate, quantity: Quantity) -> TableCell:
     if not measure.seeds:
         return TableCell("diverged" if measure.diverged and quantity.is_score else MISSING)
     spread = quantity.is_score and measure.seeds > 1
@@ -105,20 +104,23 @@ class Grid:
         self.headings: list[tuple[str, str]] = []
         self.cells: list[list[TableCell]] = []  # by column
         self.records: list[dict[str, Any]] = []
-        self.marks: dict[str, dict[str, dict[str, None]]] = {"*": {}, "†": {}}  # sign -> baseline -> its systems
-        self._untested: dict[str, None] = {}  # scored systems whose baseline was not run
+        self._marks = Marks(results)
+        self._column_notes: dict[str, None] = {}  # an ordered set
         self._remarked: set[tuple[str, str]] = set()
 
     def add(self, columns: Iterable[GridColumn]) -> "Grid":
         for column in columns:
             quantity = self.results.quantities[column.metric]
-            cells, records = map(list, zip(*(self._measured(row, column) for row in self.rows), strict=True))
-            if quantity.is_score:
-                cells = self._with_best(cells, [line["value"] for line in records], quantity)
             heading = column.heading or (column.split if column.metric == "accuracy" else quantity.heading)
             figures = self._published_figures(column)
             if figures:  # beside a quoted figure, "Paper BLEU" would read as the paper's own
                 heading = heading.removeprefix("Paper ") + ", ours"
+            measured = [self._measured(row, column, heading) for row in self.rows]
+            cells, records = [cell for cell, _ in measured], [line for _, line in measured]
+            if quantity.is_score:
+                cells = self._with_best(cells, [line["value"] for line in records], quantity)
+            if quantity.sign < 0:
+                self._column_notes[f"{quantity.heading}: lower is better."] = None
             self._append(column, heading, cells)
             if column.gain_over:
                 self._add_gains(column, records)
@@ -131,7 +133,7 @@ class Grid:
         self.headings.append((column.task, heading))
         self.cells.append(cells)
 
-    def _measured(self, row: GridRow, column: GridColumn) -> tuple[TableCell, dict[str, Any]]:
+    def _measured(self, row: GridRow, column: GridColumn, heading: str) -> tuple[TableCell, dict[str, Any]]:
         task, quantity = row.task or column.task, self.results.quantities[column.metric]
         if row.system == CHANCE:
             return self._chance(task, column)
@@ -141,15 +143,16 @@ class Grid:
             self._remarked.add((task, row.system))
             cell = replace(cell, remark=f"{measure.diverged} of {measure.seeds + measure.diverged} diverged")
         line = record(self.results, task, row.system, column.split, column.metric)
-        baseline = self.results.chosen(task, row.baseline) or self.results.baseline(task, row.system)
-        test = self.results.comparison(task, baseline, row.system, column.split, column.metric)
-        if test:
-            ablation = "+" in row.system and baseline.partition("+")[0] == row.system.partition("+")[0]
-            self.marks["*" if ablation else "†"].setdefault(baseline, {})[row.system] = None
-            cell = replace(cell, mark=_mark(test, ablation, quantity.sign))
-            line |= {"baseline": baseline, **{k: test[k] for k in ("difference", "low", "high", "p_value")}}
-        elif measure.seeds and row.system != baseline and baseline not in self.results.systems(task):
-            self._untested[f"{row.system} (against {baseline})"] = None
+        if reason := self.results.why_unscored(task, row.system, column.split, column.metric):
+            cell = replace(cell, remark="a seed has too long a line" if measure.seeds else "too long a line")
+            place = f"{row.system} on {task} {column.split}"
+            self._column_notes[f"No {quantity.heading} for {place}: {reason}."] = None
+        if quantity.is_score and measure.seeds:
+            baseline = row.baseline or self.results.baseline(task, row.system)
+            place_of_test = (task, baseline, row.system, column.split, column.metric)
+            cell = replace(cell, mark=self._marks.mark(*place_of_test, heading))
+            if test := self.results.comparison(*place_of_test):
+                line |= {"baseline": baseline, **{key: test[key] for key in TEST_COLUMNS}}
         return cell, line
 
     def _chance(self, task: str, column: GridColumn) -> tuple[TableCell, dict[str, Any]]:
@@ -161,7 +164,7 @@ class Grid:
         return TableCell(QUANTITIES["accuracy"].show(chance)), {**line, "value": round(chance, 6)}
 
     def _with_best(self, cells: list[TableCell], values: list[float], quantity: Quantity) -> list[TableCell]:
-        """Bold goes to all that show the best figure of their task, unless that is every one."""
+        """Mark the cells that show the best figure of their task and group, unless all of them do."""
         rivals: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, row in enumerate(self.rows):
             if row.system != CHANCE and math.isfinite(values[index]):
@@ -193,21 +196,6 @@ class Grid:
             if line["system"] in figures:
                 line |= {"published": figures[line["system"]], "published_in": self.published.source}
 
-    def _significance_note(self, ablated: str) -> list[str]:
-        parts = []
-        if self.marks["†"]:
-            usual, *others = sorted(self.marks["†"], key=lambda baseline: -len(self.marks["†"][baseline]))
-            exceptions = "; ".join(f"{', '.join(self.marks['†'][other])}: {other}" for other in others)
-            parts.append(f"† and ‡ against {usual}" + f" ({exceptions})" * bool(others))
-        if self.marks["*"]:
-            parts.append(f"* and ** against {ablated}")
-        if not parts:
-            return []
-        note = f"Paired bootstrap, p < 0.05 and p < 0.01: {'; '.join(parts)}. ↓ marks a significant loss."
-        if self._untested:  # a cell without a mark would read as "no difference"
-            note += f" Not tested, since the baseline was not run: {', '.join(self._untested)}."
-        return [note]
-
     def table(
         self,
         title: str,
@@ -219,11 +207,12 @@ class Grid:
         blocks = [[[*map(TableCell, row.labels), *next(lines)] for row in block] for block in self.blocks]
         quoted = any(cell.published for column in self.cells for cell in column)
         all_notes = [
-            *self.results.generated_note(list(dict.fromkeys(line["task"] for line in self.records))),
+            *self.results.corpus_notes(list(dict.fromkeys(line["task"] for line in self.records))),
             *notes,
             *_selection_notes(self.results, self.records),
             *seed_note([line for line in self.records if line["system"] not in self.results.given]),
-            *self._significance_note(ablated),
+            *self._column_notes,
+            *self._marks.notes(ablated),
             *(self.published.notes if quoted else []),
             *signature_notes(self.results, self.records),
         ]

@@ -6,7 +6,7 @@ from docmt.errors import DocmtError, suggest
 from docmt.files import atomic_file, write_text
 from docmt.reporting.results import Results
 from docmt.reporting.tables.catalogue import TABLES, is_figure, table_files
-from docmt.reporting.tables.formats import to_csv, to_latex, to_markdown, to_text
+from docmt.reporting.tables.formats import table_texts, to_csv, to_markdown, to_text
 from docmt.reporting.tables.sweeps import sweep_table
 from docmt.reporting.tables.views import VIEWS, summary
 
@@ -16,8 +16,8 @@ def write_table(results: Results, name: str) -> list[Path]:
         raise DocmtError(f"unknown table {name!r}. {suggest(name, TABLES)}")
     if not results.tasks_of(name):
         raise DocmtError(
-            f"{name} covers no task of {results.folder}. The BERT tables need a task with `bert`, "
-            "pgc_table3 one with `suites`, and tables.tasks must not be empty for it."
+            f"{name} covers no task of {results.folder}: none has what it needs (see docs/tables.md), "
+            f"or tables.tasks.{name} is empty."
         )
     if is_figure(name):
         from docmt.reporting.tables.figures import CHARTS  # matplotlib is slow to import
@@ -30,8 +30,7 @@ def write_table(results: Results, name: str) -> list[Path]:
         }
     else:
         table = VIEWS[name](results)
-        texts = {"md": to_markdown(table), "csv": to_csv(table.records), "tex": to_latex(table, name)}
-        contents = {suffix: text.encode() for suffix, text in texts.items()}
+        contents = {suffix: text.encode() for suffix, text in table_texts(table, name).items()}
     paths = [results.folder / "tables" / file for file in table_files(name)]
     for path in paths:
         with atomic_file(path) as partial:

@@ -1,4 +1,4 @@
-"""The runs of each sweep, and their table. No test score is among them."""
+"""The runs of each sweep, and the table of their dev scores."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -43,6 +43,7 @@ def sweeps_run(results: Results) -> list[Sweep]:
             if runs := {one: {key: str(value) for key, value in sweep["values"][one].items()} for one in present}:
                 split, metric = sweep["by"][task]
                 criterion = f"{results.quantities[metric].heading} on {split}"
+                criterion += " (lower is better)" if results.quantities[metric].sign < 0 else ""
                 found.append(Sweep(name, task, runs, split, metric, criterion, results.best_of(task, name)))
     return found
 

@@ -1,6 +1,7 @@
 """A table as it is displayed, whatever the format."""
 
 import math
+import unicodedata
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -41,6 +42,11 @@ class Table:
     def headings(self) -> list[str]:
         """Both header rows in one, for formats that have no spanning cells."""
         return [f"{group}: {heading}" if group else heading for group, heading in self.columns]
+
+
+def one_line(text: str) -> str:
+    """With a space for each control character and line break."""
+    return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)
 
 
 def number(value: float, digits: int = 2, sign: str = "") -> str:

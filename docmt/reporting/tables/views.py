@@ -6,7 +6,7 @@ from functools import partial
 from docmt.errors import DocmtError
 from docmt.reporting.quantities import QUANTITIES
 from docmt.reporting.results import Results
-from docmt.reporting.tables.catalogue import BERT_ROWS
+from docmt.reporting.tables.catalogue import ABLATIONS, CONTEXT_MEASURES
 from docmt.reporting.tables.differences import differences_table
 from docmt.reporting.tables.grid import CHANCE, Grid, GridColumn, GridRow
 from docmt.reporting.tables.published import published, published_cell
@@ -23,14 +23,13 @@ MODEL_NAMES = {
     "concat": "Concatenation",
     "gtransformer": "G-Transformer",
 }
-NEARLY_ALL = 95  # per cent. Real suites have a few items that contradict each other
+NEARLY_ALL = 95  # per cent; a higher ceiling only reflects a few items that contradict each other
 GAINS_NOTE = (
     "Gains: nats per reference token with the true context, less the same with each sentence alone, "
     "or with another document's context swapped in."
 )
 GATE_NOTE = "Gate: the mean weight that a model's gates give the context, from 0 to 1."
 GENERATED_NOTE = "Generated: the same suite, judged by the model's own translations."
-SWITCHES_NOTE = "Layers are the encoder's. The switches are context mask, segments and reversed positions."
 
 
 class NothingToShow(DocmtError):
@@ -65,7 +64,7 @@ def not_run_note(results: Results, name: str, shown: list[str]) -> list[str]:
 
 
 def ceiling_notes(results: Results, task: str) -> list[str]:
-    """A suite may ask for context that a model cannot read."""
+    """For each suite, the systems whose accuracy is capped because they cannot read the context that it needs."""
     notes = []
     for suite in results.splits(task, "ceiling"):
         capped: dict[str, list[str]] = {}
@@ -157,13 +156,17 @@ def pgc_table4(results: Results) -> Table:
     return grid.table(title, ["Model", "Context encoder"], notes, ablated="the row above")
 
 
-def _bert_table(name: str, split: str, title: str, results: Results) -> Table:
-    tasks, systems = coverage(results, name)
-    grid = Grid(results, name, [[GridRow(system, (BERT_ROWS[name][system],), baseline="nobert") for system in systems]])
+def ablation(name: str, results: Results) -> Table:
+    table, (tasks, systems) = ABLATIONS[name], coverage(results, name)
+    grid = Grid(
+        results, name, [[GridRow(system, (table.rows[system],), baseline=table.baseline) for system in systems]]
+    )
     for task in tasks:
-        grid.add([GridColumn("encoder_layers", "", task), GridColumn("bleu", split, task, gain_over="nobert")])
-    notes = ["Gain is over the baseline, nobert. " + SWITCHES_NOTE, *not_run_note(results, name, systems)]
-    return grid.table(title, ["System"], notes)
+        grid.add(
+            [GridColumn("encoder_layers", "", task), GridColumn("bleu", table.split, task, gain_over=table.baseline)]
+        )
+    notes = [f"Gain is over the baseline, {table.baseline}. {table.note}", *not_run_note(results, name, systems)]
+    return grid.table(table.title, ["System"], notes)
 
 
 def _configured(results: Results, name: str) -> tuple[Grid, list[str]]:
@@ -183,10 +186,10 @@ def context(results: Results) -> Table:
 
 
 def tuning(results: Results) -> Table:
-    """No test score, so that settings can be chosen from it."""
+    """Dev scores only, so that settings can be chosen from it."""
     grid, not_run = _configured(results, "tuning")
     grid.add(GridColumn(metric, "dev") for metric in dict.fromkeys(["sacrebleu", *results.listed_metrics]))
-    grid.add(GridColumn(metric, "dev") for metric in ("gain_alone", "gain_swapped", "gate_share"))
+    grid.add(GridColumn(metric, "dev") for metric in CONTEXT_MEASURES)
     grid.add(GridColumn(metric, "") for metric in ("dev_loss", "updates", "epochs", "seconds"))
     return grid.table("Development scores", ["Task", "System"], [GAINS_NOTE, GATE_NOTE, *not_run])
 
@@ -199,9 +202,7 @@ def sweeps(results: Results) -> Table:
 
 def differences(results: Results) -> Table:
     tasks, systems = coverage(results, "differences")
-    tests = results.comparisons
-    tests = tests[tests["task"].isin(tasks) & tests["system"].isin(systems) & tests["baseline"].isin(systems)]
-    table = differences_table(results, tests, "Differences between systems")
+    table = differences_table(results, tasks, systems, "Differences between systems")
     table.notes += not_run_note(results, "differences", systems)
     return table
 
@@ -215,12 +216,9 @@ def summary(results: Results, task: str) -> Table:
     grid.add(GridColumn(metric) for metric in dict.fromkeys(["bleu", "sacrebleu", *results.listed_metrics, *gains]))
     generated = results.splits(task, "generated")
     for suite in suites:
-        grid.add(
-            [
-                GridColumn("accuracy", suite),
-                *[GridColumn("generated", suite, heading="generated")] * (suite in generated),
-            ]
-        )
+        grid.add([GridColumn("accuracy", suite)])
+        if suite in generated:
+            grid.add([GridColumn("generated", suite, heading="generated")])
     notes = ["Paper BLEU is multi-bleu on tokenised text; standard BLEU is sacreBLEU on raw text."]
     notes += [GAINS_NOTE] if gains else []
     notes += ["Contrastive suites: accuracy in per cent."] if suites else []
@@ -234,9 +232,7 @@ VIEWS: dict[str, Callable[[Results], Table]] = {
     "pgc_table2": pgc_table2,
     "pgc_table3": pgc_table3,
     "pgc_table4": pgc_table4,
-    "bert_table1": partial(_bert_table, "bert_table1", "test", "Test BLEU with BERT and large context"),
-    "bert_table2": partial(_bert_table, "bert_table2", "dev", "Development BLEU as each part is added"),
-    "bert_table3": partial(_bert_table, "bert_table3", "dev", "Development BLEU by length of context"),
+    **{name: partial(ablation, name) for name in ABLATIONS},
     "context": context,
     "differences": differences,
     "tuning": tuning,

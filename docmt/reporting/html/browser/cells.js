@@ -12,36 +12,18 @@ function element(tag, properties, ...children) {
 
 const cell = (...children) => element("td", {}, ...children);
 const remark = (text, className = "") => element("small", { className }, text);
+const aside = (label, sentence) => element("aside", {}, remark(label), sentence);
 const { format: figure } = new Intl.NumberFormat("en");
 const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
 
-// Returns what writes a sentence of this language, with stretches marked.
-function writerOf(lang) {
-  const rightToLeft = lang && RIGHT_TO_LEFT_SCRIPTS.includes(new Intl.Locale(lang).maximize().script);
-  return (text, marks = [], className = "") => {
-    if (!text.trim()) return remark("empty");
-    // `auto` goes by the first letter, which may be that of a Latin name. A copied source has no other letters.
-    const dir = rightToLeft && RIGHT_TO_LEFT.test(text) ? "rtl" : "auto";
-    const node = element("div", { lang, dir, className });
-    let done = 0;
-    for (const [start, end] of marks) {
-      node.append(text.slice(done, start), element("mark", {}, text.slice(start, end)));
-      done = end;
-    }
-    node.append(text.slice(done));
-    return node;
-  };
+// In a narrow window the columns are stacked, so each cell carries its column's name.
+function tableRow(labels, ...cells) {
+  labels.forEach((label, index) => (cells[index + 1].dataset.label = label));
+  return element("tr", {}, ...cells);
 }
 
-const folded = (text) => text.normalize().toLowerCase();
-
-function finderOf(query) {
-  const wanted = folded(query);
-  return (texts) => !wanted || texts.some((text) => text && folded(text).includes(wanted));
-}
-
-// Highest first. Equals keep their order, and what has no value comes last.
+// Highest first. Ties keep their order, and entries without a value come last.
 function ranked(entries, valueOf) {
   const valued = entries.map((entry) => [valueOf(entry) ?? -Infinity, entry]);
   return valued.sort(([one], [other]) => (one === other ? 0 : other - one)).map(([, entry]) => entry);

@@ -3,11 +3,11 @@
 const NEIGHBOURS = 3; // shown on each side of the scored sentence, or as many as reach the cue
 const VERDICTS = { right: "✓ right", wrong: "✗ wrong", tie: "✗ tied with the reference" };
 
-// Those of `sentences` that lie near the scored one. They may end before it.
-function neighbourhood(item, sentences, side, write) {
-  const distance = item.distance ?? 0;
-  const first = Math.max(0, item.index + Math.min(-NEIGHBOURS, distance));
-  const end = item.index + Math.max(NEIGHBOURS, distance) + 1;
+// The sentences near the scored one, or all of them if one has a hit.
+function neighbourhood(item, sentences, side, write, pattern) {
+  const distance = item.distance ?? 0, reach = sentences.some((text) => hasHit(text, pattern)) ? Infinity : NEIGHBOURS;
+  const first = Math.max(0, item.index + Math.min(-reach, distance));
+  const end = item.index + Math.max(reach, distance) + 1;
   const nodes = sentences.slice(first, end).map((text, offset) => {
     const place = first + offset - item.index, isCue = place === distance && (item.cue_side ?? side) === side;
     return write(text, [], place === 0 ? "scored" : isCue ? "context cue" : "context");
@@ -15,14 +15,14 @@ function neighbourhood(item, sentences, side, write) {
   return [first > 0 && remark("…"), ...nodes, end < sentences.length && remark("…")];
 }
 
-function itemsView(content, pair, { source, target }) {
+function itemsView(content, pair, { source, target, linkTo }) {
   const systems = pair.map((index) => content.systems[index]);
   const entries = content.items.map((item, place) => {
     const outcomes = systems.map((system) => {
       const [verdict, rival, margin] = system.outcomes?.[place] ?? [];
       return verdict && { verdict, rival, margin };
     });
-    return { ...item, number: place + 1, outcomes, right: outcomes.map((outcome) => outcome?.verdict === "right") };
+    return { ...item, place, number: place + 1, outcomes, right: outcomes.map((outcome) => outcome?.verdict === "right") };
   });
   const judged = [0, 1].filter((side) => systems[side].outcomes);
   const both = judged.length === 2 && pair[0] !== pair[1];
@@ -44,6 +44,7 @@ function itemsView(content, pair, { source, target }) {
     const name = systems[judged[0]].name;
     choices = { wrong: group(`${name} wrong`, (a, b) => !a && !b), right: group(`${name} right`, (a, b) => a || b) };
   }
+  choices.all = group("all items", () => true);
   const gap = ({ outcomes: [a, b] }) => (a.margin === null || b.margin === null ? null : Math.abs(a.margin - b.margin));
   const orders = {
     place: { label: "place in the suite", value: () => 0 },
@@ -60,18 +61,16 @@ function itemsView(content, pair, { source, target }) {
   return {
     orders,
     choices,
+    entries,
+    searched: (item) => [...item.source, ...item.target_context, ...item.candidates, item.type],
     status: judged.length ? `Of ${counted(entries.length, "item")}, ${scores} right.` : "",
     legend:
       "Under each system: the candidate that it finds likeliest. Margin: the reference's lead over its best rival, " +
       "in nats. Grey: context. Underlined: the sentence with the cue.",
 
-    pages({ show, sort, find }) {
-      const finds = finderOf(find), members = choices[show]?.members ?? [];
-      const holds = (item) => finds([...item.source, ...item.target_context, ...item.candidates, item.type]);
-      return listPages(ranked(members.filter(holds), orders[sort].value));
-    },
+    pages: ({ show, sort }, holds) => listPages(ranked(choices[show].members.filter(holds), orders[sort].value)),
 
-    row(item) {
+    row(item, _, pattern) {
       const answer = item.candidates[item.correct];
       const picks = item.outcomes.map((outcome) => {
         if (!outcome) return cell(remark("no verdict"));
@@ -82,12 +81,16 @@ function itemsView(content, pair, { source, target }) {
         return cell(right ? target(answer, marks[0]) : target(rival, marks[1]), verdict);
       });
       const distance = item.distance !== null && remark(`cue ${item.distance > 0 ? "+" : ""}${item.distance}`);
-      return element(
-        "tr",
-        {},
-        cell(String(item.number), item.type && remark(item.type), distance),
-        cell(...neighbourhood(item, item.source, "source", source)),
-        cell(...neighbourhood(item, [...item.target_context, answer], "target", target)),
+      const type = item.type && element("small", {}, ...withHits(item.type, 0, Infinity, hitsIn(item.type, pattern)));
+      const reference = cell(...neighbourhood(item, [...item.target_context, answer], "target", target, pattern));
+      for (const text of item.candidates) {
+        if (text !== answer && hasHit(text, pattern)) reference.append(aside("Found in a wrong candidate:", target(text)));
+      }
+      return tableRow(
+        ["Source", "Reference", first, second],
+        cell(linkTo(item), type, distance),
+        cell(...neighbourhood(item, item.source, "source", source, pattern)),
+        reference,
         ...picks,
       );
     },

@@ -47,7 +47,7 @@ function linkToDocument(entry, open) {
   return element("button", link, element("bdi", {}, entry.document), remark(`sentence ${entry.number}`));
 }
 
-function sentencesView(content, pair, { source, target, openDocument }) {
+function sentencesView(content, pair, { source, target, openDocument, linkTo }) {
   const systems = pair.map((index) => content.systems[index]);
   const documents = [];
   const entries = content.sentences.map((sentence, place) => {
@@ -61,10 +61,12 @@ function sentencesView(content, pair, { source, target, openDocument }) {
   const compared = !entries[0].texts.includes(null), differing = entries.filter((entry) => entry.marked);
   const orders = sentenceOrders(systems);
   orders.difference.disabled = !compared;
-  const searched = (entry) => [entry.source, ...entry.references, ...entry.texts];
+  const labels = ["Source", "Reference", ...systems.map((system) => system.name)];
 
   return {
     orders,
+    entries,
+    searched: (entry) => [entry.source, ...entry.references, ...entry.translations],
     choices: {
       documents: { label: `documents (${figure(documents.length)})` },
       sentences: { label: `sentences (${figure(entries.length)})` },
@@ -78,8 +80,8 @@ function sentencesView(content, pair, { source, target, openDocument }) {
       "Marked: the words that the two systems do not share. Gain: how much likelier the system finds the reference " +
       "with its context than without, in nats for the whole sentence.",
 
-    pages({ show, sort, find }) {
-      const order = orders[sort], finds = finderOf(find), holds = (entry) => finds(searched(entry));
+    pages({ show, sort }, holds) {
+      const order = orders[sort];
       if (show === "documents") {
         const found = documents.filter((group) => group.some(holds));
         return documentPages(ranked(found, order.value), order, compared).filter((page) => page.entries.some(holds));
@@ -89,17 +91,20 @@ function sentencesView(content, pair, { source, target, openDocument }) {
       return listPages(ranked(found, (entry) => order.value([entry])));
     },
 
-    row(entry, { show, find }) {
+    row(entry, { show }, pattern) {
       const inDocument = show === "documents";
-      const place = cell(inDocument ? String(entry.number) : linkToDocument(entry, openDocument));
+      const place = cell(inDocument ? linkTo(entry) : linkToDocument(entry, openDocument));
       const translations = entry.texts.map((text, side) => {
         const gain = entry.gains[side];
         if (text === null) return cell(remark("not translated"));
         return cell(target(text, entry.marks[side]), gain !== null && remark(`gain ${signed(gain)}`));
       });
       const references = cell(...entry.references.map((text) => target(text, [], "reference")));
-      const className = inDocument && find && finderOf(find)(searched(entry)) ? "found" : "";
-      return element("tr", { className }, place, cell(source(entry.source)), references, ...translations);
+      entry.translations.forEach((text, index) => {
+        if (pair.includes(index) || !hasHit(text, pattern)) return;
+        references.append(aside(`Found in ${content.systems[index].name}:`, target(text)));
+      });
+      return tableRow(labels, place, cell(source(entry.source)), references, ...translations);
     },
   };
 }

@@ -1,7 +1,6 @@
 """The reference tokens that each system gains most on from its context."""
 
 from docmt.files import read_record
-from docmt.reporting.html.samples import first_seeds
 from docmt.reporting.results import Results
 from docmt.reporting.tables.table import Table, TableCell, number
 
@@ -11,7 +10,7 @@ NOTE = "Each token with its mean gain in nats over the sentence alone, on dev an
 def gaining_tokens(results: Results, task: str) -> Table:
     """From each system's first seed."""
     columns = {}
-    for system, seed in first_seeds(results, task).items():
+    for system, seed in results.first_seeds(task).items():
         path = results.probes_folder(task, system, seed) / "probes.json"
         if path.is_file() and (tokens := read_record(path, "probes").get("tokens")):
             columns[system] = [f"{entry['token']} {number(entry['gain'], 2, '+')}" for entry in tokens]
