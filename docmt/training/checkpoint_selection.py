@@ -7,7 +7,6 @@ import torch
 
 from docmt.corpus.jsonl import read_documents
 from docmt.decoding.settings import Search
-from docmt.decoding.translator import encode_document, translate_encoded
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.standard import load_metrics, measure
 from docmt.evaluation.probe import score_suite
@@ -18,8 +17,10 @@ from docmt.files import content_digest, file_digest
 from docmt.models.folder import TrainedModel
 from docmt.training.parallel import ProcessGroup
 from docmt.training.settings import BY_LOSS, Run, ValidationSettings
+from docmt.translation.splits import translate_split
 
-GREEDY = Search(beam=1, precision="fp32")  # not the system's own search, so that changing that retrains nothing
+# Not the system's own search, so that changing that retrains nothing.
+GREEDY = Search(beam=1, precision="fp32", overlap=0)
 
 
 class CheckpointSelector:
@@ -41,11 +42,8 @@ class CheckpointSelector:
 
     def _dev_score(self, trained: TrainedModel) -> float:
         text, documents, tokenized = trained.target_text, self._documents, self._settings.tokenized
-        sources = [encode_document(trained, document.source, tokenized) for document in documents]
-        outputs = [
-            {"translation": source.written(ids, text), "tokenized": [None] * len(ids)}
-            for source, ids in zip(sources, translate_encoded(trained, sources, GREEDY), strict=True)
-        ]
+        outputs = translate_split(trained, GREEDY, [document.source for document in documents], tokenized)
+        outputs = [{**output, "tokenized": [None] * len(output["tokenized"])} for output in outputs]
         translation = replace(beside_references(outputs, documents, text, tokenized), name="the dev set")
         chosen = {"metrics": [self._name], "added": self._added, "lowercase_words": ignores_case(text)}
         [scores] = measure([translation], text.language, self._settings.scoring, **chosen)  # type: ignore[arg-type]
