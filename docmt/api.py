@@ -23,7 +23,7 @@ from docmt.evaluation.scored_files import ReferenceOutline, read_scored_file
 from docmt.evaluation.settings import Scoring
 from docmt.reporting.results import Results
 from docmt.settings import validate
-from docmt.text.languages import normalise_language
+from docmt.text.languages import normalise_language, without_tag
 
 FilePath = str | os.PathLike[str]
 Hypotheses = FilePath | Iterable[Iterable[str]]  # a file, or the sentences of each document
@@ -39,6 +39,12 @@ def _plain_errors() -> Iterator[None]:
         raise DocmtError(f"{error.filename}: {error.strerror or error}") from None
 
 
+def _variety(code: str) -> str:
+    """A checked language code that keeps its script or region, by which readers choose among columns."""
+    normalise_language(str(code))
+    return without_tag(str(code))
+
+
 def read_corpus(
     source: FilePath | list[FilePath],
     target: FilePath | list[FilePath] | None = None,
@@ -49,7 +55,7 @@ def read_corpus(
 ) -> list[Document]:
     """The documents of files in any corpus format. `settings` are those of a corpus in a config."""
     spec = validate(CorpusSpec, {"source": source, "target": target, **settings}, "read_corpus")
-    languages = [code and normalise_language(str(code)) for code in (source_language, target_language)]
+    languages = [code and _variety(code) for code in (source_language, target_language)]
     with _plain_errors():
         return list(reader.read_corpus(spec, Path(), Path("downloads"), *languages))
 
@@ -67,7 +73,7 @@ def _sentences(name: str, output: Hypotheses, corpus: Sequence[Document], langua
     lengths = [len(document.source) for document in corpus]
     if isinstance(output, str | os.PathLike):
         file = read_scored_file(validate(CorpusSpec, {"source": os.fspath(output)}, name), language, "output")
-        return read_output(file, ReferenceOutline("the corpus", lengths, [document.id for document in corpus]))
+        return read_output(file, ReferenceOutline.of_documents("the corpus", corpus))
     documents = as_lists(output, name)
     if len(documents) != len(corpus):
         raise DocmtError(f"{name} has {len(documents)} documents, but the corpus has {len(corpus)}.")
@@ -86,14 +92,15 @@ def _measure(
     device: str,
 ) -> list[dict[str, Statistics]]:
     _check_corpus(corpus)
-    language, settings = normalise_language(str(language)), validate(Scoring, scoring or {}, "scoring")
+    variety, language = _variety(language), normalise_language(str(language))
+    settings = validate(Scoring, scoring or {}, "scoring")
     wanted = [*STANDARD_METRICS, *settings.added_names] if metrics is None else metrics
     classes = [one for one in wanted if isinstance(one, type) and issubclass(one, Metric)]
     names = [one for one in wanted if isinstance(one, str)]
     if isinstance(wanted, str) or not wanted or len(classes) + len(names) < len(wanted):
         raise DocmtError("metrics must be a list of names, or of subclasses of docmt.Metric.")
     with _plain_errors():
-        given = [(name, _sentences(name, output, corpus, language)) for name, output in outputs.items()]
+        given = [(name, _sentences(name, output, corpus, variety)) for name, output in outputs.items()]
         added = load_metrics(names, language, settings, device)
     for kind in classes:
         with blamed_on(kind):
@@ -104,8 +111,8 @@ def _measure(
     ]
     lengths, ids = [len(document.source) for document in corpus], [document.id for document in corpus]
     sources = [sentence for document in corpus for sentence in document.source]
-    translations = plain_translations(given, references, lengths, language, tokenized=False)
-    translations = [replace(one, sources=sources, document_ids=ids) for one in translations]
+    translations = plain_translations(given, references, sources, lengths, language, tokenized=False)
+    translations = [replace(one, document_ids=ids) for one in translations]
     return measure(translations, language, settings, metrics=names, added=added, skip_too_long=len(wanted) > 1)
 
 

@@ -73,7 +73,7 @@ def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[st
         "reference": _reading(arguments.ref_format, arguments.ref_column),
     }
     translations = read_translations(
-        paths, arguments.ref, language, arguments.tokenized, arguments.encoding, reading, arguments.src
+        paths, arguments.ref, arguments.lang, arguments.tokenized, arguments.encoding, reading, arguments.src
     )
     names = arguments.metrics or [*STANDARD_METRICS, *settings.added_names]
     if set(names) == {"dbleu"} and not translations[0].document_lengths:

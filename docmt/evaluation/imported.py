@@ -7,8 +7,10 @@ from typing import Any
 
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents
-from docmt.evaluation.plain_files import read_output, warn_if_tokenized
-from docmt.evaluation.scored_files import ReferenceOutline, line_up, read_scored_file
+from docmt.errors import DocmtError
+from docmt.evaluation.pairing import unrelated_stretch
+from docmt.evaluation.plain_files import warn_if_tokenized, warn_of_blanks
+from docmt.evaluation.scored_files import ReferenceOutline, only_translation, read_scored_file
 from docmt.evaluation.settings import OutputFile
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.text.words import WordTokenizer
@@ -16,16 +18,28 @@ from docmt.text.words import WordTokenizer
 MARKER = "decoding.json"
 
 
-def _outline(split: str, documents: list[Document]) -> ReferenceOutline:
-    return ReferenceOutline(f"the {split} set", [len(one.source) for one in documents], [one.id for one in documents])
+def _lined_up(given: OutputFile, split: str, documents: list[Document], language: str, root: Path) -> list[str]:
+    file = read_scored_file(given.spec, language, "output", root)
+    sentences = only_translation(file, ReferenceOutline.of_documents(f"the {split} set", documents))
+    sources = [sentence for document in documents for sentence in document.source]
+    references = [sentence for one in documents for sentence in (one.references or [one.source])[0]]
+    if not given.unchecked and (number := unrelated_stretch(sentences, references, sources)):
+        raise DocmtError(
+            f"{given.file}: from about sentence {number}, this does not look like a translation of the {split} set. "
+            "A held-out set can change when its corpus does, so translate the set as it is now. "
+            f"If the file is right, give it as {{file: {given.file}, unchecked: true}}."
+        )
+    return sentences
 
 
 def check_lines(given: OutputFile, split: str, documents: list[Document], language: str, root: Path) -> None:
-    line_up(read_scored_file(given.spec, language, "output", root), _outline(split, documents))
+    """Raise now what importing the file would raise later."""
+    _lined_up(given, split, documents, language, root)
 
 
 def _sentences(given: OutputFile, split: str, documents: list[Document], language: str, root: Path) -> list[str]:
-    sentences = read_output(read_scored_file(given.spec, language, "output", root), _outline(split, documents))
+    sentences = _lined_up(given, split, documents, language, root)
+    warn_of_blanks(given.file, sentences)
     if not given.tokenized:
         warn_if_tokenized(given.file, sentences, f"give it as {{file: {given.file}, tokenized: true}}")
     return sentences
@@ -47,7 +61,7 @@ def import_translations(
     root: Path,
     output: Path,
 ) -> None:
-    """Without files, each source sentence is its own translation."""
+    """`files` and `splits` are by split. With no `files`, each source sentence is copied as its translation."""
     with atomic_folder(output, MARKER) as folder:
         for split, path in splits.items():
             documents = list(read_documents(path))

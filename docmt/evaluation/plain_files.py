@@ -8,12 +8,14 @@ from functools import cache
 from typing import Any
 
 from docmt.corpus.formats.base import FileRole
-from docmt.corpus.spec import CorpusSpec
+from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.standard import Segment, SystemOutput
-from docmt.evaluation.scored_files import ReferenceOutline, ScoredFile, line_up, read_scored_file
+from docmt.evaluation.pairing import unrelated_stretch
+from docmt.evaluation.scored_files import ReferenceOutline, ScoredFile, line_up, only_translation, read_scored_file
 from docmt.evaluation.words import word_splitter
 from docmt.settings import validate
+from docmt.text.languages import normalise_language
 
 log = logging.getLogger(__name__)
 
@@ -23,15 +25,13 @@ _TOKENIZED = re.compile(rf"\w [.,](?: |$)|\w@@ |\u2581|&apos;|&quot;|{_HAN} {_HA
 
 
 def read_output(file: ScoredFile, outline: ReferenceOutline) -> list[str]:
-    """A system's translation of each sentence of the outline."""
-    translations = line_up(file, outline)
-    if len(translations) > 1:
-        raise DocmtError(f"{file.name}: holds {len(translations)} translations, and an output must be one.")
-    _warn_of_blanks(file.name, translations[0], "scored as empty translations")
-    return translations[0]
+    """A system's translation of each sentence of the outline, with a warning if some are blank."""
+    sentences = only_translation(file, outline)
+    warn_of_blanks(file.name, sentences)
+    return sentences
 
 
-def _warn_of_blanks(name: str, sentences: list[str], fate: str) -> None:
+def warn_of_blanks(name: str, sentences: list[str], fate: str = "scored as empty translations") -> None:
     if empty := sentences.count(""):
         log.warning("%s: %d of %d sentences are blank, and %s.", name, empty, len(sentences), fate)
 
@@ -59,7 +59,8 @@ def read_translations(
 ) -> list[SystemOutput]:
     """Each hypothesis file, paired with the references. The first reference gives the documents.
 
-    `options` holds corpus settings, such as `format`, for the roles "reference" and "output".
+    `language` may name a variety, which chooses among a table's columns. `options` holds corpus settings, such as
+    `format`, for the roles "reference" and "output".
     """
     if [*hypothesis_paths, *reference_paths, source_path].count("-") > 1:
         raise DocmtError("Only one file can be standard input (-).")
@@ -74,36 +75,46 @@ def read_translations(
         if not any(map(any, file.translations(file.passages))):
             raise DocmtError(f"{file.name}: the reference is empty.")
     outline = ReferenceOutline.of(files[0])
+    sources = None
+    if source_path:
+        [sources] = line_up(read(source_path, "source"), outline)
+        keys = [key._replace(source=source) for key, source in zip(outline.keys, sources, strict=True)]
+        outline = replace(outline, keys=keys)
     references = [(file.name, sentences) for file in files for sentences in line_up(file, outline)]
     for name, sentences in references:
-        _warn_of_blanks(name, sentences, "left out of that reference")
+        warn_of_blanks(name, sentences, "left out of that reference")
     outputs = [(path, read_output(read(path, "output"), outline)) for path in hypothesis_paths]
+    for path, sentences in outputs:
+        file = read(path, "output")
+        is_guessed = file.format in BILINGUAL_FORMATS and not (options or {}).get("output", {}).get("columns")
+        if is_guessed and (file.name, sentences) in references:
+            raise DocmtError(
+                f"{path}: the output and the reference would be the same text of this file. "
+                "Name the output's column (--hyp-column NAME)."
+            )
     if not tokenized:
         for name, sentences in dict(references + outputs).items():
             warn_if_tokenized(name, sentences)
-
-    sources = None
-    if source_path:
-        file = read(source_path, "source")
-        passages = [passage._replace(columns=passage.columns[:1]) for passage in file.passages]
-        [sources] = line_up(replace(file, passages=passages), outline)
     lengths = outline.lengths if outline.has_documents else None
-    found = plain_translations(outputs, [sentences for _, sentences in references], lengths, language, tokenized)
-    return [replace(translation, sources=sources) for translation in found]
+    texts = [sentences for _, sentences in references]
+    return plain_translations(outputs, texts, sources, lengths, normalise_language(language), tokenized)
 
 
 def plain_translations(
     outputs: list[tuple[str, list[str]]],
     references: list[list[str]],
+    sources: list[str] | None,
     lengths: list[int] | None,
     language: str,
     tokenized: bool,
 ) -> list[SystemOutput]:
     """Pair each output, given as (name, sentences), with the references. `lengths` are those of the documents."""
     split, note = word_splitter(language, tokenized)
-    translations = []
+    found = []
     for name, sentences in outputs:
+        if number := unrelated_stretch(sentences, references[0], sources):
+            log.warning("%s: from about sentence %d, this does not look like a translation of this set.", name, number)
         text = [Segment(line, others) for line, *others in zip(sentences, *references, strict=True)]
         words = [Segment(split(line), [split(other) for other in others]) for line, others in text]
-        translations.append(SystemOutput(text, words, lengths, "input:tokenized" if tokenized else "", note, name))
-    return translations
+        found.append(SystemOutput(text, words, lengths, "input:tokenized" if tokenized else "", note, name, sources))
+    return found

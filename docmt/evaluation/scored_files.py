@@ -2,31 +2,50 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
 from pathlib import Path
 
 from docmt.corpus.alignment import check_cues
+from docmt.corpus.documents import Document
 from docmt.corpus.formats.base import FileRole, Passage
 from docmt.corpus.formats.detection import BLANKS_KEPT
 from docmt.corpus.reader import CorpusReader
-from docmt.corpus.spec import BILINGUAL_FORMATS, MEMORY_FORMATS, CorpusSpec
+from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec
 from docmt.errors import DocmtError
+from docmt.evaluation.pairing import RowKey, row_order
+from docmt.text.languages import without_tag
 
 
 @dataclass(frozen=True)
 class ScoredFile:
-    """A plain file keeps its `lines`, since only the reference can tell a break from an empty translation."""
+    """An output, a reference or a source, as read from its file.
+
+    A plain file also keeps its `lines`, since only the reference can tell a document break from an empty translation.
+    """
 
     name: str
     format: str
     passages: list[Passage]
     lines: list[str] | None = None
+    is_source: bool = False
+
+    def keys(self, passages: list[Passage]) -> list[RowKey]:
+        # A table without a source repeats its translation in that column.
+        has_source = self.is_source or (
+            self.format in BILINGUAL_FORMATS
+            and any(one.columns[0] != one.columns[1] for one in passages if one.columns[1:])
+        )
+        return [
+            RowKey(one.id, sentence_id, source if has_source else None, f"{one.file}, line {line}")
+            for one in passages
+            for line, source, sentence_id in zip_longest(one.lines, one.columns[0], one.sentence_ids)
+        ]
 
     def translations(self, passages: list[Passage]) -> list[list[str]]:
         """The sentences of each translator; blank in a document that one of them left out."""
-        skipped = int(self.format in BILINGUAL_FORMATS)
-        documents = [passage.columns[skipped:] or passage.columns for passage in passages]
+        wanted = slice(1) if self.is_source else slice(int(self.format in BILINGUAL_FORMATS), None)
+        documents = [passage.columns[wanted] or passage.columns for passage in passages]
         return [
             [line for columns in documents for line in (columns[n] if n < len(columns) else [""] * len(columns[0]))]
             for n in range(max(map(len, documents), default=1))
@@ -39,13 +58,22 @@ class ReferenceOutline:
 
     name: str
     lengths: list[int]
-    ids: list[str | None] = field(default_factory=list)
+    ids: list[str | None]
+    keys: list[RowKey]  # of each sentence
     reference: ScoredFile | None = None
 
     @classmethod
     def of(cls, reference: ScoredFile) -> "ReferenceOutline":
         passages = _without_stray_blanks(reference)
-        return cls(reference.name, [len(one.lines) for one in passages], [one.id for one in passages], reference)
+        lengths, ids = [len(one.lines) for one in passages], [one.id for one in passages]
+        return cls(reference.name, lengths, ids, reference.keys(passages), reference)
+
+    @classmethod
+    def of_documents(cls, name: str, documents: Sequence[Document]) -> "ReferenceOutline":
+        keys = [RowKey(one.id, None, source) for one in documents for source in one.source]
+        if not any(key.source for key in keys):
+            keys = [key._replace(source=None) for key in keys]
+        return cls(name, [len(one.source) for one in documents], [one.id for one in documents], keys)
 
     @property
     def has_documents(self) -> bool:
@@ -64,12 +92,14 @@ class ReferenceOutline:
 def read_scored_file(spec: CorpusSpec, language: str, role: FileRole, root: Path = Path()) -> ScoredFile:
     """`spec.source` is the file, and `role` says whether to take its references or a system's output."""
     with ExitStack() as scratch:
-        sides = CorpusReader(spec, root, Path("downloads"), None, language).sides(spec.source, role, scratch)
+        sides = CorpusReader(spec, root, Path("downloads"), None, without_tag(language)).sides(
+            spec.source, role, scratch
+        )
         if len({side.format in BILINGUAL_FORMATS for side in sides}) > 1:
             raise DocmtError(f"{spec.source}: these files differ in format. Give files of one kind.")
         lines = list(sides[0].text.lines()) if len(sides) == 1 and sides[0].text else None
         passages = [passage for side in sides for passage in side.read() if passage.lines]
-    return ScoredFile(str(spec.source), sides[0].format, passages, lines)
+    return ScoredFile(str(spec.source), sides[0].format, passages, lines, role == "source")
 
 
 def line_up(file: ScoredFile, outline: ReferenceOutline) -> list[list[str]]:
@@ -80,7 +110,11 @@ def line_up(file: ScoredFile, outline: ReferenceOutline) -> list[list[str]]:
     if sum(len(passage.lines) for passage in passages) != size:
         passages = _without_stray_blanks(file)
     passages = _in_order(file, passages, outline)
-    lengths = [len(passage.lines) for passage in passages]
+    lengths, translations = [len(passage.lines) for passage in passages], file.translations(passages)
+    if sum(lengths) == size:
+        order = row_order(file.keys(passages), list(zip(*translations, strict=True)), outline.keys, outline.name)
+        if order != sorted(order):
+            return [[sentences[row] for row in order] for sentences in translations]
     if outline.has_documents and 1 < len(lengths) < sum(lengths):
         for passage, length in zip(passages, outline.lengths, strict=False):
             if len(passage.lines) != length:
@@ -90,12 +124,20 @@ def line_up(file: ScoredFile, outline: ReferenceOutline) -> list[list[str]]:
                 )
     if sum(lengths) != size:
         raise DocmtError(f"{file.name} has {sum(lengths)} sentences, but {outline.name} has {size}.")
-    if outline.reference:
-        _check_same_entries(file, passages, outline.reference)
-    return file.translations(passages)
+    for ours, theirs in zip(passages, outline.reference.passages if outline.reference else (), strict=False):
+        check_cues(theirs, ours)
+    return translations
+
+
+def only_translation(file: ScoredFile, outline: ReferenceOutline) -> list[str]:
+    translations = line_up(file, outline)
+    if len(translations) > 1:
+        raise DocmtError(f"{file.name}: holds {len(translations)} translations, and an output must be one.")
+    return translations[0]
 
 
 def _without_stray_blanks(file: ScoredFile) -> list[Passage]:
+    """In formats with their own document markers, a blank line may be padding and not a sentence."""
     if file.format not in BLANKS_KEPT:
         return file.passages
     rows = (([row for row in zip(one.lines, one.columns[0], strict=True) if row[1]], one) for one in file.passages)
@@ -107,7 +149,7 @@ def _without_stray_blanks(file: ScoredFile) -> list[Passage]:
 
 
 def _in_order(file: ScoredFile, passages: list[Passage], outline: ReferenceOutline) -> list[Passage]:
-    """By id, where both sides have the same ones. In one format, they must."""
+    """The documents in the outline's order, if both sides have the same ids. Two files of one format must."""
     by_id = {passage.id: passage for passage in passages}
     if None in by_id or None in outline.ids or len(by_id) < len(passages) or len(set(outline.ids)) < len(outline.ids):
         return passages
@@ -117,17 +159,6 @@ def _in_order(file: ScoredFile, passages: list[Passage], outline: ReferenceOutli
     if lacking and outline.reference and outline.reference.format == file.format and len(outline.ids) > 1:
         raise DocmtError(f"{file.name} lacks document {lacking[0]!r} of {outline.name}.")
     return passages
-
-
-def _check_same_entries(file: ScoredFile, passages: list[Passage], reference: ScoredFile) -> None:
-    for ours, theirs in zip(passages, reference.passages, strict=False):
-        check_cues(theirs, ours)
-    if {file.format, reference.format} <= MEMORY_FORMATS:  # each may have left out other untranslated entries
-        sources = (source for passage in reference.passages for source in passage.columns[0])
-        for passage in passages:
-            for line, source in zip(passage.lines, passage.columns[0], strict=True):
-                if source != next(sources):
-                    raise DocmtError(f"{passage.file}, line {line}: {reference.name} has another source at this place.")
 
 
 def _document_lengths(lines: Sequence[object]) -> list[int]:

@@ -73,6 +73,9 @@ class OutputFile(Settings):
     encoding: Encoding | None = None
     column: Column | None = None
     tokenized: bool = False
+    unchecked: bool = Field(
+        default=False, exclude_if=lambda on: not on
+    )  # score it even if it looks unrelated to the set
 
     @model_validator(mode="before")
     @classmethod

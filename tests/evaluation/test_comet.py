@@ -48,6 +48,15 @@ def test_what_is_too_long_loses_its_oldest_context(tmp_path):
     assert early == pytest.approx(late, abs=1e-3) and early != pytest.approx(own, abs=1e-2)
 
 
+def test_fetching_finds_every_file_without_reading_the_weights(tmp_path):
+    weights = write_comet(tmp_path) / "checkpoints/model.ckpt"
+    weights.write_bytes(b"not read")
+    Comet.fetch(Comet.Options(model=str(tmp_path)))
+    weights.unlink()
+    with pytest.raises(docmt.DocmtError, match=r"model\.ckpt"):
+        Comet.fetch(Comet.Options(model=str(tmp_path)))
+
+
 def test_a_checkpoint_cannot_run_code(tmp_path):
     class Payload:
         def __reduce__(self):

@@ -90,7 +90,7 @@ def test_markup_is_never_scored(score, hypothesis, reference, options):
         (WMT, WMT, "the systems here are 'x', 'y'"),
         (plain(HYP), WMT.replace('"en"', '"fr"'), "de to fr, but en is wanted"),
         ("a\nb", "doc_id,source\n1,x\n1,y", "no column is known to hold the en text"),
-        (memory("ab"), memory("ac"), "ref has another source"),
+        (memory("ab"), memory("ac"), "ref has no sentence left with the source 'b'"),
         ("<html>\n<p>a", "a\nb", "HTML"),
     ],
     ids=range(9),

@@ -24,5 +24,6 @@ def run(arguments: argparse.Namespace) -> None:
     if not isinstance(given, dict) or (given and given.keys() != splits.keys()):
         raise DocmtError(f"--translations: expected {{SPLIT: FILE}} for each of {', '.join(splits)}.")
     files = {split: validate(OutputFile, file, f"--translations: {split}") for split, file in given.items()}
-    language = normalise_language(arguments.target_language)
+    language = arguments.target_language
+    normalise_language(language)  # only to check it: a variety chooses among a table's columns
     import_translations(files, splits, arguments.pretokenized, language, arguments.data_root, arguments.output)
