@@ -38,14 +38,14 @@ class CorpusSide:
 
 def align(sides: list[CorpusSide], index: InputFile | None, empty_sentences: bool) -> Iterator[AlignedPassages]:
     """Each document's passages, one for each side and all of one length."""
-    texts = [side.text for side in sides if side.text]
-    if index and not texts:
+    files = [side.text for side in sides if side.text]
+    if index and not files:
         raise DocmtError(f"{index.name}: not needed, since {sides[0].name} marks its own documents.")
-    if not index and len(texts) == len(sides) > 1:
+    if not index and len(files) == len(sides) > 1:
         if sides[0].format == "sentences":
-            return _sentence_pairs(texts)
+            return _sentence_pairs(files)
         if empty_sentences:
-            return _line_by_line(texts)
+            return _line_by_line(files)
     if index:
         streams = [
             cutting.cut_by_index(side.text, index, empty_sentences) if side.text else side.read() for side in sides
@@ -62,76 +62,76 @@ def _share_breaks(sides: list[CorpusSide], empty_sentences: bool) -> list[Iterat
     bare = [
         side.text if side.text and (empty_sentences or not cutting.has_breaks(side.text)) else None for side in sides
     ]
-    leader = next((side for side, text in zip(sides, bare, strict=True) if not text), None)
+    leader = next((side for side, file in zip(sides, bare, strict=True) if not file), None)
     return [
-        _follow(text, leader, empty_sentences) if text and leader else side.read()
-        for side, text in zip(sides, bare, strict=True)
+        _follow(file, leader, empty_sentences) if file and leader else side.read()
+        for side, file in zip(sides, bare, strict=True)
     ]
 
 
-def _follow(text: InputFile, leader: CorpusSide, empty_sentences: bool) -> Iterator[Passage]:
+def _follow(file: InputFile, leader: CorpusSide, empty_sentences: bool) -> Iterator[Passage]:
     # Counting first costs a pass, but no shifted pair is ever given out.
-    counts = cutting.count_lines(text)
+    counts = cutting.count_lines(file)
     rows = filled = 0
     for passage in leader.read():
         rows += len(passage.lines)
         filled += sum(map(bool, passage.columns[0]))
     if counts.filled == rows and leader.text and leader.detected:
-        ambiguity.check_breaks(leader.read(), text)
+        ambiguity.check_breaks(leader.read(), file)
     if counts.filled == rows or (empty_sentences and counts.can_be(rows)):
         outline = ((None, len(passage.lines)) for passage in leader.read())
-        return cutting.cut(text, outline, keep_blanks=counts.filled != rows)
+        return cutting.cut(file, outline, keep_blanks=counts.filled != rows)
     if leader.format in BLANKS_KEPT:
         rows = filled
         if counts.filled == filled:
             outline = ((None, sum(map(bool, passage.columns[0]))) for passage in leader.read())
-            return cutting.cut(text, outline, keep_blanks=False)
-    mismatch = cutting.count_mismatch(text, counts, leader.name, rows)
+            return cutting.cut(file, outline, keep_blanks=False)
+    mismatch = cutting.count_mismatch(file, counts, leader.name, rows)
     if leader.text and rows < counts.filled <= cutting.count_lines(leader.text).total:
         raise leader.text.error(
             next(leader.read()).lines[-1] + 1,
-            f"blank, but {text.name} has no breaks, and {counts.filled:,} sentences against {rows:,}. "
+            f"blank, but {file.name} has no breaks, and {counts.filled:,} sentences against {rows:,}. "
             f"It is ambiguous whether this is a document break or a missing sentence. {EMPTY_SENTENCES_HINT}",
         )
     raise DocmtError(f"{mismatch} {EMPTY_SENTENCES_HINT}") if counts.can_be(rows) else mismatch
 
 
-def _parallel_lines(texts: list[InputFile], counts: list[cutting.LineCounts]) -> Iterator[tuple[str, ...]]:
+def _parallel_lines(files: list[InputFile], counts: list[cutting.LineCounts]) -> Iterator[tuple[str, ...]]:
     lines = max(count.last_filled for count in counts)
-    for text, count in zip(texts, counts, strict=True):
+    for file, count in zip(files, counts, strict=True):
         if count.total < lines:
-            longest = next(t for t, c in zip(texts, counts, strict=True) if c.last_filled == lines)
-            raise longest.error(count.total + 1, f"{text.name} has ended, after {count.total:,} lines.")
-    return zip(*(text.lines() for text in texts), strict=False)
+            longest = next(t for t, c in zip(files, counts, strict=True) if c.last_filled == lines)
+            raise longest.error(count.total + 1, f"{file.name} has ended, after {count.total:,} lines.")
+    return zip(*(file.lines() for file in files), strict=False)
 
 
-def _sentence_pairs(texts: list[InputFile]) -> Iterator[AlignedPassages]:
-    counts = [cutting.count_lines(text) for text in texts]
+def _sentence_pairs(files: list[InputFile]) -> Iterator[AlignedPassages]:
+    counts = [cutting.count_lines(file) for file in files]
     rows: Iterator[tuple[str, ...]]
     if len({count.filled for count in counts}) == 1 and len({count.last_filled for count in counts}) > 1:
-        for other in texts[1:]:
-            ambiguity.check_blank_lines(texts[0], other)
-        rows = zip(*(filter(None, text.lines()) for text in texts), strict=True)
+        for other in files[1:]:
+            ambiguity.check_blank_lines(files[0], other)
+        rows = zip(*(filter(None, file.lines()) for file in files), strict=True)
     else:
-        rows = _parallel_lines(texts, counts)
+        rows = _parallel_lines(files, counts)
     for number, row in enumerate(rows, 1):
         if any(row):
-            yield [Passage(text.name, None, [[line]], [number]) for text, line in zip(texts, row, strict=True)]
+            yield [Passage(file.name, None, [[line]], [number]) for file, line in zip(files, row, strict=True)]
 
 
-def _line_by_line(texts: list[InputFile]) -> Iterator[AlignedPassages]:
+def _line_by_line(files: list[InputFile]) -> Iterator[AlignedPassages]:
     """Only a line that is blank on every side is a break."""
     line = 1
-    for filled, group in groupby(_parallel_lines(texts, list(map(cutting.count_lines, texts))), any):
+    for filled, group in groupby(_parallel_lines(files, list(map(cutting.count_lines, files))), any):
         rows = []
         for row in group:
             rows.append(row)
-            check_length(texts[0], len(rows), line)
+            check_length(files[0], len(rows), line)
         lines = range(line, line + len(rows))
         line += len(rows)
         if filled:
-            columns = zip(texts, zip(*rows, strict=True), strict=True)
-            yield [Passage(text.name, None, [list(column)], lines) for text, column in columns]
+            columns = zip(files, zip(*rows, strict=True), strict=True)
+            yield [Passage(file.name, None, [list(column)], lines) for file, column in columns]
 
 
 class _Partner:

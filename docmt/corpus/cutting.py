@@ -23,10 +23,10 @@ class LineCounts(NamedTuple):
         return self.last_filled <= sentences <= self.total
 
 
-def count_lines(text: InputFile) -> LineCounts:
+def count_lines(file: InputFile) -> LineCounts:
     total = filled = last_filled = 0
     first_blank = None
-    for is_filled, group in groupby(text.lines(), bool):
+    for is_filled, group in groupby(file.lines(), bool):
         length = sum(1 for _ in group)
         if is_filled:
             filled, last_filled = filled + length, total + length
@@ -36,40 +36,40 @@ def count_lines(text: InputFile) -> LineCounts:
     return LineCounts(total, filled, last_filled, first_blank)
 
 
-def has_breaks(text: InputFile) -> bool:
-    runs = (filled for filled, _ in groupby(text.lines(), bool) if filled)
+def has_breaks(file: InputFile) -> bool:
+    runs = (filled for filled, _ in groupby(file.lines(), bool) if filled)
     return len(list(islice(runs, 2))) == 2
 
 
-def cut(text: InputFile, outline: Outline, keep_blanks: bool) -> Iterator[Passage]:
-    rows = (row for row in enumerate(text.lines(), 1) if keep_blanks or row[1])
+def cut(file: InputFile, outline: Outline, keep_blanks: bool) -> Iterator[Passage]:
+    rows = (row for row in enumerate(file.lines(), 1) if keep_blanks or row[1])
     line = 1
     for name, length in outline:
-        check_length(text, length, line)
+        check_length(file, length, line)
         taken = list(islice(rows, length))
         line += length
-        yield Passage(text.name, name, [[sentence for _, sentence in taken]], [number for number, _ in taken])
+        yield Passage(file.name, name, [[sentence for _, sentence in taken]], [number for number, _ in taken])
 
 
-def count_mismatch(text: InputFile, counts: LineCounts, other: str, expected: int) -> DocmtError:
+def count_mismatch(file: InputFile, counts: LineCounts, other: str, expected: int) -> DocmtError:
     return DocmtError(
-        f"{text.name} has {counts.filled:,} sentences and {other} has {expected:,}, "
+        f"{file.name} has {counts.filled:,} sentences and {other} has {expected:,}, "
         f"so they part at line {min(counts.filled, expected) + 1} or before it."
     )
 
 
-def cut_by_index(text: InputFile, index: InputFile, empty_sentences: bool) -> Iterator[Passage]:
+def cut_by_index(file: InputFile, index: InputFile, empty_sentences: bool) -> Iterator[Passage]:
     """The index lists each document's first line, or gives each line its document's id."""
-    counts = count_lines(text)
+    counts = count_lines(file)
     entries = count_lines(index).filled
     starts = _start_lines(index)
     if starts and entries != (counts.last_filled if empty_sentences else counts.filled):
-        return _cut_at_starts(text, counts, index, starts, empty_sentences)
+        return _cut_at_starts(file, counts, index, starts, empty_sentences)
     if entries != counts.filled and not counts.can_be(entries):
-        raise count_mismatch(text, counts, index.name, entries)
+        raise count_mismatch(file, counts, index.name, entries)
     ids = map(_document_id, filter(None, index.lines()))
     outline = ((name, sum(1 for _ in group)) for name, group in groupby(ids))
-    return cut(text, outline, keep_blanks=entries != counts.filled)
+    return cut(file, outline, keep_blanks=entries != counts.filled)
 
 
 def _document_id(line: str) -> str:
@@ -91,25 +91,25 @@ def _start_lines(index: InputFile) -> list[int]:
 
 
 def _cut_at_starts(
-    text: InputFile, counts: LineCounts, index: InputFile, starts: list[int], empty_sentences: bool
+    file: InputFile, counts: LineCounts, index: InputFile, starts: list[int], empty_sentences: bool
 ) -> Iterator[Passage]:
     if starts[0] > 1:
         raise index.error(1, f"start lines begin with 0 or 1, not {starts[0]}.")
     offsets = [start - starts[0] for start in starts]
     total = counts.total if empty_sentences else counts.filled
     if not empty_sentences and counts.filled != counts.last_filled:
-        _refuse_blank_inside_document(text, index, set(offsets))
+        _refuse_blank_inside_document(file, index, set(offsets))
     if offsets[-1] > total:
-        raise index.error(len(starts), f"a document starts at {starts[-1]}, past the end of {text.name}.")
+        raise index.error(len(starts), f"a document starts at {starts[-1]}, past the end of {file.name}.")
     outline = ((None, end - start) for start, end in pairwise([*offsets, total]) if end > start)
-    return cut(text, outline, empty_sentences)
+    return cut(file, outline, empty_sentences)
 
 
-def _refuse_blank_inside_document(text: InputFile, index: InputFile, offsets: set[int]) -> None:
+def _refuse_blank_inside_document(file: InputFile, index: InputFile, offsets: set[int]) -> None:
     sentences, blank = 0, 0
-    for number, line in enumerate(text.lines(), 1):
+    for number, line in enumerate(file.lines(), 1):
         if line and blank and sentences not in offsets:
-            raise text.error(
+            raise file.error(
                 blank,
                 f"blank, and it is ambiguous whether the start lines in {index.name} count it. "
                 f"{EMPTY_SENTENCES_HINT} Otherwise remove it.",

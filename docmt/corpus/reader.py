@@ -12,10 +12,10 @@ from docmt.corpus.containers import File, Folder, locate
 from docmt.corpus.documents import Document
 from docmt.corpus.download import Download, fetch, is_url
 from docmt.corpus.formats.base import FileRole, InputFile, Passage
-from docmt.corpus.formats.detection import BILINGUAL, READERS, detect_format
+from docmt.corpus.formats.detection import READERS, detect_format
 from docmt.corpus.formats.languages import OtherLanguagesError
 from docmt.corpus.lines import clean_sentence
-from docmt.corpus.spec import MEMORY_FORMATS, TABLE_FORMATS, Columns, CorpusSpec, entries
+from docmt.corpus.spec import BILINGUAL_FORMATS, MEMORY_FORMATS, TABLE_FORMATS, Columns, CorpusSpec, entries
 from docmt.errors import DocmtError
 from docmt.text.languages import without_tag
 
@@ -78,7 +78,11 @@ class CorpusReader:
                 "documents, name an index in `documents`, or, if there are none, set `format: sentences`.",
                 groups[0][0][0].name,
             )
-        elif set(self.formats) <= BILINGUAL and longest == 1 < count and "sentences" not in (self.spec.format or ""):
+        elif (
+            set(self.formats) <= BILINGUAL_FORMATS
+            and longest == 1 < count
+            and "sentences" not in (self.spec.format or "")
+        ):
             log.warning(
                 "%s: every document is a single sentence, so there is no context. Name the documents' ids in "
                 "`columns`, or, if there are none, set `format: sentences`.",
@@ -97,7 +101,7 @@ class CorpusReader:
         if targets and (memory := next((side for side in sources if side.format in MEMORY_FORMATS), None)):
             raise DocmtError(f"{memory.name}: a {memory.format} file holds both sides, so give it without a `target`.")
         indexes = [
-            InputFile(file, spec.encoding) for item in self._locate(spec.documents, scratch) for file in _files(item)
+            InputFile(data, spec.encoding) for item in self._locate(spec.documents, scratch) for data in _files(item)
         ]
         self.formats = list(dict.fromkeys(side.format for side in sources + targets))
         for kind, count in (("target", len(targets) if len(sources) > 1 else 0), ("index", len(indexes))):
@@ -122,71 +126,71 @@ class CorpusReader:
         chosen = (is_target and spec.target_format) or spec.format
         encoding = (is_target and spec.target_encoding) or spec.encoding
         languages = self.source_language, self.target_language
-        texts = [InputFile(file, encoding, *languages, spec.columns or Columns(), role) for file in _files(item)]
-        if not texts:
+        files = [InputFile(data, encoding, *languages, spec.columns or Columns(), role) for data in _files(item)]
+        if not files:
             raise DocmtError(f"{item.name}: the folder is empty.")
         if isinstance(item, Folder) and not spec.documents:
-            name = chosen or detect_format(texts[0], alone=not spec.target)
+            name = chosen or detect_format(files[0], alone=not spec.target)
             if chosen == "folder" or (not chosen and name == "blank-line"):
                 if not chosen:
-                    _refuse_mixed_folder(item, texts)
-                return [CorpusSide(item.name, "folder", partial(_read_folder, texts, list(item.files)))]
-        return [self._side(text, chosen, is_target) for text in texts]
+                    _refuse_mixed_folder(item, files)
+                return [CorpusSide(item.name, "folder", partial(_read_folder, files, list(item.files)))]
+        return [self._side(file, chosen, is_target) for file in files]
 
-    def _side(self, text: InputFile, chosen: str | None, is_target: bool) -> CorpusSide:
+    def _side(self, file: InputFile, chosen: str | None, is_target: bool) -> CorpusSide:
         alone = not self.spec.target
-        name = chosen or detect_format(text, alone)
-        if name == "sentences" and (found := detect_format(text, alone)) in TABLE_FORMATS | MEMORY_FORMATS:
-            name, text = "tsv-sentences" if found == "tsv" else found, replace(text, ungrouped=True)
-        if self.spec.columns and alone and name not in BILINGUAL:
-            raise DocmtError(f"{text.name}: columns are named, but this is {name}, not a table with such columns.")
-        if is_target and name not in BILINGUAL:
-            text = replace(text, language=self.target_language)
-        return CorpusSide(text.name, name, partial(_read, name, text), text, detected=not chosen)
+        name = chosen or detect_format(file, alone)
+        if name == "sentences" and (found := detect_format(file, alone)) in TABLE_FORMATS | MEMORY_FORMATS:
+            name, file = "tsv-sentences" if found == "tsv" else found, replace(file, ungrouped=True)
+        if self.spec.columns and alone and name not in BILINGUAL_FORMATS:
+            raise DocmtError(f"{file.name}: columns are named, but this is {name}, not a table with such columns.")
+        if is_target and name not in BILINGUAL_FORMATS:
+            file = replace(file, language=self.target_language)
+        return CorpusSide(file.name, name, partial(_read, name, file), file, detected=not chosen)
 
 
-def _read(name: str, text: InputFile) -> Iterator[Passage]:
+def _read(name: str, file: InputFile) -> Iterator[Passage]:
     """A file that has nothing in the wanted variety of the target language is read in the closest one."""
     found = False
     try:
-        for passage in READERS[name](text):
+        for passage in READERS[name](file):
             found = True
             yield passage
     except OtherLanguagesError:
         if found:
             raise
-        yield from READERS[name](replace(text, any_variety=True))
+        yield from READERS[name](replace(file, any_variety=True))
 
 
 def _files(item: File | Folder) -> list[File]:
     return list(item.files.values()) if isinstance(item, Folder) else [item]
 
 
-def _refuse_mixed_folder(folder: Folder, texts: list[InputFile]) -> None:
+def _refuse_mixed_folder(folder: Folder, files: list[InputFile]) -> None:
     """One file of each kind is looked at."""
-    for suffix, text in {text.suffix: text for text in texts}.items():
-        if suffix != texts[0].suffix and (name := detect_format(text, alone=False)) in BILINGUAL | {
+    for suffix, file in {file.suffix: file for file in files}.items():
+        if suffix != files[0].suffix and (name := detect_format(file, alone=False)) in BILINGUAL_FORMATS | {
             "subtitles",
             "sgml",
         }:
-            raise DocmtError(f"{text.name}: {name} among the plain files of {folder.name}. Choose files with a glob.")
+            raise DocmtError(f"{file.name}: {name} among the plain files of {folder.name}. Choose files with a glob.")
 
 
-def _read_folder(texts: list[InputFile], names: list[str]) -> Iterator[Passage]:
+def _read_folder(files: list[InputFile], names: list[str]) -> Iterator[Passage]:
     """A document's id is its file's name without the endings that all share, such as `.en.txt`."""
     ending = "".join(PurePosixPath(names[0]).suffixes)
     while not all(name.endswith(ending) for name in names):
         ending = "".join(ending[1:].partition(".")[1:])
-    for text, name in zip(texts, names, strict=True):
-        for passage in READERS["folder"](text):
+    for file, name in zip(files, names, strict=True):
+        for passage in READERS["folder"](file):
             yield passage._replace(id=clean_sentence(name.removesuffix(ending).encode(errors="replace").decode()))
 
 
 def _document(row: AlignedPassages, sides: list[CorpusSide], number: int) -> Document:
     source, *references = row[0].columns
-    if len(row) > 1 or sides[0].format not in BILINGUAL:
+    if len(row) > 1 or sides[0].format not in BILINGUAL_FORMATS:
         references = []
     for passage, side in zip(row[1:], sides[1:], strict=True):
-        references += (side.format in BILINGUAL and passage.columns[1:]) or passage.columns
+        references += (side.format in BILINGUAL_FORMATS and passage.columns[1:]) or passage.columns
     name = next((passage.id for passage in row if passage.id is not None), str(number))
     return Document(name, source, references)

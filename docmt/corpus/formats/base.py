@@ -26,7 +26,7 @@ FileRole = Literal["both", "source", "reference", "output"]
 class InputFile:
     """A file, with what the settings say about it."""
 
-    file: File
+    data: File
     encoding: str | None = None
     language: str | None = None
     target_language: str | None = None
@@ -38,14 +38,14 @@ class InputFile:
 
     @property
     def name(self) -> str:
-        return self.file.name
+        return self.data.name
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
 
     def opening(self) -> str:
-        return opening_text(self.file, self.encoding)
+        return opening_text(self.data, self.encoding)
 
     def as_declared(self, pattern: str) -> "InputFile":
         """With the encoding that the file's own header names, unless the settings name one."""
@@ -58,10 +58,10 @@ class InputFile:
             return self
 
     def blocks(self) -> Iterator[str]:
-        return file_text(self.file, self.encoding)
+        return file_text(self.data, self.encoding)
 
     def raw_lines(self) -> Iterator[str]:
-        return file_lines(self.file, self.encoding)
+        return file_lines(self.data, self.encoding)
 
     def lines(self) -> Iterator[str]:
         return map(str.strip, self.raw_lines())
@@ -81,9 +81,9 @@ class Passage(NamedTuple):
     sentence_ids: Sequence[str] = ()  # of a table's rows, where it is read to be scored
 
 
-def check_length(text: InputFile, sentences: int, line: int) -> None:
+def check_length(file: InputFile, sentences: int, line: int) -> None:
     if sentences > MAX_DOCUMENT_SENTENCES:
-        raise text.error(
+        raise file.error(
             line,
             f"a document of over {MAX_DOCUMENT_SENTENCES:,} sentences. Put a blank line between documents, "
             "name an index in `documents`, or, if there are no documents, set `format: sentences`.",
@@ -93,8 +93,8 @@ def check_length(text: InputFile, sentences: int, line: int) -> None:
 class Collector:
     """Gathers the sentences of one passage after another."""
 
-    def __init__(self, text: InputFile) -> None:
-        self.text = text
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
         self.id: str | None = None
         self.sentences: list[str] = []
         self.lines: list[int] = []
@@ -102,12 +102,12 @@ class Collector:
     def add(self, sentence: str, line: int) -> None:
         self.sentences.append(sentence)
         self.lines.append(line)
-        check_length(self.text, len(self.lines), line)
+        check_length(self.file, len(self.lines), line)
 
     def finish(self) -> Iterator[Passage]:
         """The passage so far, unless it has no text."""
         if any(self.sentences):
-            yield Passage(self.text.name, self.id, [self.sentences], self.lines)
+            yield Passage(self.file.name, self.id, [self.sentences], self.lines)
         self.id, self.sentences, self.lines = None, [], []
 
 

@@ -17,15 +17,15 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _BATCH_ROWS = 1024
 
 
-def recognise(text: InputFile) -> str | None:
-    head = text.file.head()
+def recognise(file: InputFile) -> str | None:
+    head = file.data.head()
     if head.startswith(b"PAR1") and b"\x15" in head[4:8]:
         return "parquet"
     if head.startswith(b"PK\x03\x04"):
         is_workbook = b"opendocument.spreadsheet" in head[:100]
-        if is_workbook or any(name.startswith("xl/workbook.") for name in text.file.zipped_names()):
+        if is_workbook or any(name.startswith("xl/workbook.") for name in file.data.zipped_names()):
             return "excel"
-    return "excel" if head.startswith(OLD_OFFICE) and text.suffix not in (".doc", ".ppt", ".msg") else None
+    return "excel" if head.startswith(OLD_OFFICE) and file.suffix not in (".doc", ".ppt", ".msg") else None
 
 
 def _cell(value: Any) -> str:
@@ -34,17 +34,17 @@ def _cell(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else clean_sentence(str(value))
 
 
-def _sheets(text: InputFile) -> dict[str, list[NumberedRow]]:
+def _sheets(file: InputFile) -> dict[str, list[NumberedRow]]:
     import pandas as pd
     from python_calamine import CalamineError
 
-    if text.file.head().startswith(b"PK"):
-        text.file.zipped_names()  # checks how far it expands
+    if file.data.head().startswith(b"PK"):
+        file.data.zipped_names()  # checks how far it expands
     try:
-        with text.file.seekable() as stream:
+        with file.data.seekable() as stream:
             frames = pd.read_excel(stream, None, header=None, dtype=object, na_filter=False, engine="calamine")
     except (CalamineError, ValueError) as error:
-        raise DocmtError(f"{text.name}: not a workbook, or a damaged or locked one ({error}).") from None
+        raise DocmtError(f"{file.name}: not a workbook, or a damaged or locked one ({error}).") from None
     return {
         name: [(number, list(map(_cell, row))) for number, row in enumerate(frame.to_numpy(), 1)]
         for name, frame in frames.items()
@@ -52,29 +52,29 @@ def _sheets(text: InputFile) -> dict[str, list[NumberedRow]]:
     }
 
 
-def read_excel(text: InputFile) -> Iterator[Passage]:
+def read_excel(file: InputFile) -> Iterator[Passage]:
     """Every sheet that has a header, or else every sheet."""
-    sheets = _sheets(text)
-    headed = [name for name, rows in sheets.items() if find_header(text, rows[:HEADER_ROWS]) is not None]
+    sheets = _sheets(file)
+    headed = [name for name, rows in sheets.items() if find_header(file, rows[:HEADER_ROWS]) is not None]
     for name, rows in sheets.items():
         if name in headed or not headed:
-            yield from read_grid(replace(text, unit=f"sheet {name!r}, row"), iter(rows))
+            yield from read_grid(replace(file, unit=f"sheet {name!r}, row"), iter(rows))
         else:
-            log.warning("%s: sheet %r has no known columns, and was left out.", text.name, name)
+            log.warning("%s: sheet %r has no known columns, and was left out.", file.name, name)
 
 
-def _parquet_records(text: InputFile) -> Iterator[dict[str, Any]]:
+def _parquet_records(file: InputFile) -> Iterator[dict[str, Any]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        with text.file.seekable() as stream:  # pandas would load the whole file
+        with file.data.seekable() as stream:  # pandas would load the whole file
             table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
                 yield from batch.to_pylist(maps_as_pydicts="strict")
     except (pa.ArrowException, OSError, KeyError, UnicodeError) as error:
-        raise DocmtError(f"{text.name}: not Parquet, or damaged or cut short ({error}).") from None
+        raise DocmtError(f"{file.name}: not Parquet, or damaged or cut short ({error}).") from None
 
 
-def read_parquet(text: InputFile) -> Iterator[Passage]:
-    return read_records(replace(text, unit="row"), enumerate(_parquet_records(text), 1))
+def read_parquet(file: InputFile) -> Iterator[Passage]:
+    return read_records(replace(file, unit="row"), enumerate(_parquet_records(file), 1))

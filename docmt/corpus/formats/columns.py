@@ -74,8 +74,8 @@ def is_document_label(name: str) -> bool:
     return _meaning(name).role in ("document", "group")
 
 
-def _wanted(text: InputFile, code: str | None) -> bool:
-    return same_language(code, text.language) or same_language(code, text.target_language)
+def _wanted(file: InputFile, code: str | None) -> bool:
+    return same_language(code, file.language) or same_language(code, file.target_language)
 
 
 def _is_common(code: str) -> bool:
@@ -83,15 +83,15 @@ def _is_common(code: str) -> bool:
     return len(language_code(code) or "") == 2
 
 
-def known_columns(text: InputFile, names: Sequence[str]) -> int:
+def known_columns(file: InputFile, names: Sequence[str]) -> int:
     """How many different things these cells name, if they are a header."""
-    given = {name.casefold() for name in text.columns.given() if isinstance(name, str)}
+    given = {name.casefold() for name in file.columns.given() if isinstance(name, str)}
     found = set()
     for name in filter(None, names):
         role, code, _ = _meaning(name)
-        if name.casefold() in given or (name.lower() in _COUNTERS and _wanted(text, name)):
+        if name.casefold() in given or (name.lower() in _COUNTERS and _wanted(file, name)):
             found.add(name.casefold())
-        elif code and (_wanted(text, code) or (_is_common(code) and not (len(name) <= 3 and name.istitle()))):
+        elif code and (_wanted(file, code) or (_is_common(code) and not (len(name) <= 3 and name.istitle()))):
             found.add(code)  # many a short word, such as "It" or "Es", is some language's code
         elif role and not code:
             found.add(role)
@@ -99,16 +99,16 @@ def known_columns(text: InputFile, names: Sequence[str]) -> int:
 
 
 class _Chooser:
-    def __init__(self, text: InputFile, names: Sequence[str], line: int) -> None:
-        self.text, self.names, self.line = text, names, line
+    def __init__(self, file: InputFile, names: Sequence[str], line: int) -> None:
+        self.file, self.names, self.line = file, names, line
         self.meanings = list(map(_meaning, names))
 
     def error(self, cause: str) -> Exception:
         listing = ", ".join(repr(name[:40]) for name in self.names[:40] if name)
-        hint = _HINT if self.text.role != "output" else "Name the output's column (--hyp-column NAME)"
-        if self.text.role == "both" and not self.text.language:
+        hint = _HINT if self.file.role != "output" else "Name the output's column (--hyp-column NAME)"
+        if self.file.role == "both" and not self.file.language:
             hint += ", or give --source-language and --target-language"
-        return self.text.error(self.line, f"{cause}. The columns are: {listing or 'none'}. {hint}.")
+        return self.file.error(self.line, f"{cause}. The columns are: {listing or 'none'}. {hint}.")
 
     def one(self, places: list[int], what: str) -> list[int]:
         if len(places) > 1:
@@ -143,15 +143,15 @@ class _Chooser:
         return places
 
     def source(self) -> list[int]:
-        language = self.text.language
-        places = self.named(self.text.columns.source) or self.in_language(language)
+        language = self.file.language
+        places = self.named(self.file.columns.source) or self.in_language(language)
         return self.one(places or self.with_role("source", language), "the source")
 
     def targets(self) -> list[int]:
-        text, language = self.text, self.text.target_language
-        if places := self.named(*text.columns.target):
+        file, language = self.file, self.file.target_language
+        if places := self.named(*file.columns.target):
             return places
-        if text.role == "output":
+        if file.role == "output":
             return self.one(self.outputs(), "the output")
         places = self.in_language(language) or self.with_role("target", language)
         places = places or self.with_role("translation", language)
@@ -160,7 +160,7 @@ class _Chooser:
 
     def outputs(self) -> list[int]:
         """The columns that may hold a system's output. One that is called the reference never does."""
-        language = self.text.target_language
+        language = self.file.target_language
         if places := self.with_role("output") or self.with_role("translation", language):
             return places
         references = [place for place, name in enumerate(self.names) if _REFERENCE.search(name)]
@@ -182,41 +182,41 @@ class _Chooser:
         return [
             place
             for place, (role, code, _) in enumerate(self.meanings)
-            if not role and code and _is_common(code) and not same_language(code, self.text.target_language)
+            if not role and code and _is_common(code) and not same_language(code, self.file.target_language)
         ]
 
     def document(self) -> int | None:
-        places = self.named(self.text.columns.document) or self.with_role("document") or self.with_role("group")
+        places = self.named(self.file.columns.document) or self.with_role("document") or self.with_role("group")
         return next(iter(self.one(places, "the document's id")), None)
 
 
-def document_column(text: InputFile, names: Sequence[str], line: int) -> int | None:
-    return _Chooser(text, names, line).document()
+def document_column(file: InputFile, names: Sequence[str], line: int) -> int | None:
+    return _Chooser(file, names, line).document()
 
 
-def choose_columns(text: InputFile, names: Sequence[str], line: int, lone_source: bool = False) -> ColumnRoles:
+def choose_columns(file: InputFile, names: Sequence[str], line: int, lone_source: bool = False) -> ColumnRoles:
     """With `lone_source`, a file of translations may call them `source`, as `docmt convert` does."""
-    chooser = _Chooser(text, names, line)
+    chooser = _Chooser(file, names, line)
     languages = chooser.with_role("source language")[:1] + chooser.with_role("target language")[:1]
     sentence_id = None
-    if text.role in ("reference", "output"):
+    if file.role in ("reference", "output"):
         targets = chooser.targets() or chooser.one(chooser.with_role("text"), "the text")
         source = [place for place in chooser.with_role("source") if place not in targets][:1]
         if not targets and lone_source and not any(meaning.language for meaning in chooser.meanings):
             targets = source
         if not targets:
-            raise chooser.error(f"no column is known to hold the {text.target_language or 'target'} text")
+            raise chooser.error(f"no column is known to hold the {file.target_language or 'target'} text")
         others = chooser.other_languages()
         source = source or (others if len(others) == 1 else targets[:1])
         sentence_id = next((place for place in chooser.sentence_ids() if place not in targets), None)
     else:
-        targets = chooser.targets() if text.role == "both" or languages else []  # a row may have to be turned round
+        targets = chooser.targets() if file.role == "both" or languages else []  # a row may have to be turned round
         source = chooser.source() or chooser.one(chooser.with_role("text"), "the source")
         if not source or source[0] in targets:
-            raise chooser.error(f"no column is known to hold the {text.language or 'source'} text")
+            raise chooser.error(f"no column is known to hold the {file.language or 'source'} text")
         by_language = chooser.meanings[source[0]].language
-        if text.role == "both" and text.target_language and not targets and (by_language or not lone_source):
-            raise chooser.error(f"no column is known to hold the {text.target_language} text")
+        if file.role == "both" and file.target_language and not targets and (by_language or not lone_source):
+            raise chooser.error(f"no column is known to hold the {file.target_language} text")
     if len(languages) < 2 or chooser.meanings[source[0]].language:
         languages = []
     return ColumnRoles(source + targets, chooser.document(), languages, sentence_id)

@@ -15,7 +15,7 @@ _SAMPLE_LINES = 200
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def _quoted_rows(text: InputFile, lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
+def _quoted_rows(file: InputFile, lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
     # pandas would pad a short row in silence, and knows no line numbers.
     ended = (line.rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
@@ -25,7 +25,7 @@ def _quoted_rows(text: InputFile, lines: Iterable[str], separator: str) -> Itera
             yield line, [cell.replace("\n", " ").strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise text.error(
+        raise file.error(
             line, f"a quoted cell does not end properly ({error}). Quotes inside a quoted cell must be doubled."
         ) from None
 
@@ -36,42 +36,42 @@ def _unquoted(cell: str, always_quoted: bool) -> str:
     return quoted[1].replace('""', '"').strip() if quoted else cell
 
 
-def _tab_rows(text: InputFile) -> Iterator[NumberedRow]:
-    rows = list(islice(filter(None, text.lines()), 50))
+def _tab_rows(file: InputFile) -> Iterator[NumberedRow]:
+    rows = list(islice(filter(None, file.lines()), 50))
     always_quoted = len(rows) >= 3 and all(row.startswith('"') and row.endswith('"') and '"\t"' in row for row in rows)
-    for number, line in enumerate(text.raw_lines(), 1):
+    for number, line in enumerate(file.raw_lines(), 1):
         yield number, [_unquoted(cell.strip(), always_quoted) for cell in line.split("\t")]
 
 
-def _sample(text: InputFile, lines: list[str], separator: str) -> list[NumberedRow]:
+def _sample(file: InputFile, lines: list[str], separator: str) -> list[NumberedRow]:
     """The filled rows of these lines, as far as they parse."""
     rows = []
     try:
-        for row in _quoted_rows(text, lines, separator):
+        for row in _quoted_rows(file, lines, separator):
             rows += [row] if any(row[1]) else []
     except DocmtError:
         pass
     return rows
 
 
-def _opening(text: InputFile) -> list[str]:
-    return list(islice(dropwhile(lambda line: not line.strip(), text.raw_lines()), _SAMPLE_LINES))
+def _opening(file: InputFile) -> list[str]:
+    return list(islice(dropwhile(lambda line: not line.strip(), file.raw_lines()), _SAMPLE_LINES))
 
 
-def split_rows(text: InputFile, separator: str) -> Iterator[NumberedRow]:
+def split_rows(file: InputFile, separator: str) -> Iterator[NumberedRow]:
     """Between tabs, quotes follow CSV's rules only if the header has them, or a cell needs them."""
     if separator == "\t":
-        lines = _opening(text)
-        rows = _sample(text, lines, separator)
-        start = find_header(text, rows)
+        lines = _opening(file)
+        rows = _sample(file, lines, separator)
+        start = find_header(file, rows)
         if start is None:
-            return _tab_rows(text)
+            return _tab_rows(file)
         line, header = rows[start]
         ragged = any(one.strip() and one.count("\t") + 1 != len(header) for one in lines[line:])
         mended = ragged and len(rows) > start + 1 and all(len(cells) == len(header) for _, cells in rows[start:])
         if not mended and '"' not in lines[line - 1]:
-            return _tab_rows(text)
-    return _quoted_rows(text, text.raw_lines(), separator)
+            return _tab_rows(file)
+    return _quoted_rows(file, file.raw_lines(), separator)
 
 
 def _regularity(rows: list[NumberedRow]) -> float:
@@ -80,49 +80,49 @@ def _regularity(rows: list[NumberedRow]) -> float:
     return count / len(rows) if width > 1 else 0
 
 
-def _headed(text: InputFile, lines: list[str]) -> tuple[str, list[NumberedRow]] | None:
+def _headed(file: InputFile, lines: list[str]) -> tuple[str, list[NumberedRow]] | None:
     """The separator under which a header appears, and the rows from there on."""
     for separator in _SEPARATORS:
-        rows = _sample(text, lines, separator) if any(separator in line for line in lines[:HEADER_ROWS]) else []
-        if (start := find_header(text, rows)) is not None:
+        rows = _sample(file, lines, separator) if any(separator in line for line in lines[:HEADER_ROWS]) else []
+        if (start := find_header(file, rows)) is not None:
             return separator, rows[start:]
     return None
 
 
-def recognise(text: InputFile, alone: bool) -> str | None:
+def recognise(file: InputFile, alone: bool) -> str | None:
     """A header over regular rows is a table, whatever the file is called."""
-    lines = _opening(text)
-    if headed := _headed(text, lines):
+    lines = _opening(file)
+    if headed := _headed(file, lines):
         separator, rows = headed
         regular = 2 * sum(len(cells) == len(rows[0][1]) for _, cells in rows[1:]) >= len(rows)
-        if regular or text.suffix in (".csv", ".tsv") or (alone and separator == "\t"):
+        if regular or file.suffix in (".csv", ".tsv") or (alone and separator == "\t"):
             return "tsv" if separator == "\t" else "csv"
-    if alone and text.columns.given():
+    if alone and file.columns.given():
         return "csv"
-    if text.suffix != ".csv" or any("\t" in line for line in lines):
+    if file.suffix != ".csv" or any("\t" in line for line in lines):
         return None
     # Beside its translation, a .csv may be no more than a sentence a line.
-    samples = [_sample(text, lines, separator) for separator in ",;"]
-    has_header = find_header(text, samples[0][:1], least=1) is not None
+    samples = [_sample(file, lines, separator) for separator in ",;"]
+    has_header = find_header(file, samples[0][:1], least=1) is not None
     is_quoted = any(line.startswith('"') for line in lines)
     return "csv" if alone or has_header or is_quoted or max(map(_regularity, samples)) == 1 else None
 
 
-def is_bare_tsv(text: InputFile) -> bool:
+def is_bare_tsv(file: InputFile) -> bool:
     """Whether the file is source, tab, target, with no header."""
-    return not text.columns.given() and find_header(text, _sample(text, _opening(text), "\t")) is None
+    return not file.columns.given() and find_header(file, _sample(file, _opening(file), "\t")) is None
 
 
-def read_delimited(text: InputFile, separator: str) -> Iterator[Passage]:
-    return read_grid(text, split_rows(text, separator))
+def read_delimited(file: InputFile, separator: str) -> Iterator[Passage]:
+    return read_grid(file, split_rows(file, separator))
 
 
-def read_csv(text: InputFile) -> Iterator[Passage]:
-    lines = _opening(text)
-    if headed := _headed(text, lines):
-        return read_delimited(text, headed[0])
+def read_csv(file: InputFile) -> Iterator[Passage]:
+    lines = _opening(file)
+    if headed := _headed(file, lines):
+        return read_delimited(file, headed[0])
     if 2 * sum("\t" in line for line in lines) > sum(map(bool, lines)):
-        return read_delimited(text, "\t")
+        return read_delimited(file, "\t")
     return read_delimited(
-        text, max(_SEPARATORS[1:], key=lambda separator: _regularity(_sample(text, lines, separator)))
+        file, max(_SEPARATORS[1:], key=lambda separator: _regularity(_sample(file, lines, separator)))
     )

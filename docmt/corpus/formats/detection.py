@@ -18,7 +18,6 @@ from docmt.corpus.formats import (
     wmt_xml,
 )
 from docmt.corpus.formats.base import InputFile, Passage
-from docmt.corpus.spec import BILINGUAL_FORMATS
 from docmt.errors import DocmtError
 
 log = logging.getLogger(__name__)
@@ -47,7 +46,6 @@ READERS: dict[str, Callable[[InputFile], Iterator[Passage]]] = {
     "po": memories.read_po,
     "subtitles": subtitles.read_subtitles,
 }
-BILINGUAL = BILINGUAL_FORMATS  # the first column is the source
 BLANKS_KEPT = {"d-marker", "iwslt-tags", "europarl", "folder"}  # a blank line may be a missing sentence
 
 _JSON_DOCUMENT = re.compile(r'\{.*"source"\s*:')
@@ -66,9 +64,9 @@ _OPENING_LINES = 5000
 _OPENING_CHARACTERS = 1_000_000
 
 
-def _opening(text: InputFile) -> list[str]:
+def _opening(file: InputFile) -> list[str]:
     lines, size = [], 0
-    for line in islice(filter(None, text.lines()), _OPENING_LINES):
+    for line in islice(filter(None, file.lines()), _OPENING_LINES):
         lines.append(line)
         size += len(line)
         if size > _OPENING_CHARACTERS:
@@ -83,10 +81,10 @@ def _is_news_crawl(line: str) -> bool:
         return False
 
 
-def _markup(text: InputFile, lines: list[str]) -> str | None:
+def _markup(file: InputFile, lines: list[str]) -> str | None:
     first, opening = lines[0], "\n".join(lines)
     if first.startswith("<FILE id="):
-        raise DocmtError(f"{text.name}: this is Annotated Gigaword. docmt reads the plain edition.")
+        raise DocmtError(f"{file.name}: this is Annotated Gigaword. docmt reads the plain edition.")
     if first.startswith(("<CHAPTER", "<SPEAKER")):
         return "europarl"
     if first.startswith(("<DOC ", "<DOC>")) and "<TEXT>" in lines and "<seg" not in opening:
@@ -102,60 +100,60 @@ def _markup(text: InputFile, lines: list[str]) -> str | None:
     return None
 
 
-def _is_eos(text: InputFile, lines: list[str]) -> bool:
+def _is_eos(file: InputFile, lines: list[str]) -> bool:
     """A sentence may mention the marker. A file that uses it has it on many lines, and needs no blank ones."""
     marked = sum("_eos" in line and bool(records.EOS.search(line)) for line in lines)
     if not marked:
         return False
-    unbroken = all(islice(dropwhile(lambda line: not line, text.lines()), len(lines)))
+    unbroken = all(islice(dropwhile(lambda line: not line, file.lines()), len(lines)))
     is_common = marked > 1 and (10 if unbroken else 2) * marked >= len(lines)
     if is_common or (unbroken and len(lines) <= 2):
         return True
     log.warning(
-        "%s: `_eos` is on only %d line(s), so it is read as a word. If not, set `format: eos`.", text.name, marked
+        "%s: `_eos` is on only %d line(s), so it is read as a word. If not, set `format: eos`.", file.name, marked
     )
     return False
 
 
-def _json(text: InputFile, lines: list[str]) -> str | None:
+def _json(file: InputFile, lines: list[str]) -> str | None:
     if re.match(r'\{\s*"[^"]*"\s*:', lines[0]):
-        return "jsonl" if lines[0].endswith("}") or text.suffix != ".json" else "json"
-    if any(map(_JSON_DOCUMENT.match, lines[:3])) or text.suffix in (".jsonl", ".ndjson"):
+        return "jsonl" if lines[0].endswith("}") or file.suffix != ".json" else "json"
+    if any(map(_JSON_DOCUMENT.match, lines[:3])) or file.suffix in (".jsonl", ".ndjson"):
         return "jsonl"
-    return "json" if text.suffix == ".json" or lines[0] in ("{", "[") else None
+    return "json" if file.suffix == ".json" or lines[0] in ("{", "[") else None
 
 
-def detect_format(text: InputFile, alone: bool = True) -> str:
+def detect_format(file: InputFile, alone: bool = True) -> str:
     """`alone` says that no other file holds the translation, so tabs may separate the two sides."""
-    if name := binary_tables.recognise(text):
+    if name := binary_tables.recognise(file):
         return name
-    foreign.refuse_binary(text)
-    opening = text.opening()
+    foreign.refuse_binary(file)
+    opening = file.opening()
     if name := next((name for name, pattern in _OPENINGS.items() if pattern.match(opening)), None):
         return name
-    if text.suffix == ".json" and re.fullmatch(r"\{[^\r\n]*\s*", opening) and _is_one_line(text):
+    if file.suffix == ".json" and re.fullmatch(r"\{[^\r\n]*\s*", opening) and _is_one_line(file):
         return "json"
-    lines = _opening(text)
+    lines = _opening(file)
     if not lines:
         return "blank-line"
-    if name := (lines[0].startswith("<") and _markup(text, lines)) or _json(text, lines):
+    if name := (lines[0].startswith("<") and _markup(file, lines)) or _json(file, lines):
         return name
     if any(map(_is_news_crawl, lines[:3])):
         return "news-crawl"
     if plain.D_MARKERS[0] in lines:
         return "d-marker"
-    if name := _SUFFIXES.get(text.suffix):
+    if name := _SUFFIXES.get(file.suffix):
         return name  # damaged, and its reader says how
-    foreign.refuse_text(text, lines)
-    if name := delimited.recognise(text, alone):
+    foreign.refuse_text(file, lines)
+    if name := delimited.recognise(file, alone):
         return name
     if alone and 2 * sum("\t" in line for line in lines) > len(lines):
         return "tsv"
-    if _is_eos(text, lines):
+    if _is_eos(file, lines):
         return "eos"
-    return "csv" if alone and text.suffix in (".csv", ".tsv") else "blank-line"
+    return "csv" if alone and file.suffix in (".csv", ".tsv") else "blank-line"
 
 
-def _is_one_line(text: InputFile) -> bool:
-    filled = (block.strip() for block in text.blocks())
+def _is_one_line(file: InputFile) -> bool:
+    filled = (block.strip() for block in file.blocks())
     return not any("\n" in block or "\r" in block for block in filled)

@@ -42,8 +42,8 @@ _SUFFIXES = {
 _ELEMENT = re.compile(r"<(?!(?:[ibusap]|em|font|unk)\b)([A-Za-z][\w:.-]*)[^<>]*>")
 
 
-def _refusal(text: InputFile, kind: str, advice: str) -> DocmtError:
-    return DocmtError(f"{text.name}: this is {kind}, which docmt does not read. {advice}")
+def _refusal(file: InputFile, kind: str, advice: str) -> DocmtError:
+    return DocmtError(f"{file.name}: this is {kind}, which docmt does not read. {advice}")
 
 
 def binary_kind(file: File) -> str | None:
@@ -65,11 +65,11 @@ def text_kind(suffix: str, lines: list[str]) -> str | None:
     return kinds[0] if kinds else None
 
 
-def refuse_binary(text: InputFile) -> None:
-    if kind := binary_kind(text.file):
-        raise _refusal(text, kind, "Unpack it, or export it as text, a table or TMX.")
+def refuse_binary(file: InputFile) -> None:
+    if kind := binary_kind(file.data):
+        raise _refusal(file, kind, "Unpack it, or export it as text, a table or TMX.")
 
 
-def refuse_text(text: InputFile, lines: list[str]) -> None:
-    if kind := text_kind(text.suffix, lines):
-        raise _refusal(text, kind, "If it is plain text after all, set `format: blank-line`.")
+def refuse_text(file: InputFile, lines: list[str]) -> None:
+    if kind := text_kind(file.suffix, lines):
+        raise _refusal(file, kind, "If it is plain text after all, set `format: blank-line`.")

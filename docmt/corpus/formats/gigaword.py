@@ -19,18 +19,18 @@ def _unwrap(lines: list[str], language: str | None) -> str:
     return unescape(joined if unspaced else " ".join(lines))
 
 
-def read_gigaword(text: InputFile) -> Iterator[Passage]:
+def read_gigaword(file: InputFile) -> Iterator[Passage]:
     """Only <TEXT> is read: headlines and datelines are not running text."""
-    story = Collector(text)
+    story = Collector(file)
     paragraph: list[str] = []
     opened, in_text = 0, False
-    for number, line in enumerate(text.lines(), 1):
+    for number, line in enumerate(file.lines(), 1):
         if line.startswith(("<DOC ", "<DOC>")):
             if opened:
                 break
             opened, story.id = number, attributes(line).get("id")
         elif line in _TAGS:
-            for sentence in split_sentences(_unwrap(paragraph, text.language), text.language):
+            for sentence in split_sentences(_unwrap(paragraph, file.language), file.language):
                 story.add(sentence, number - len(paragraph))
             paragraph = []
             in_text = line == "<TEXT>" or (in_text and line in ("<P>", "</P>"))
@@ -40,4 +40,4 @@ def read_gigaword(text: InputFile) -> Iterator[Passage]:
         elif in_text and line:
             paragraph.append(line)
     if opened:
-        raise text.error(opened, "this <DOC> is never closed. The file may be cut short.")
+        raise file.error(opened, "this <DOC> is never closed. The file may be cut short.")

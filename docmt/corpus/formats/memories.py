@@ -18,6 +18,7 @@ from docmt.corpus.formats.languages import (
     same_language,
 )
 from docmt.corpus.formats.pairs import Pair, gather, report
+from docmt.corpus.formats.xml import elements, local_name
 from docmt.corpus.lines import clean_sentence
 
 PO_BATCH_LINES = 2000
@@ -34,24 +35,24 @@ _SPACES = re.compile(r"[ \t\r\n]+")
 _plural_rule = lru_cache(gettext.c2py)  # it accepts only arithmetic on n
 
 
-class _Entry(NamedTuple):
+class _Unit(NamedTuple):
     pair: Pair
     languages: tuple[str | None, str | None] = (None, None)
     fuzzy: bool = False
 
 
-def _passages(text: InputFile, entries: Iterable[_Entry]) -> Iterator[Passage]:
-    return gather(text, _translated(text, entries))
+def _passages(file: InputFile, entries: Iterable[_Unit]) -> Iterator[Passage]:
+    return gather(file, _translated(file, entries))
 
 
-def _translated(text: InputFile, entries: Iterable[_Entry]) -> Iterator[Pair]:
+def _translated(file: InputFile, entries: Iterable[_Unit]) -> Iterator[Pair]:
     counts: Counter[str] = Counter()
     foreign, kept = None, False
     for pair, languages, fuzzy in entries:
-        way = direction(text, *languages)
+        way = direction(file, *languages)
         if not way:
             counts["entries in other languages were left out"] += 1
-            foreign = foreign or other_languages(text, " to ".join(filter(None, languages)), pair.line)
+            foreign = foreign or other_languages(file, " to ".join(filter(None, languages)), pair.line)
         elif not all(pair.sentences):
             counts["untranslated entries were left out"] += 1
         elif fuzzy:
@@ -61,38 +62,7 @@ def _translated(text: InputFile, entries: Iterable[_Entry]) -> Iterator[Pair]:
             yield pair._replace(sentences=pair.sentences[::way])
     if foreign and not kept:
         raise foreign
-    report(text, counts)
-
-
-def _name(element: Any) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _elements(text: InputFile, *names: str) -> Iterator[Any]:
-    """Each of these elements once it is complete. It is then dropped, so memory stays flat."""
-    from lxml import etree
-
-    text = text.as_declared(r"""\A<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""")
-    tags = [f"{{*}}{name}" for name in names]
-    parser = etree.XMLPullParser(
-        tag=tags, encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True
-    )
-    started = False
-    try:
-        for block in text.blocks():
-            parser.feed((block if started else block.lstrip()).encode())
-            started = started or bool(block.strip())
-            for _, element in parser.read_events():
-                if next(element.iter(etree.Entity), None) is not None:
-                    raise text.error(element.sourceline, "uses an XML entity of its own, and docmt expands none.")
-                yield element
-                element.clear()
-                for done in (element, *element.iterancestors("{*}group", "{*}file")):
-                    while done.getprevious() is not None:
-                        del done.getparent()[0]
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise text.error(error.lineno or 1, f"not well-formed XML ({error.msg}).") from None
+    report(file, counts)
 
 
 def _is_break(code: Any) -> bool:
@@ -107,7 +77,7 @@ def _is_break(code: Any) -> bool:
 def _words(element: Any) -> str:
     parts = [element.text or ""]
     for child in element:
-        parts += [" " * _is_break(child) if _name(child) in _CODES else _words(child), child.tail or ""]
+        parts += [" " * _is_break(child) if local_name(child) in _CODES else _words(child), child.tail or ""]
     return "".join(parts)
 
 
@@ -115,14 +85,14 @@ def _sentence(element: Any) -> str:
     return "" if element is None else clean_sentence(_SPACES.sub(" ", _words(element)))
 
 
-def _variant(text: InputFile, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
+def _variant(file: InputFile, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
     """The one of a unit's languages that is meant."""
     if given:
         found = [label for label in labels if label.lower().replace("_", "-") == str(given).lower().replace("_", "-")]
     else:
         found = [labels[place] for place in closest_labels(labels, wanted)] if wanted else labels
     if len(found) > 1:
-        raise text.error(
+        raise file.error(
             line,
             f"it is ambiguous which of {', '.join(found)} is meant. Give the languages "
             "(--source-language, --target-language), or name the variants in `columns`.",
@@ -130,36 +100,36 @@ def _variant(text: InputFile, line: int, labels: list[str], wanted: str | None, 
     return found[0] if found else None
 
 
-def _tmx_entries(text: InputFile) -> Iterator[_Entry]:
-    columns, declared = text.columns, None
+def _tmx_entries(file: InputFile) -> Iterator[_Unit]:
+    columns, declared = file.columns, None
     seen: set[str] = set()
     paired = False
-    for number, unit in enumerate(_elements(text, "header", "tu"), 1):
-        if _name(unit) == "header":
+    for number, unit in enumerate(elements(file, "header", "tu"), 1):
+        if local_name(unit) == "header":
             declared = unit.get("srclang") if language_code(unit.get("srclang")) else None
             continue
         line = unit.sourceline
         versions = {(one.get(_XML_LANG) or one.get("lang", "")): one for one in unit.iterchildren("{*}tuv")}
         seen.update(versions)
-        wanted = text.language or (None if same_language(declared, text.target_language) else declared)
-        others = [label for label in versions if wanted or not same_language(label, text.target_language)]
-        is_for_target = text.role in ("reference", "output") and not text.language
+        wanted = file.language or (None if same_language(declared, file.target_language) else declared)
+        others = [label for label in versions if wanted or not same_language(label, file.target_language)]
+        is_for_target = file.role in ("reference", "output") and not file.language
         source = (
             others[0]
             if is_for_target and not wanted and others
-            else _variant(text, line, others, wanted, columns.source)
+            else _variant(file, line, others, wanted, columns.source)
         )
-        rest = [label for label in versions if label != source and (columns.target or fits_target(text, label))]
-        if text.language and not (text.target_language or columns.target):
+        rest = [label for label in versions if label != source and (columns.target or fits_target(file, label))]
+        if file.language and not (file.target_language or columns.target):
             labels = [source]
         else:
-            labels = [source, _variant(text, line, rest, text.target_language, next(iter(columns.target), None))]
+            labels = [source, _variant(file, line, rest, file.target_language, next(iter(columns.target), None))]
         paired = paired or all(labels)
         sentences = [_sentence(versions[label].find("{*}seg")) if label else "" for label in labels]
         document = _tmx_document(unit, columns.document)
-        yield _Entry(Pair(line, sentences, document, 0 if document else number))
+        yield _Unit(Pair(line, sentences, document, 0 if document else number))
     if seen and not paired:
-        raise other_languages(text, ", ".join(sorted(seen)), 1)
+        raise other_languages(file, ", ".join(sorted(seen)), 1)
 
 
 def _tmx_document(unit: Any, given: str | int | None) -> str | None:
@@ -174,16 +144,16 @@ def _tmx_document(unit: Any, given: str | int | None) -> str | None:
     return None
 
 
-def read_tmx(text: InputFile) -> Iterator[Passage]:
+def read_tmx(file: InputFile) -> Iterator[Passage]:
     """The standard has no documents, but many tools name a unit's file in a <prop>."""
-    return _passages(text, _tmx_entries(text))
+    return _passages(file, _tmx_entries(file))
 
 
 def _xliff_segments(unit: Any) -> Iterator[tuple[Any, Any, str]]:
     """Each source with its target and state. Version 1 may mark sentences inside a unit; version 2 always does."""
     for segment in unit.iterchildren("{*}segment"):
         yield segment.find("{*}source"), segment.find("{*}target"), segment.get("state", "")
-    if _name(unit) == "trans-unit":
+    if local_name(unit) == "trans-unit":
         target = unit.find("{*}target")
         state = "" if target is None or unit.get("approved") == "yes" else target.get("state", "")
         marks = {mark.get("mid"): mark for mark in unit.iterfind("{*}target//{*}mrk[@mtype='seg']")}
@@ -193,34 +163,34 @@ def _xliff_segments(unit: Any) -> Iterator[tuple[Any, Any, str]]:
             yield unit.find("{*}source"), target, state
 
 
-def _xliff_entries(text: InputFile) -> Iterator[_Entry]:
-    for unit in _elements(text, "trans-unit", "unit"):
+def _xliff_entries(file: InputFile) -> Iterator[_Unit]:
+    for unit in elements(file, "trans-unit", "unit"):
         outer = list(unit.iterancestors())
-        file = next((one for one in outer if _name(one) == "file"), None)
-        if file is None:
-            raise text.error(unit.sourceline, "this unit is outside any <file>, so it is not XLIFF.")
+        parent = next((one for one in outer if local_name(one) == "file"), None)
+        if parent is None:
+            raise file.error(unit.sourceline, "this unit is outside any <file>, so it is not XLIFF.")
         languages = (
-            file.get("source-language") or outer[-1].get("srcLang"),
-            file.get("target-language") or outer[-1].get("trgLang"),
+            parent.get("source-language") or outer[-1].get("srcLang"),
+            parent.get("target-language") or outer[-1].get("trgLang"),
         )
         is_text = next(filter(None, (one.get("translate") for one in (unit, *outer))), "yes") != "no"
-        name = file.get("original") or file.get("id")
+        name = parent.get("original") or parent.get("id")
         for source, target, state in _xliff_segments(unit):
             pair = Pair(unit.sourceline, [_sentence(source), _sentence(target) if is_text else ""], name)
-            yield _Entry(pair, languages, state.startswith(("new", "needs-", "initial")))
+            yield _Unit(pair, languages, state.startswith(("new", "needs-", "initial")))
 
 
-def read_xliff(text: InputFile) -> Iterator[Passage]:
-    return _passages(text, _xliff_entries(text))
+def read_xliff(file: InputFile) -> Iterator[Passage]:
+    return _passages(file, _xliff_entries(file))
 
 
-def _po_batches(text: InputFile) -> Iterator[tuple[int, list[str]]]:
+def _po_batches(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     """Runs of whole entries, each after the number of lines before it. polib holds all that it is given."""
     before, after_translation = 0, False
     batch: list[str] = []
-    for number, line in enumerate(text.as_declared(r"Content-Type:[^\n]*charset=([\w-]+)").lines(), 1):
+    for number, line in enumerate(file.as_declared(r"Content-Type:[^\n]*charset=([\w-]+)").lines(), 1):
         if line.startswith(("msg", '"')) and (line.count('"') < 2 or not line.endswith('"')):
-            raise text.error(number, "this string is not closed at the line's end.")  # polib lets it pass
+            raise file.error(number, "this string is not closed at the line's end.")  # polib lets it pass
         if line.startswith(("#", "msg")):
             if after_translation and len(batch) >= PO_BATCH_LINES and not line.startswith("msgstr"):
                 yield before, batch
@@ -230,41 +200,41 @@ def _po_batches(text: InputFile) -> Iterator[tuple[int, list[str]]]:
     yield before, batch
 
 
-def _singular_form(text: InputFile, header: dict[str, str], line: int) -> int:
+def _singular_form(file: InputFile, header: dict[str, str], line: int) -> int:
     """The number of the plural form for one thing. In Arabic it is 1, because form 0 is for none."""
     rule = re.search(r"\bplural\s*=([^;]*)", header.get("Plural-Forms", ""))
     try:
         return _plural_rule(rule[1])(1) if rule else 0
     except (ValueError, ZeroDivisionError):
-        raise text.error(line, "this entry has plural forms, but the header's Plural-Forms is not valid.") from None
+        raise file.error(line, "this entry has plural forms, but the header's Plural-Forms is not valid.") from None
 
 
-def _po_entries(text: InputFile) -> Iterator[_Entry]:
+def _po_entries(file: InputFile) -> Iterator[_Unit]:
     import polib
 
     document = None
     header: dict[str, str] = {}
-    for before, lines in _po_batches(text):
+    for before, lines in _po_batches(file):
         try:  # polib opens a string that names a file, and the last lines keep this one from doing so
             catalogue = polib.pofile("\n".join(lines) + "\n\n", encoding="utf-8")
         except OSError as error:
             place = re.search(r"line (\d+)", str(error))
-            raise text.error(before + int(place[1] if place else 1), "not the syntax of a gettext catalogue.") from None
+            raise file.error(before + int(place[1] if place else 1), "not the syntax of a gettext catalogue.") from None
         header = header or catalogue.metadata
         target = header.get("Language")
         # A catalogue seldom names its source. To read it backwards, that must be gettext's usual one.
-        is_forwards = not target or same_language(target, text.target_language)
+        is_forwards = not target or same_language(target, file.target_language)
         languages = header.get("X-Source-Language") or (None if is_forwards else "en"), target
         for entry in catalogue:
             if not entry.obsolete and entry.msgid:
                 line, translation = before + (entry.linenum or 1), entry.msgstr
                 if any(entry.msgstr_plural.values()):
-                    translation = entry.msgstr_plural.get(_singular_form(text, header, line), "")
+                    translation = entry.msgstr_plural.get(_singular_form(file, header, line), "")
                 document = entry.occurrences[0][0] if entry.occurrences else document
                 sentences = list(map(clean_sentence, (entry.msgid, translation)))
-                yield _Entry(Pair(line, sentences, document), languages, entry.fuzzy)
+                yield _Unit(Pair(line, sentences, document), languages, entry.fuzzy)
 
 
-def read_po(text: InputFile) -> Iterator[Passage]:
+def read_po(file: InputFile) -> Iterator[Passage]:
     """A document is a run of entries from one file. Of an entry with plurals, the form for one thing is read."""
-    return _passages(text, _po_entries(text))
+    return _passages(file, _po_entries(file))

@@ -19,8 +19,8 @@ class Pair(NamedTuple):
     id: str | None = None  # of the sentence
 
 
-def gather(text: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
-    if text.ungrouped:
+def gather(file: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
+    if file.ungrouped:
         pairs = (pair._replace(document=None, part=number) for number, pair in enumerate(pairs))
     for (name, _), group in groupby(pairs, lambda pair: (pair.document, pair.part)):
         rows: list[list[str]] = []
@@ -28,18 +28,18 @@ def gather(text: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
         ids: list[str] = []
         for line, sentences, _, _, sentence_id in group:
             if rows and len(sentences) != len(rows[0]):
-                raise text.error(
+                raise file.error(
                     line, f"has {len(sentences) - 1} translation(s), and the sentence before has {len(rows[0]) - 1}."
                 )
             rows.append(sentences)
             lines.append(line)
             if sentence_id is not None:
                 ids.append(sentence_id)
-            check_length(text, len(lines), line)
-        yield Passage(text.name, name, [list(column) for column in zip(*rows, strict=True)], lines, (), ids)
+            check_length(file, len(lines), line)
+        yield Passage(file.name, name, [list(column) for column in zip(*rows, strict=True)], lines, (), ids)
 
 
-def report(text: InputFile, counts: Counter[str]) -> None:
+def report(file: InputFile, counts: Counter[str]) -> None:
     """Say how many entries were left out or changed, and why."""
     if counts:
-        log.warning("%s: %s.", text.name, "; ".join(f"{count:,} {fate}" for fate, count in counts.items()))
+        log.warning("%s: %s.", file.name, "; ".join(f"{count:,} {fate}" for fate, count in counts.items()))

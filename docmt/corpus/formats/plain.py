@@ -22,27 +22,27 @@ _LAYOUT_TAG = re.compile(r"</?(p|[A-Z][A-Z0-9]*)([\s=][^<>]*)?/?>")
 _TRANSCRIPT_TAG = re.compile(r"</?transcript>")
 
 
-def read_blank_line(text: InputFile) -> Iterator[Passage]:
+def read_blank_line(file: InputFile) -> Iterator[Passage]:
     line = 1
-    for filled, group in groupby(text.lines(), bool):
+    for filled, group in groupby(file.lines(), bool):
         if filled:
             sentences = list(islice(group, MAX_DOCUMENT_SENTENCES + 1))
-            check_length(text, len(sentences), line)
-            yield Passage(text.name, None, [sentences], range(line, line + len(sentences)))
+            check_length(file, len(sentences), line)
+            yield Passage(file.name, None, [sentences], range(line, line + len(sentences)))
             line += len(sentences)
         else:
             line += sum(1 for _ in group)
 
 
-def read_sentences(text: InputFile) -> Iterator[Passage]:
-    for number, line in enumerate(text.lines(), 1):
+def read_sentences(file: InputFile) -> Iterator[Passage]:
+    for number, line in enumerate(file.lines(), 1):
         if line:
-            yield Passage(text.name, None, [[line]], [number])
+            yield Passage(file.name, None, [[line]], [number])
 
 
-def read_d_marker(text: InputFile) -> Iterator[Passage]:
-    document = Collector(text)
-    for number, line in enumerate(text.lines(), 1):
+def read_d_marker(file: InputFile) -> Iterator[Passage]:
+    document = Collector(file)
+    for number, line in enumerate(file.lines(), 1):
         if line in D_MARKERS:
             yield from document.finish()
         else:
@@ -50,10 +50,10 @@ def read_d_marker(text: InputFile) -> Iterator[Passage]:
     yield from document.finish()
 
 
-def read_europarl(text: InputFile) -> Iterator[Passage]:
+def read_europarl(file: InputFile) -> Iterator[Passage]:
     """A document is one speaker's turn."""
-    speech = Collector(text)
-    for number, line in enumerate(text.lines(), 1):
+    speech = Collector(file)
+    for number, line in enumerate(file.lines(), 1):
         if line.startswith(("<CHAPTER", "<SPEAKER")):
             yield from speech.finish()
         elif line != "<P>":
@@ -61,9 +61,9 @@ def read_europarl(text: InputFile) -> Iterator[Passage]:
     yield from speech.finish()
 
 
-def read_iwslt_tags(text: InputFile) -> Iterator[Passage]:
-    talk = Collector(text)
-    for number, line in enumerate(text.lines(), 1):
+def read_iwslt_tags(file: InputFile) -> Iterator[Passage]:
+    talk = Collector(file)
+    for number, line in enumerate(file.lines(), 1):
         tag = _TALK_TAG.match(line)
         if tag is None:
             sentence = _TRANSCRIPT_TAG.sub("", line)
@@ -79,10 +79,10 @@ def read_iwslt_tags(text: InputFile) -> Iterator[Passage]:
     yield from talk.finish()
 
 
-def read_whole_file(text: InputFile) -> Iterator[Passage]:
+def read_whole_file(file: InputFile) -> Iterator[Passage]:
     """One file of a folder. News Commentary has lines such as <P> and <AUTHOR name="...">."""
-    document = Collector(text)
-    for number, line in enumerate(text.lines(), 1):
+    document = Collector(file)
+    for number, line in enumerate(file.lines(), 1):
         if not _LAYOUT_TAG.fullmatch(line):
             document.add(line, number)
-    yield Passage(text.name, None, [document.sentences], document.lines)
+    yield Passage(file.name, None, [document.sentences], document.lines)

@@ -16,31 +16,31 @@ from docmt.corpus.lines import clean_sentence
 EOS = re.compile(r"(?<!\S)_eos(?!\S)")
 
 
-def _filled_lines(text: InputFile) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(text.lines(), 1) if line)
+def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(file.lines(), 1) if line)
 
 
-def read_eos(text: InputFile) -> Iterator[Passage]:
-    for number, line in _filled_lines(text):
+def read_eos(file: InputFile) -> Iterator[Passage]:
+    for number, line in _filled_lines(file):
         sentences = [sentence.strip() for sentence in EOS.split(line)]
-        yield Passage(text.name, None, [sentences], [number] * len(sentences))
+        yield Passage(file.name, None, [sentences], [number] * len(sentences))
 
 
-def read_tsv(text: InputFile) -> Iterator[Passage]:
-    return gather(text, _bare_pairs(text)) if is_bare_tsv(text) else read_delimited(text, "\t")
+def read_tsv(file: InputFile) -> Iterator[Passage]:
+    return gather(file, _bare_pairs(file)) if is_bare_tsv(file) else read_delimited(file, "\t")
 
 
-def read_tsv_sentences(text: InputFile) -> Iterator[Passage]:
-    return read_tsv(replace(text, ungrouped=True))
+def read_tsv_sentences(file: InputFile) -> Iterator[Passage]:
+    return read_tsv(replace(file, ungrouped=True))
 
 
-def _bare_pairs(text: InputFile) -> Iterator[Pair]:
+def _bare_pairs(file: InputFile) -> Iterator[Pair]:
     part = 0
-    for number, cells in split_rows(text, "\t"):
+    for number, cells in split_rows(file, "\t"):
         if not any(cells):
             part += 1
         elif len(cells) < 2 or any(cells[2:]):
-            raise text.error(
+            raise file.error(
                 number,
                 f"expected source, tab, target, but found {len(cells)} column(s). "
                 "Name the columns in `columns`, or if the file is not TSV, set `format`.",
@@ -49,23 +49,23 @@ def _bare_pairs(text: InputFile) -> Iterator[Pair]:
             yield Pair(number, cells[:2], None, part)
 
 
-def _parse_json(text: InputFile, content: str, line: int, hint: str = "") -> Any:
+def _parse_json(file: InputFile, content: str, line: int, hint: str = "") -> Any:
     try:  # numbers keep their spelling, and NaN is how pandas writes an empty cell
         return json.loads(content, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
-        raise text.error(line + error.lineno - 1, f"not JSON ({error.msg}).{hint}") from None
+        raise file.error(line + error.lineno - 1, f"not JSON ({error.msg}).{hint}") from None
     except RecursionError:
-        raise text.error(line, "nested too deeply.") from None
+        raise file.error(line, "nested too deeply.") from None
 
 
-def read_jsonl(text: InputFile) -> Iterator[Passage]:
+def read_jsonl(file: InputFile) -> Iterator[Passage]:
     hint = " Each line holds one record."
-    return read_records(text, ((number, _parse_json(text, line, number, hint)) for number, line in _filled_lines(text)))
+    return read_records(file, ((number, _parse_json(file, line, number, hint)) for number, line in _filled_lines(file)))
 
 
-def read_json(text: InputFile) -> Iterator[Passage]:
-    content = _parse_json(text, "".join(text.blocks()), 1)
-    return read_records(replace(text, unit="record"), enumerate(content if isinstance(content, list) else [content], 1))
+def read_json(file: InputFile) -> Iterator[Passage]:
+    content = _parse_json(file, "".join(file.blocks()), 1)
+    return read_records(replace(file, unit="record"), enumerate(content if isinstance(content, list) else [content], 1))
 
 
 def news_crawl_sentences(line: str) -> list[str]:
@@ -76,10 +76,10 @@ def news_crawl_sentences(line: str) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def read_news_crawl(text: InputFile) -> Iterator[Passage]:
-    for number, line in _filled_lines(text):
+def read_news_crawl(file: InputFile) -> Iterator[Passage]:
+    for number, line in _filled_lines(file):
         try:
             sentences = news_crawl_sentences(line + "\t")
         except ValueError:
-            raise text.error(number, "expected a date, a tab, and UTF-8 text in base64.") from None
-        yield Passage(text.name, None, [sentences], [number] * len(sentences))
+            raise file.error(number, "expected a date, a tab, and UTF-8 text in base64.") from None
+        yield Passage(file.name, None, [sentences], [number] * len(sentences))

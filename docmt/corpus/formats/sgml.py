@@ -9,16 +9,16 @@ from docmt.corpus.lines import MAX_LINE_CHARACTERS
 _TAG = re.compile(r"<(/?(?:seg|doc|srcset|refset|tstset))(?=[\s>/])[^<>]*>", re.IGNORECASE)
 
 
-def read_sgml(text: InputFile) -> Iterator[Passage]:
+def read_sgml(file: InputFile) -> Iterator[Passage]:
     """Documents that share a `docid` and differ in `sysid` or `refid` are references to one source."""
     references: dict[str | None, list[Passage]] = {}
-    for translator, passage in _documents(text):
+    for translator, passage in _documents(file):
         if translator is None or passage.id is None:
             yield passage
             continue
         group = references.setdefault(passage.id, [])
         if group and len(passage.lines) != len(group[0].lines):
-            raise text.error(
+            raise file.error(
                 passage.lines[0],
                 f"document {passage.id!r} has {len(passage.lines)} segments here "
                 f"and {len(group[0].lines)} at line {group[0].lines[0]}.",
@@ -28,44 +28,44 @@ def read_sgml(text: InputFile) -> Iterator[Passage]:
         yield group[0]._replace(columns=[passage.columns[0] for passage in group])
 
 
-def _documents(text: InputFile) -> Iterator[tuple[str | None, Passage]]:
+def _documents(file: InputFile) -> Iterator[tuple[str | None, Passage]]:
     """Each document, after the name of its translator (None in a source set)."""
-    document = Collector(text)
+    document = Collector(file)
     kind, sets, translator, opened = "", 0, None, 0
     seen: set[tuple[str | None, str | None]] = set()
-    for number, name, content in _elements(text):
+    for number, name, content in _elements(file):
         if name == "seg":
             document.add(unescape(content), number)
             continue
         if document.lines:
-            yield translator, Passage(text.name, document.id, [document.sentences], document.lines)
-        document = Collector(text)
+            yield translator, Passage(file.name, document.id, [document.sentences], document.lines)
+        document = Collector(file)
         found = attributes(content)
         opened = number if name == "doc" and not content.endswith("/>") else 0
         if name == "doc":
             document.id = found.get("docid", found.get("id"))
             translator = None if kind == "srcset" else f"{sets} {found.get('sysid', '')}"
             if translator and document.id and (translator, document.id) in seen:
-                raise text.error(number, f"document {document.id!r} comes twice with the same `sysid`.")
+                raise file.error(number, f"document {document.id!r} comes twice with the same `sysid`.")
             if translator:
                 seen.add((translator, document.id))
         elif name.endswith("set"):
             kind, sets = name, sets + 1
     if opened:
-        raise text.error(opened, "this <doc> is never closed. The file may be cut short.")
+        raise file.error(opened, "this <doc> is never closed. The file may be cut short.")
     if document.lines:
-        yield None, Passage(text.name, None, [document.sentences], document.lines)
+        yield None, Passage(file.name, None, [document.sentences], document.lines)
 
 
-def _elements(text: InputFile) -> Iterator[tuple[int, str, str]]:
+def _elements(file: InputFile) -> Iterator[tuple[int, str, str]]:
     """(line, "seg", its text) for a segment, and (line, name, the whole tag) for the tags around it."""
     segment, start = "", 0
-    for number, line in enumerate(text.lines(), 1):
+    for number, line in enumerate(file.lines(), 1):
         position = 0
         for tag in _TAG.finditer(line):
             name = tag[1].lower()
             if bool(start) != (name == "/seg"):
-                raise text.error(start or number, "<seg> and </seg> do not pair up.")
+                raise file.error(start or number, "<seg> and </seg> do not pair up.")
             if name == "/seg":
                 yield start, "seg", segment + line[position : tag.start()]
                 segment, start = "", 0
@@ -81,4 +81,4 @@ def _elements(text: InputFile) -> Iterator[tuple[int, str, str]]:
             if len(segment) > MAX_LINE_CHARACTERS:
                 break
     if start:
-        raise text.error(start, "this <seg> is never closed. The file may be cut short.")
+        raise file.error(start, "this <seg> is never closed. The file may be cut short.")

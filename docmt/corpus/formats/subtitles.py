@@ -13,16 +13,16 @@ _TIMING = re.compile(r"[\d:.,]+\s*-+ ?>\s*\d+:\d")
 TimedText = tuple[float, float, str]
 
 
-def _srt_cues(text: InputFile, content: str) -> list[TimedText]:
+def _srt_cues(file: InputFile, content: str) -> list[TimedText]:
     import srt
 
     try:
         return [(cue.start.total_seconds(), cue.end.total_seconds(), cue.content) for cue in srt.parse(content)]
     except srt.SRTParseError as error:
-        raise text.error(content.count("\n", 0, error.expected_start) + 1, "not a cue of an SRT file.") from None
+        raise file.error(content.count("\n", 0, error.expected_start) + 1, "not a cue of an SRT file.") from None
 
 
-def _webvtt_cues(text: InputFile, content: str) -> list[TimedText]:
+def _webvtt_cues(file: InputFile, content: str) -> list[TimedText]:
     import webvtt
 
     def seconds(time: webvtt.models.Timestamp) -> float:
@@ -34,7 +34,7 @@ def _webvtt_cues(text: InputFile, content: str) -> list[TimedText]:
             for cue in webvtt.from_string(content).captions
         ]
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
-        raise text.error(1, f"not WebVTT ({error}).") from None
+        raise file.error(1, f"not WebVTT ({error}).") from None
 
 
 def _spoken(cue: str) -> str:
@@ -43,15 +43,15 @@ def _spoken(cue: str) -> str:
     return unescape(re.sub(r"[ \n]+", " ", words))
 
 
-def read_subtitles(text: InputFile) -> Iterator[Passage]:
-    lines = list(text.lines())
+def read_subtitles(file: InputFile) -> Iterator[Passage]:
+    lines = list(file.lines())
     content = "\n".join(lines) + "\n"
     is_webvtt = content.lstrip().startswith("WEBVTT")
-    cues = _webvtt_cues(text, content.lstrip()) if is_webvtt else _srt_cues(text, content)
+    cues = _webvtt_cues(file, content.lstrip()) if is_webvtt else _srt_cues(file, content)
     starts = [number for number, line in enumerate(lines, 1) if _TIMING.match(line) or re.match(r"\d+:\S+ -->", line)]
     if len(starts) != len(cues):  # both libraries pass over a cue whose times are damaged
         pattern = r"(\d+:)?\d+:\d+[.,]\d+ --> (\d+:)?\d+:\d+[.,]\d+"
         line = next((number for number in starts if not re.match(pattern, lines[number - 1])), 1)
-        raise text.error(line, f"{len(starts)} lines give times, but {len(cues)} cues can be read. Mend the times.")
+        raise file.error(line, f"{len(starts)} lines give times, but {len(cues)} cues can be read. Mend the times.")
     sentences = [_spoken(content) for _, _, content in cues]
-    yield Passage(text.name, None, [sentences], starts, [(start, end) for start, end, _ in cues])
+    yield Passage(file.name, None, [sentences], starts, [(start, end) for start, end, _ in cues])

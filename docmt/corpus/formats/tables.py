@@ -20,15 +20,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 NumberedRow = tuple[int, list[str]]
 
 
-def find_header(text: InputFile, rows: Sequence[NumberedRow], least: int = 2) -> int | None:
+def find_header(file: InputFile, rows: Sequence[NumberedRow], least: int = 2) -> int | None:
     """The place of the first row that names at least `least` known columns."""
     widest = 0
     for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
         width = sum(map(bool, cells))
-        if width > min(widest, 2) and known_columns(text, cells) >= least:  # a header does not follow a pair
+        if width > min(widest, 2) and known_columns(file, cells) >= least:  # a header does not follow a pair
             below = rows[place + 1][1] if place + 1 < len(rows) else []
             repeated = [cell for cell, other in zip(cells, below, strict=False) if cell == other]
-            names_languages = below != cells and known_columns(text, repeated) >= least  # as every row may
+            names_languages = below != cells and known_columns(file, repeated) >= least  # as every row may
             return None if names_languages else place
         widest = max(widest, width)
     return None
@@ -37,8 +37,8 @@ def find_header(text: InputFile, rows: Sequence[NumberedRow], least: int = 2) ->
 class TableReader:
     """Reads one file, following its direction and its documents from row to row."""
 
-    def __init__(self, text: InputFile) -> None:
-        self.text = text
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
         self.counts: Counter[str] = Counter()
         self.first_languages: list[str] = []
         self.parts = count(1)
@@ -46,12 +46,12 @@ class TableReader:
 
     def passages(self, pairs: Iterable[Pair]) -> Iterator[Passage]:
         found = False
-        for passage in gather(self.text, self._watch_ids(pairs)):
+        for passage in gather(self.file, self._watch_ids(pairs)):
             found = True
             yield passage
         if self.first_languages and not found:
-            raise other_languages(self.text, " to ".join(self.first_languages), 1)
-        report(self.text, self.counts)
+            raise other_languages(self.file, " to ".join(self.first_languages), 1)
+        report(self.file, self.counts)
 
     def _watch_ids(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         recent: set[str] = set()
@@ -67,11 +67,11 @@ class TableReader:
     def _oriented(self, pair: Pair, languages: list[str]) -> Iterator[Pair]:
         """Chats change direction from row to row, and some tables hold several language pairs."""
         self.first_languages = self.first_languages or languages
-        text = self.text
-        unguided = not (text.language or text.target_language)
+        file = self.file
+        unguided = not (file.language or file.target_language)
         if unguided and list(map(language_code, languages)) != list(map(language_code, self.first_languages)):
-            raise text.error(pair.line, "the languages change here. Give --source-language and --target-language.")
-        way = direction(text, *languages)
+            raise file.error(pair.line, "the languages change here. Give --source-language and --target-language.")
+        way = direction(file, *languages)
         if way == 1:
             yield pair
         elif way == -1 and len(pair.sentences) > 1:
@@ -82,19 +82,19 @@ class TableReader:
 
     def grid_pairs(self, rows: Iterator[NumberedRow]) -> Iterator[Pair]:
         """Rows under a header. Without a column of ids, a blank row parts documents."""
-        text = self.text
+        file = self.file
         opening = list(islice(rows, HEADER_ROWS))
         filled = [place for place, (_, cells) in enumerate(opening) if any(cells)]
         if not filled:
             return
-        by_number = any(isinstance(name, int) for name in text.columns.given())
-        start = find_header(text, opening)
+        by_number = any(isinstance(name, int) for name in file.columns.given())
+        start = find_header(file, opening)
         if start is None and not by_number:
-            start = find_header(text, opening, least=1)
+            start = find_header(file, opening, least=1)
         # With no header in sight, the message lists the first of the widest rows.
         widest = max(filled, key=lambda place: sum(map(bool, opening[place][1])))
         line, header = opening[widest if start is None else start]
-        layout = choose_columns(text, header, line)
+        layout = choose_columns(file, header, line)
         needed = max(*layout.sentences, *layout.languages, layout.document or 0, layout.sentence_id or 0) + 1
         document, part = None, next(self.parts) if layout.document is None else 0
         for line, cells in chain(opening[0 if start is None else start + 1 :], rows):
@@ -102,7 +102,7 @@ class TableReader:
                 part = part and next(self.parts)
                 continue
             if len(cells) < needed or any(cells[len(header) :]):
-                raise text.error(
+                raise file.error(
                     line,
                     f"has {len(cells)} column(s), where the table has {len(header)}. "
                     "A cell that holds the separator or a line break must be in double quotes.",
@@ -115,7 +115,7 @@ class TableReader:
             pair = Pair(line, [cells[place] for place in layout.sentences], document, part, sentence_id)
             if layout.languages:
                 yield from self._oriented(pair, [cells[place] for place in layout.languages])
-            elif any(pair.sentences) or text.role != "both":
+            elif any(pair.sentences) or file.role != "both":
                 yield pair
 
     def record_pairs(self, records: Iterable[tuple[int, Any]]) -> Iterator[Pair]:
@@ -124,9 +124,9 @@ class TableReader:
             try:
                 yield from self._record(line, record, None)
             except ValueError as error:
-                raise self.text.error(line, f"{error}.") from None
+                raise self.file.error(line, f"{error}.") from None
             except RecursionError:
-                raise self.text.error(line, "nested too deeply.") from None
+                raise self.file.error(line, "nested too deeply.") from None
 
     def _record(self, line: int, record: Any, outer: tuple[str | None, int] | None) -> Iterator[Pair]:
         if not isinstance(record, dict):
@@ -139,10 +139,10 @@ class TableReader:
         names, values = tuple(cells), list(cells.values())
         if names not in self.layouts:
             self.layouts = self.layouts if len(self.layouts) < _RECENT else {}
-            text = self.text
-            if outer and str(text.columns.document).casefold() not in map(str.casefold, names):
-                text = replace(text, columns=text.columns.model_copy(update={"document": None}))
-            self.layouts[names] = choose_columns(text, names, line, lone_source=True)
+            file = self.file
+            if outer and str(file.columns.document).casefold() not in map(str.casefold, names):
+                file = replace(file, columns=file.columns.model_copy(update={"document": None}))
+            self.layouts[names] = choose_columns(file, names, line, lone_source=True)
         layout = self.layouts[names]
         columns = [values[place] for place in layout.sentences]
         name = _cell(values[layout.document]) if layout.document is not None else ""
@@ -162,13 +162,13 @@ class TableReader:
     def _has_text(self, record: dict[str, Any]) -> bool:
         cells = dict(_flatten(record))
         inner = (value[0] for value in cells.values() if _is_records(value))
-        return bool(known_columns(self.text, list(cells))) or any(map(self._has_text, inner))
+        return bool(known_columns(self.file, list(cells))) or any(map(self._has_text, inner))
 
     def _turns(self, line: int, cells: dict[str, Any], turns: dict[str, list[Any]]) -> Iterator[Pair]:
         labels = {key: value for key, value in cells.items() if not isinstance(value, list)}
-        given = self.text.columns.document
+        given = self.file.columns.document
         is_here = given is None or str(given).casefold() in map(str.casefold, labels)
-        place = document_column(self.text, list(labels), line) if is_here else None
+        place = document_column(self.file, list(labels), line) if is_here else None
         name = _cell(labels.get("id") if place is None else list(labels.values())[place])
         if name and len(turns) > 1:
             raise ValueError(f"it is ambiguous which list holds the sentences: {', '.join(turns)}. Keep one")
@@ -210,11 +210,11 @@ def _cell(value: Any) -> str:
     return clean_sentence(sentence)
 
 
-def read_grid(text: InputFile, rows: Iterator[NumberedRow]) -> Iterator[Passage]:
-    table = TableReader(text)
+def read_grid(file: InputFile, rows: Iterator[NumberedRow]) -> Iterator[Passage]:
+    table = TableReader(file)
     return table.passages(table.grid_pairs(rows))
 
 
-def read_records(text: InputFile, records: Iterable[tuple[int, Any]]) -> Iterator[Passage]:
-    table = TableReader(text)
+def read_records(file: InputFile, records: Iterable[tuple[int, Any]]) -> Iterator[Passage]:
+    table = TableReader(file)
     return table.passages(table.record_pairs(records))
