@@ -1,4 +1,4 @@
-"""The base of every group of settings, and error messages that name the key and the likely fix."""
+"""The base class of all settings, and reading them from YAML with errors that name the key and the likely fix."""
 
 import re
 from itertools import chain
@@ -25,7 +25,7 @@ Name = Annotated[str, AfterValidator(_check_name)]
 
 
 def by_name(entries: Any) -> Any:
-    """A list of names is short for a mapping with nothing set."""
+    """Let a list of names stand for a mapping from each name to empty settings."""
     if isinstance(entries, list) and all(isinstance(name, str) for name in entries):
         entries = dict.fromkeys(entries)
     return {name: entry or {} for name, entry in entries.items()} if isinstance(entries, dict) else entries
@@ -73,7 +73,7 @@ def _explain(problem: Any, where: str) -> str:
 
 
 class _LimitError(yaml.MarkedYAMLError):
-    """Valid YAML, but more than any config needs."""
+    """YAML that is valid, but too deep or too large for a config."""
 
 
 class _Loader(yaml.SafeLoader):
@@ -140,7 +140,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def merged(base: Any, changes: Any) -> Any:
-    """Mappings are merged at every depth, as Snakemake does with --config."""
+    """`base` with `changes` applied. Mappings are merged at every depth, as Snakemake does with --config."""
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
     return base | {key: merged(base.get(key), value) for key, value in changes.items()}

@@ -1,4 +1,4 @@
-"""Opening a model by whatever name a user has for it: a docmt folder, a transformers folder or a hub name."""
+"""Opening a model that a user names by a docmt folder, a transformers folder or a hub name."""
 
 import shutil
 from pathlib import Path
@@ -56,7 +56,7 @@ def open_text(name: str, side: str, source: str | None, target: str | None) -> T
 
 
 def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:
-    """Write an ordinary model folder, so that no later job needs a network or asks where it came from."""
+    """Write any such model as a docmt model folder, which later jobs read without a network."""
     check_replaceable(output, RUN)
     if (output / RUN).exists() and "imported_from" not in read_record(output / RUN, "run"):
         raise DocmtError(f"{output}: holds a trained model, which fetching would destroy. Choose another folder.")
@@ -68,7 +68,7 @@ def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:
         return
     origin = Path(name).expanduser()
     if read_description(origin).get("encoder"):
-        raise DocmtError(f"{name}: its encoder is a foreign one, so no other model can be built on it.")
+        raise DocmtError(f"{name}: it has a published encoder, so it cannot be a backbone.")
     _check_languages(
         name, load_text_model(origin / SOURCE_TEXT), load_text_model(origin / TARGET_TEXT), [source, target]
     )

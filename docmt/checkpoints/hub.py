@@ -45,7 +45,7 @@ def _download(name: str, check: Callable[[Path], object]) -> Path:
 
 
 def locate(name: str, check: Callable[[Path], object]) -> Path:
-    """The checkpoint's folder. `check` sees it once it has its config, and may refuse it before a long download."""
+    """The checkpoint's folder. `check` is called when only the config is there, to refuse it before a long download."""
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     return _from_hub(name, lambda: _cached(name) or _download(name, check))

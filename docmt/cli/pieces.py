@@ -1,4 +1,4 @@
-"""`docmt pieces`: a filter from lines to the pieces that a model sees, and back."""
+"""`docmt pieces`: show the subwords that a model sees for each line, or join them again."""
 
 import argparse
 
@@ -8,10 +8,10 @@ from docmt.errors import DocmtError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", help="a model folder, a text model, a transformers folder or a Hugging Face name")
+    add("model", help="a model folder, a saved tokenizer, a transformers folder or a Hugging Face name")
     add("file", nargs="?", default="-", help="default: stdin")
     add("--side", choices=["source", "target"], default="source")
-    add("--undo", action="store_true", help="from pieces back to text")
+    add("--undo", action="store_true", help="from subwords back to text")
     add("--source-language", metavar="CODE", help="needed for a published translator")
     add("--target-language", metavar="CODE", help="needed for a published translator")
     add("--encoding", help="of the input (default: UTF-8, or what its byte-order mark says)")

@@ -1,4 +1,4 @@
-"""Pairing the documents of a source file and its translations, or saying where they part."""
+"""Pairing the documents of a source file with those of its translations. An error names where they stop matching."""
 
 import logging
 from collections import deque
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 MAX_DOCUMENTS_OUT_OF_ORDER = 100_000
 _LINE_FORMATS = {"blank-line", "sentences", "eos"}  # in which line N may translate line N
 
-AlignedPassages = Sequence[Passage]  # one document, as each side has it
+AlignedPassages = Sequence[Passage]  # one document, with a passage from each side
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,11 @@ class CorpusSide:
 
 
 def align(sides: list[CorpusSide], index: InputFile | None, empty_sentences: bool) -> Iterator[AlignedPassages]:
-    """Each document's passages, one for each side and all of one length."""
+    """Yield each document as one passage for each side, all with the same number of sentences.
+
+    `index` is a file that lists the documents. With `empty_sentences`, a line that is blank on one side only is a
+    missing sentence and not a document break.
+    """
     files = [side.text for side in sides if side.text]
     if index and not files:
         raise DocmtError(f"{index.name}: not needed, since {sides[0].name} marks its own documents.")
@@ -56,7 +60,7 @@ def align(sides: list[CorpusSide], index: InputFile | None, empty_sentences: boo
 
 
 def _share_breaks(sides: list[CorpusSide], empty_sentences: bool) -> list[Iterator[Passage]]:
-    """A side with no breaks takes those of the first side that has some."""
+    """Read each side. One without document breaks is cut where the first side that has breaks is."""
     if len(sides) == 1:
         return [sides[0].read()]
     bare = [
@@ -64,13 +68,14 @@ def _share_breaks(sides: list[CorpusSide], empty_sentences: bool) -> list[Iterat
     ]
     leader = next((side for side, file in zip(sides, bare, strict=True) if not file), None)
     return [
-        _follow(file, leader, empty_sentences) if file and leader else side.read()
+        _cut_like(file, leader, empty_sentences) if file and leader else side.read()
         for side, file in zip(sides, bare, strict=True)
     ]
 
 
-def _follow(file: InputFile, leader: CorpusSide, empty_sentences: bool) -> Iterator[Passage]:
-    # Counting first costs a pass, but no shifted pair is ever given out.
+def _cut_like(file: InputFile, leader: CorpusSide, empty_sentences: bool) -> Iterator[Passage]:
+    """Cut a file without breaks into documents as long as the leader's."""
+    # Counting first costs one more pass, but a mismatch is then found before any shifted pair is yielded.
     counts = cutting.count_lines(file)
     rows = filled = 0
     for passage in leader.read():
@@ -106,6 +111,7 @@ def _parallel_lines(files: list[InputFile], counts: list[cutting.LineCounts]) ->
 
 
 def _sentence_pairs(files: list[InputFile]) -> Iterator[AlignedPassages]:
+    """Pair files of `format: sentences`, in which each line is a document of its own."""
     counts = [cutting.count_lines(file) for file in files]
     rows: Iterator[tuple[str, ...]]
     if len({count.filled for count in counts}) == 1 and len({count.last_filled for count in counts}) > 1:
@@ -120,7 +126,7 @@ def _sentence_pairs(files: list[InputFile]) -> Iterator[AlignedPassages]:
 
 
 def _line_by_line(files: list[InputFile]) -> Iterator[AlignedPassages]:
-    """Only a line that is blank on every side is a break."""
+    """Pair files with `empty_sentences`, in which only a line that is blank on every side is a document break."""
     line = 1
     for filled, group in groupby(_parallel_lines(files, list(map(cutting.count_lines, files))), any):
         rows = []
@@ -134,8 +140,8 @@ def _line_by_line(files: list[InputFile]) -> Iterator[AlignedPassages]:
             yield [Passage(file.name, None, [list(column)], lines) for file, column in columns]
 
 
-class _Partner:
-    """Gives a target's passages in the source's order: by id where both have ids."""
+class _TargetReader:
+    """Finds the target passage for each source passage: by id if both have one, and otherwise by position."""
 
     def __init__(self, side: CorpusSide, passages: Iterator[Passage], by_id: bool) -> None:
         self.side, self.passages, self.by_id = side, passages, by_id
@@ -163,7 +169,7 @@ def _unpaired(passage: Passage, other: CorpusSide) -> DocmtError:
 
 
 def _line(passage: Passage, row: int) -> int:
-    """The line of a row, or the one after the passage."""
+    """The line number of a sentence, or the line after the passage if it has no such sentence."""
     return passage.lines[row] if row < len(passage.lines) else max(passage.lines, default=0) + 1
 
 
@@ -175,7 +181,7 @@ def _checked_rows(
     sides: list[CorpusSide], streams: list[Iterator[Passage]], empty_sentences: bool
 ) -> Iterator[AlignedPassages]:
     partners = [
-        _Partner(side, stream, by_id=side.format == sides[0].format)
+        _TargetReader(side, stream, by_id=side.format == sides[0].format)
         for side, stream in zip(sides[1:], streams[1:], strict=True)
     ]
     loose = [side.format in BLANKS_KEPT for side in sides]
@@ -183,11 +189,11 @@ def _checked_rows(
     for source in streams[0]:
         row = [source, *(partner.take(source) for partner in partners)]
         if any(loose):
-            row = _settle_blanks(row, loose, empty_sentences)
+            row = _resolve_blanks(row, loose, empty_sentences)
         for partner, target in zip(partners, row[1:], strict=True):
             check_cues(row[0], target)
             if len(target.lines) != len(row[0].lines):
-                raise _parting(row[0], target, hint=bool(partner.side.text or sides[0].text))
+                raise _length_mismatch(row[0], target, hint=bool(partner.side.text or sides[0].text))
         for place in [place for place in unchecked if _span(row[place]) != _span(row[0])]:
             unchecked.remove(place)
             ambiguity.check_blank_lines(*(side.file for side in (sides[0], sides[place]) if side.file))
@@ -207,7 +213,7 @@ def check_cues(first: Passage, second: Passage) -> None:
             )
 
 
-def _parting(source: Passage, target: Passage, hint: bool) -> DocmtError:
+def _length_mismatch(source: Passage, target: Passage, hint: bool) -> DocmtError:
     short, long = sorted((source, target), key=lambda passage: len(passage.lines))
     length = len(short.lines)
     which = f"document {source.id!r}" if source.id else "the document"
@@ -226,8 +232,11 @@ def _select(passage: Passage, keep: list[bool]) -> Passage:
     return passage._replace(columns=columns, lines=[passage.lines[row] for row in rows])
 
 
-def _settle_blanks(row: list[Passage], loose: list[bool], empty_sentences: bool) -> list[Passage]:
-    """Where blank lines are not breaks, each is either stray or a missing sentence."""
+def _resolve_blanks(row: list[Passage], loose: list[bool], empty_sentences: bool) -> list[Passage]:
+    """In formats that mark their documents, drop stray blank lines and keep those that are missing sentences.
+
+    `loose` tells which sides are in such a format.
+    """
     masks = [
         [bool(sentence) or not is_loose for sentence in passage.columns[0]]
         for passage, is_loose in zip(row, loose, strict=True)

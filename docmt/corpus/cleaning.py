@@ -1,4 +1,4 @@
-"""Which training sentences to leave out. Dev and test sets never pass through here."""
+"""The filter that drops unusable training sentences. Dev and test sets are never filtered."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ REASONS = ("empty", "overlong", "length_ratio")
 
 class Cleaning(Settings):
     max_words: int = Field(default=200, ge=1)
-    max_characters: int = Field(default=2000, ge=1)  # one endless word would become as many subwords
+    max_characters: int = Field(default=2000, ge=1)  # a single very long word would pass `max_words`
     max_ratio: float = Field(default=9.0, ge=1)
 
     def reason_to_drop(self, sides: Sequence[Sequence[str]]) -> str | None:

@@ -38,15 +38,15 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZi
 
 @dataclass(frozen=True)
 class File:
-    """Bytes that can be read any number of times. `size` is that of the file or archive on disk."""
+    """A file on disk or in an archive, which can be read many times. `size` is its own or its archive's, in bytes."""
 
     name: str
     size: int | None
     open: Callable[[], Any]
 
     def blocks(self) -> Iterator[bytes]:
-        """The decompressed content, each block as soon as it arrives."""
-        with _naming_damage(self.name), self.open() as stored:
+        """Yield the decompressed content in blocks, without waiting for a block to fill."""
+        with _read_errors(self.name), self.open() as stored:
             stream = stored
             on_disk = isinstance(getattr(stored, "raw", None), io.FileIO) and stored.seekable()
             for magic, decompressor in _DECOMPRESSORS.items():
@@ -79,8 +79,8 @@ class File:
             yield stream
 
     def zipped_names(self) -> list[str]:
-        """The members of a zip, which is what office documents are."""
-        with _naming_damage(self.name), self.seekable() as stream, zipfile.ZipFile(stream) as archive:
+        """The names inside a zip file, such as an office document."""
+        with _read_errors(self.name), self.seekable() as stream, zipfile.ZipFile(stream) as archive:
             _check_expansion(self.name, sum(item.file_size for item in archive.infolist()), self.size)
             return archive.namelist()
 
@@ -94,7 +94,7 @@ class Folder:
 
 
 @contextmanager
-def _naming_damage(name: str) -> Iterator[None]:
+def _read_errors(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
@@ -113,11 +113,11 @@ def _check_expansion(name: str, expanded: int, size: int | None) -> None:
 
 @contextmanager
 def _standard_input() -> Iterator[Any]:
-    if sys.stdin is not sys.__stdin__:  # a caller's stand-in, which may have no file behind it
+    if sys.stdin is not sys.__stdin__:  # replaced by a caller, so it may have no file descriptor
         given: Any = sys.stdin.buffer
         yield given if hasattr(given, "peek") else io.BufferedReader(io.BytesIO(given.read()))
         return
-    # Our own reader: Python aborts at exit if a thread is still waiting on sys.stdin's.
+    # Python aborts at exit if a thread is still reading sys.stdin, so the descriptor is opened again.
     with open(0, "rb", closefd=False) as stream:
         yield stream
 
@@ -145,6 +145,7 @@ def expand(pattern: str, root: Path) -> list[Path]:
 
 
 def _is_litter(name: str) -> bool:
+    """Whether this is a hidden file, a backup or an operating system's own file."""
     parts = PurePosixPath(name).parts
     hidden = any(part.startswith(".") and part != ".." for part in parts)
     return hidden or "__MACOSX" in parts or name.endswith(("Thumbs.db", "desktop.ini", "~"))
@@ -156,7 +157,7 @@ def folder_files(path: Path) -> dict[str, Path]:
 
 
 def locate(path: Path, member: str | None, stack: ExitStack) -> list[File | Folder]:
-    """What a path, or a pattern inside it, stands for. Scratch copies last as long as `stack`."""
+    """The files or folders at a path, or those in an archive that match `member`. `stack` owns temporary copies."""
     if member is not None:
         return _archive_members(path, member, stack)
     if str(path) != "-" and path.is_dir():
@@ -164,12 +165,14 @@ def locate(path: Path, member: str | None, stack: ExitStack) -> list[File | Fold
     file = disk_file(path)
     if file.size is None:  # a pipe can be read only once
         spool = _Spool(stack)
-        with _naming_damage(file.name), file.open() as stream:
+        with _read_errors(file.name), file.open() as stream:
             return [spool.add(file.name, stream, None)]
     return [file]
 
 
 class _Slice(io.RawIOBase):
+    """A range of bytes of a shared stream, read as a file of its own."""
+
     def __init__(self, stream: IO[bytes], start: int, end: int) -> None:
         self.stream, self.position, self.end = stream, start, end
 
@@ -185,7 +188,7 @@ class _Slice(io.RawIOBase):
 
 
 class _Spool:
-    """One nameless scratch file that holds many, so no member's name ever becomes a path."""
+    """One temporary file that holds copies of many, so that a name from an archive is never used as a path."""
 
     def __init__(self, stack: ExitStack) -> None:
         self.stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -207,7 +210,7 @@ def _matching_part(name: str, pattern: PurePosixPath) -> str | None:
 
 
 def _members(path: Path, stack: ExitStack) -> Iterator[tuple[str, Callable[[str], File]]]:
-    """Each regular member's name, and a function, to call at once, that makes it a `File`."""
+    """Yield each member's name and a function that makes it a `File`, which must be called before the next."""
     size = path.stat().st_size
     if tarfile.is_tarfile(path):
         # A compressed tar cannot be read out of order, so the wanted members are copied in one pass.
@@ -238,7 +241,7 @@ def _archive_members(path: Path, member: str, stack: ExitStack) -> list[File | F
     pattern = PurePosixPath(member)
     names: list[str] = []
     groups: dict[str, dict[str, File]] = {}
-    with _naming_damage(str(path)):
+    with _read_errors(str(path)):
         for stored_name, keep in _members(path, stack):
             name = str(PurePosixPath(stored_name.replace("\\", "/").lstrip("/")))
             names.append(name)

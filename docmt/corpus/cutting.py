@@ -1,4 +1,4 @@
-"""Cutting a file of bare lines into documents by breaks that are known from elsewhere."""
+"""Cutting a file of sentences into documents, where an index or the other side says that they end."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice, pairwise
@@ -14,26 +14,22 @@ EMPTY_SENTENCES_HINT = "If blank lines stand for missing sentences, set `empty_s
 
 class LineCounts(NamedTuple):
     total: int
-    filled: int
-    last_filled: int
-    first_blank: int | None
+    filled: int  # lines that are not blank
+    last_filled: int  # the number of the last such line
 
     def can_be(self, sentences: int) -> bool:
-        """Whether the file has this many lines, if blank ones at its end count only as needed."""
+        """Whether the file can hold this many sentences, if some of the blank lines at its end are left out."""
         return self.last_filled <= sentences <= self.total
 
 
 def count_lines(file: InputFile) -> LineCounts:
     total = filled = last_filled = 0
-    first_blank = None
     for is_filled, group in groupby(file.lines(), bool):
         length = sum(1 for _ in group)
         if is_filled:
             filled, last_filled = filled + length, total + length
-        elif first_blank is None:
-            first_blank = total + 1
         total += length
-    return LineCounts(total, filled, last_filled, first_blank)
+    return LineCounts(total, filled, last_filled)
 
 
 def has_breaks(file: InputFile) -> bool:
@@ -81,7 +77,7 @@ def _document_id(line: str) -> str:
 
 
 def _start_lines(index: InputFile) -> list[int]:
-    """The index's numbers, if it holds nothing else and they rise."""
+    """The numbers in an index of start lines, or an empty list if it is an index of another kind."""
     starts: list[int] = []
     for line in filter(None, index.lines()):
         if not line.isdecimal() or len(line) > 18 or (starts and int(line) <= starts[-1]):

@@ -1,4 +1,4 @@
-"""The document, as every stage passes it on."""
+"""A document: the unit that corpus readers yield and later stages take."""
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ class Document:
 
 
 def as_lists(documents: Iterable[Iterable[str]], name: str) -> list[list[str]]:
+    """Check that a caller's argument is documents of sentences, and copy it into lists."""
+
     def items(value: Any) -> list[Any]:
         # A string would be translated letter by letter, a mapping by its keys, and a set in any order.
         try:

@@ -1,4 +1,4 @@
-"""Fetching a URL into a cache, so that a file which is there is whole and has been checked."""
+"""Downloading into a cache. A file appears there only when it is complete and its checksum matches."""
 
 import hashlib
 import logging
@@ -47,8 +47,8 @@ class Download:
         return cache / folder / (name[-100:].lstrip(".") or "file")
 
 
-class _Part:
-    """The bytes so far, and the version of the file that they belong to. They outlast the process."""
+class _PartialDownload:
+    """An unfinished download on disk: the bytes so far, and the HTTP validator of their version of the file."""
 
     def __init__(self, url: str, output: Path) -> None:
         self.url = url
@@ -76,7 +76,7 @@ class _Part:
 
 
 def fetch(download: Download, output: Path) -> None:
-    """Make `output` the checked file. With no checksum given, the first one seen is required from then on."""
+    """Download to `output` unless it is there. Without a checksum, later downloads must match the first."""
     from filelock import FileLock
 
     if not is_url(download.url):
@@ -94,7 +94,7 @@ def fetch(download: Download, output: Path) -> None:
         algorithm = expected.partition(":")[0] if expected else "sha256"
         if _matches(output, expected):
             return
-        part = _Part(download.url, output)
+        part = _PartialDownload(download.url, output)
         try:
             _transfer_with_retries(part, output)
         except BaseException:
@@ -126,7 +126,7 @@ def _checksum(path: Path, algorithm: str) -> str:
     return f"{algorithm}:{digest.hexdigest()}"
 
 
-def _transfer_with_retries(part: _Part, output: Path) -> None:
+def _transfer_with_retries(part: _PartialDownload, output: Path) -> None:
     import requests
     import urllib3
 
@@ -143,7 +143,7 @@ def _transfer_with_retries(part: _Part, output: Path) -> None:
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             cause, transient = f"the transfer failed ({error})", not isinstance(error, ValueError)
         kept = part.resumable_bytes()
-        failures = 1 if kept > furthest else failures + 1  # a poor line that gets further each time may go on
+        failures = 1 if kept > furthest else failures + 1  # progress resets the count
         furthest = max(furthest, kept)
         if not transient or failures == ATTEMPTS:
             resume = f"The first {kept:,} bytes are kept, and the next try goes on from there. " if kept else ""
@@ -154,13 +154,13 @@ def _transfer_with_retries(part: _Part, output: Path) -> None:
 
 
 def _validator(headers: Mapping[str, str]) -> str | None:
-    """What tells this version of the file from the next. If-Range forbids a weak ETag, and a date beside one."""
+    """The ETag or date to send as If-Range. HTTP allows neither a weak ETag nor a date when there is an ETag."""
     tag = headers.get("ETag")
     return headers.get("Last-Modified") if not tag else None if tag.startswith("W/") else tag
 
 
-def _transfer(part: _Part, name: str) -> bool:
-    """Fetch what `part` lacks, and say whether it is now whole."""
+def _transfer(part: _PartialDownload, name: str) -> bool:
+    """Download the bytes that `part` lacks, and return whether it is now complete."""
     import requests
     from tqdm import tqdm
 

@@ -1,4 +1,4 @@
-"""Documents as JSON Lines, exactly as they are: the format in which stages pass raw text on."""
+"""Reading and writing documents as JSON Lines, unchanged. The workflow stores dev and test sets this way."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""The one line reader: however a file was saved, it gives the lines of the clean file."""
+"""Reading a text file's lines, the same whatever its line ends, byte order mark and compression."""
 
 import codecs
 import unicodedata
@@ -46,13 +46,13 @@ def file_text(file: File, encoding: str | None = None) -> Iterator[str]:
 
 
 def opening_text(file: File, encoding: str | None = None) -> str:
-    """Enough of the text to tell its format. Bad bytes are for the format's reader to report."""
+    """The start of a file, for detecting its format. Invalid bytes are replaced here and reported by its reader."""
     head = file.head()
     return head.decode(_encoding(head, encoding), "replace").lstrip("\ufeff \t\r\n")
 
 
 def clean_sentence(text: str) -> str:
-    """What `read_lines` does, for text that was escaped or encoded inside a line."""
+    """Make a table's cell or an XML element's text one stripped NFC line, as `read_lines` gives."""
     return _compose(_without_separators(text.replace("\r\n", " ").replace("\n", " "))).strip()
 
 
@@ -71,7 +71,7 @@ def _without_separators(text: str) -> str:
 
 
 class UnreadableError(Exception):
-    """Raised once the text before the fault has been given out, so the caller knows the line."""
+    """Bytes that are not text. It is raised after the text before them, so that the caller can count the lines."""
 
 
 def _line_batches(file: File, encoding: str | None) -> Iterator[list[str]]:
@@ -106,7 +106,7 @@ def _line_batches(file: File, encoding: str | None) -> Iterator[list[str]]:
 def _split(text: str, newline: str) -> list[str]:
     if newline == "\r":
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return list(map(_compose, _without_separators(text).split("\n")))  # ASCII lines cost nothing
+    return list(map(_compose, _without_separators(text).split("\n")))
 
 
 def _encoding(head: bytes, given: str | None) -> str:

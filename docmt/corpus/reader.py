@@ -34,7 +34,7 @@ def read_corpus(
 
 
 class CorpusReader:
-    """`read_corpus`, for callers that also want to know which `formats` it found."""
+    """Reads one corpus. After `documents` has begun, `formats` lists the formats of its files."""
 
     def __init__(
         self,
@@ -90,7 +90,7 @@ class CorpusReader:
             )
 
     def sides(self, paths: str | list[str] | None, role: FileRole, scratch: ExitStack) -> list[CorpusSide]:
-        """Each file or folder of a setting, in its format. They can be read as long as `scratch` is open."""
+        """Find the files or folders of one setting and their formats. They are readable until `scratch` closes."""
         return [side for item in self._locate(paths, scratch) for side in self._sides(item, role)]
 
     def _groups(self, scratch: ExitStack) -> list[tuple[list[CorpusSide], InputFile | None]]:
@@ -167,7 +167,7 @@ def _files(item: File | Folder) -> list[File]:
 
 
 def _refuse_mixed_folder(folder: Folder, files: list[InputFile]) -> None:
-    """One file of each kind is looked at."""
+    """Refuse a table or the like among plain files. Only one file for each suffix is checked."""
     for suffix, file in {file.suffix: file for file in files}.items():
         if suffix != files[0].suffix and (name := detect_format(file, alone=False)) in BILINGUAL_FORMATS | {
             "subtitles",

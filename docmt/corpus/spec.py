@@ -1,17 +1,15 @@
-"""The settings of one corpus: where its files are, and what cannot be told from their content."""
+"""The settings of one corpus: where its files are, and what cannot be detected from their content."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
 
 from docmt.corpus.containers import MEMBER_MARK, expand, folder_files
 from docmt.corpus.download import Download, check_checksum, is_url
 from docmt.corpus.lines import check_encoding
 from docmt.errors import DocmtError, suggest
 from docmt.settings import Settings
-
-__all__ = ["BILINGUAL_FORMATS", "FORMATS", "Columns", "CorpusSpec", "Download"]
 
 FORMATS = (
     "blank-line",
@@ -75,7 +73,7 @@ def entries(paths: str | list[str] | None) -> list[tuple[str, str | None]]:
 
 
 class Columns(Settings):
-    """A table's columns, where their names do not say what they hold."""
+    """Which of a table's columns to read, for tables whose header does not tell."""
 
     source: Column | None = None
     target: Annotated[list[Column], BeforeValidator(lambda value: value if isinstance(value, list) else [value])] = []  # noqa: RUF012
@@ -86,7 +84,7 @@ class Columns(Settings):
 
 
 class CorpusSpec(Settings):
-    """docs/formats.md describes every key."""
+    """One entry under `corpora`. docs/formats.md describes every key."""
 
     source: Paths | None = None
     target: Paths | None = None
@@ -95,7 +93,7 @@ class CorpusSpec(Settings):
     target_format: Format | None = None
     encoding: Encoding | None = None
     target_encoding: Encoding | None = None
-    columns: Columns | None = Field(default=None, exclude_if=lambda value: value is None)
+    columns: Columns | None = None
     empty_sentences: bool = False
     tokenized: bool = False
     max_documents: PositiveInt | None = None

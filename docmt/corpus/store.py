@@ -21,9 +21,9 @@ def offsets_of(lengths: Iterable[int] | np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class TokenStore:
-    """Sentences are stored bare, without BOS or EOS."""
+    """A corpus's token ids. Sentences have no BOS or EOS."""
 
-    tokens: np.ndarray
+    tokens: np.ndarray  # [tokens]
     sentence_offsets: np.ndarray  # [sentences + 1], into tokens
     document_offsets: np.ndarray  # [documents + 1], into sentences
     digest: str = ""  # SHA-256 of a stored corpus, by which a resumed run recognises its data
@@ -58,7 +58,7 @@ class TokenStore:
         return int(self.document_offsets[np.searchsorted(self.document_offsets, index, "right") - 1])
 
     def pieces(self, max_sentences: int) -> np.ndarray:
-        """[pieces, 2]: first and past-the-last sentence of consecutive runs inside each document."""
+        """Cut each document into sub-documents. Returns [sub-documents, 2], their start and end sentences."""
         counts = -(-np.diff(self.document_offsets) // max_sentences)
         document = np.repeat(np.arange(len(counts)), counts)
         rank = np.arange(len(document)) - offsets_of(counts)[document]

@@ -36,7 +36,7 @@ def _collected_warnings() -> Iterator[list[str]]:
         logger.propagate = propagate
 
 
-def _spread(histogram: Counter[int]) -> dict[str, float]:
+def _distribution(histogram: Counter[int]) -> dict[str, float]:
     count, below = histogram.total(), 0
     for median in sorted(histogram):
         below += histogram[median]
@@ -46,8 +46,8 @@ def _spread(histogram: Counter[int]) -> dict[str, float]:
     return {"min": min(histogram), "median": median, "mean": round(mean, 1), "max": max(histogram)}
 
 
-def _oddities(document: Document) -> Iterator[tuple[str, int]]:
-    """Each kind of suspect sentence, with its number in the document."""
+def _suspect_sentences(document: Document) -> Iterator[tuple[str, int]]:
+    """Yield what is wrong with each suspect sentence, and its number in the document."""
     for number, row in enumerate(zip(document.source, *document.references, strict=True), 1):
         if not all(row):
             yield "empty on some side", number
@@ -60,12 +60,12 @@ def _oddities(document: Document) -> Iterator[tuple[str, int]]:
 
 
 def summarise(reader: CorpusReader) -> dict[str, Any]:
-    """If reading stops at an error, it is under "error", and the counts are of what came before."""
+    """What `docmt inspect` shows. If reading fails, "error" has the message and the counts cover what came before."""
     lengths: dict[str, Counter[int]] = {
         name: Counter() for name in ("document_sentences", "source_words", "target_words")
     }
     references: Counter[int] = Counter()
-    oddities: Counter[str] = Counter()
+    suspects: Counter[str] = Counter()
     first: dict[str, str] = {}
     error = None
     with _collected_warnings() as problems:
@@ -76,12 +76,12 @@ def summarise(reader: CorpusReader) -> dict[str, Any]:
                 lengths["source_words"].update(map(len, map(str.split, document.source)))
                 for reference in document.references:
                     lengths["target_words"].update(map(len, map(str.split, reference)))
-                for kind, number in _oddities(document):
-                    oddities[kind] += 1
+                for kind, number in _suspect_sentences(document):
+                    suspects[kind] += 1
                     first.setdefault(kind, f"sentence {number} of document {document.id}")
         except DocmtError as stop:
             error = str(stop)
-    problems += [f"{count:,} sentence(s) {kind}, first {first[kind]}" for kind, count in oddities.items()]
+    problems += [f"{count:,} sentence(s) {kind}, first {first[kind]}" for kind, count in suspects.items()]
     if len(references) > 1:
         problems.append(f"documents have from {min(references)} to {max(references)} references")
     return {
@@ -89,7 +89,7 @@ def summarise(reader: CorpusReader) -> dict[str, Any]:
         "documents": references.total(),
         "sentences": lengths["source_words"].total(),
         "references": max(references, default=0),
-        "lengths": {name: _spread(histogram) for name, histogram in lengths.items() if histogram},
+        "lengths": {name: _distribution(histogram) for name, histogram in lengths.items() if histogram},
         "problems": [*problems, error] if error else problems,
         "error": error,
     }

@@ -1,4 +1,4 @@
-"""The one beam search. It translates a set of rows at once, whatever the model."""
+"""Beam search for any model. It translates R source rows at once, over a vocabulary of V tokens."""
 
 import math
 from collections.abc import Mapping
@@ -17,8 +17,8 @@ from docmt.nn.fast.inference_weights import InferenceWeights
 from docmt.nn.rows import to_device, to_host
 from docmt.text.symbols import BOS, EOS, SPECIAL_COUNT, UNK
 
-BLOCK = 64
-# Dropping finished rows copies the caches, so it waits for this share of them.
+BLOCK = 64  # tokens that `best_continuations` takes one maximum over
+# Removing finished rows copies the KV cache, so it waits until this share of the rows has finished.
 DROP_SHARE = {"cpu": 0.05, "cuda": 0.25}
 
 
@@ -29,13 +29,15 @@ class Hypothesis:
 
 
 def length_limit(source_tokens: np.ndarray) -> np.ndarray:
+    """The most tokens that a translation may have."""
     return 2 * source_tokens + 10
 
 
 def best_continuations(scores: np.ndarray, log_p: Tensor, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """`topk` of scores [R, beam] + log_p [R, beam, V] over the last two dimensions; BLOCK divides V.
+    """The `count` best sums of scores [R, beam] and log_p [R, beam, V] in each row. BLOCK divides V.
 
-    The best entries lie in the blocks with the best maxima, and a maximum is far quicker than topk.
+    Returns their values and their indexes into beam × V, both [R, count]. Only the blocks with the highest maxima
+    are searched, because a maximum is far quicker than topk.
     """
     rows, beam, _ = log_p.shape
     blocks = log_p.view(rows, beam, -1, BLOCK)
@@ -49,14 +51,12 @@ def best_continuations(scores: np.ndarray, log_p: Tensor, count: int) -> tuple[n
 
 
 class OutputLayer:
-    """Log-probabilities, padded to whole blocks, with the special symbols that no target holds ruled out."""
+    """Maps states [T, width] to log-probabilities [T, V], padded to whole blocks. Special symbols are ruled out."""
 
-    def __init__(self, model: Model, packed: InferenceWeights | None = None) -> None:
+    def __init__(self, model: Model, weights: InferenceWeights | None = None) -> None:
         layer = model.token_scorer
-        self.table, self.logits = (
-            layer.table,
-            (packed or InferenceWeights("fp32")).output(layer.table, layer.bias, BLOCK),
-        )
+        self.table = layer.table
+        self.logits = (weights or InferenceWeights("fp32")).output(layer.table, layer.bias, BLOCK)
         allowed = [EOS, UNK] if model.blueprint.target_frame.writes_unknown else [EOS]
         self._special = to_device(np.setdiff1d(np.arange(SPECIAL_COUNT), allowed), layer.table.device)
 
@@ -66,7 +66,7 @@ class OutputLayer:
 
 
 def _force(log_p: Tensor, wanted: np.ndarray) -> None:
-    """Leave each row whose `wanted` token is not -1 that token alone."""
+    """In log_p [R, beam, V], rule out every token but `wanted` [R], except in rows where that is -1."""
     if len(rows := np.flatnonzero(wanted >= 0)):
         row, token = to_device(rows, log_p.device), to_device(wanted[rows], log_p.device)
         kept = log_p[row, :, token].nan_to_num(neginf=-1e4)
@@ -89,28 +89,28 @@ def beam_search(
     `limits` has a length limit for every source row. A row in `forced` gets exactly those tokens.
     """
     beam, output = search.beam, output or OutputLayer(model)
-    scope = model.begin(history, rows, beam, memories)
-    # Each row begins with one hypothesis. The books are kept on the host, where small steps cost the least.
+    state = model.begin(history, rows, beam, memories)
+    # Each row begins with one hypothesis. Scores and tokens are kept in NumPy, where small operations are cheapest.
     tokens, opening = np.full((len(rows), 1), BOS), model.blueprint.target_frame.before
-    if scope.continues is not None:
-        tokens, opening = scope.continues[:, None], ()
+    if state.continues is not None:
+        tokens, opening = state.continues[:, None], ()
     parents, prefixes = np.zeros_like(tokens), np.zeros((len(rows), 1, 0), np.int64)
     scores = torch.zeros(tokens.shape, dtype=output.table.dtype).numpy()
     best_score, done = np.full(len(rows), -math.inf, scores.dtype), np.zeros(len(rows), bool)
     best: dict[int, Hypothesis] = {}
 
     while True:
-        scope.advance(tokens, parents)
-        log_p = model.next_token_scores(scope, memories, output).unflatten(0, tokens.shape)
-        if (step := scope.step - len(opening)) < 0:  # a language's tag is given, and is no part of the translation
-            tokens = np.full_like(tokens, opening[scope.step])
+        state.advance(tokens, parents)
+        log_p = model.next_token_scores(state, memories, output).unflatten(0, tokens.shape)
+        if (step := state.step - len(opening)) < 0:  # a language tag is forced, and left out of the result
+            tokens = np.full_like(tokens, opening[state.step])
             continue
-        wanted = np.where(limits[scope.rows] <= step, EOS, -1)
-        for position, row in enumerate(scope.rows.tolist()) if forced else ():
+        wanted = np.where(limits[state.rows] <= step, EOS, -1)
+        for position, row in enumerate(state.rows.tolist()) if forced else ():
             if row in forced:
                 wanted[position] = forced[row][step] if step < len(forced[row]) else EOS
         _force(log_p, wanted)
-        if step == 0:  # an empty translation is short enough to win, and is never right
+        if step == 0:  # an empty translation would often score best
             log_p[:, :, EOS].masked_fill_(to_device(wanted[:, None] < 0, log_p.device), -math.inf)
 
         values, index = best_continuations(scores, log_p, 2 * beam)
@@ -126,8 +126,8 @@ def beam_search(
             best_score[improved] = ending[improved] / penalty
             winner = origin[improved, endings[improved].argmax(1)]
             found = map(Hypothesis, prefixes[improved, winner].tolist(), ending[improved].tolist())
-            best.update(zip(scope.rows[improved].tolist(), found, strict=True))
-            scope.choose(improved, winner)
+            best.update(zip(state.rows[improved].tolist(), found, strict=True))
+            state.choose(improved, winner)
 
         values[token == EOS] = -math.inf
         place = (-values).argsort(1, kind="stable")[:, :beam]
@@ -137,14 +137,14 @@ def beam_search(
 
         if done.mean() >= DROP_SHARE[processor.kind(model.device)]:
             finished, remaining = np.flatnonzero(done), np.flatnonzero(~done)
-            ended = scope.rows[finished].tolist()
+            ended = state.rows[finished].tolist()
             if any(row not in best for row in ended):
                 raise DocmtError("the model's scores are not finite: its weights are damaged, or it needs fp32.")
             history.translations.update({row: best[row].tokens for row in ended})
-            scope.commit(finished)
+            state.commit(finished)
             if not len(remaining):
                 return best
-            scope.keep(remaining)
+            state.keep(remaining)
             tokens, parents, prefixes, scores, best_score, done = (
                 part[remaining] for part in (tokens, parents, prefixes, scores, best_score, done)
             )

@@ -1,4 +1,4 @@
-"""Learning a text model from tokenised shards, and turning text into ids with it."""
+"""Learning a tokenizer from word shards, and turning text into ids with it."""
 
 from array import array
 from collections import Counter
@@ -43,10 +43,10 @@ def learn_text_model(
 def encode_shards(
     shards: Sequence[WordShard], side: str, model: MosesBpeTokenizer | ExactTokenizer
 ) -> Iterator[TokenBlock]:
-    """Encode each distinct word of one corpus once; the text is then a look-up."""
+    """Encode one corpus. Each distinct word is encoded once, and the running text is then looked up in that table."""
     _check_language(shards, side, model.language)
     if type(shards[0].tokenizer(side)) is not type(model.tokenizer):
-        raise DocmtError(f"{shards[0].folder}: was tokenised for another kind of text model. Give --raw.")
+        raise DocmtError(f"{shards[0].folder}: was tokenised for another kind of tokenizer. Give --raw.")
     rows: dict[str, int] = {}
     shard_rows = [
         np.fromiter((rows.setdefault(word, len(rows)) for word in shard.counts(side)), np.int32) for shard in shards
@@ -72,7 +72,7 @@ def encode_shards(
 def encode_raw_shards(
     raw: Path, shards: Sequence[WordShard], model: Tokenizer, side: str = "source"
 ) -> Iterator[TokenBlock]:
-    """For a text model that splits raw text itself. The sentences are those that cleaning kept."""
+    """Encode the sentences that cleaning kept from their raw text, for a published tokenizer."""
     _check_language(shards, side, model.language)
 
     def blocks(index: int, shard: WordShard) -> Iterator[TokenBlock]:
@@ -90,7 +90,7 @@ def encode_raw_shards(
 def encode_documents(
     documents: Iterator[Document], side: str, model: Tokenizer, tokenized: bool
 ) -> Iterator[TokenBlock]:
-    """Nothing is dropped: a sentence without words is stored with no ids."""
+    """Encode a dev or test set. A sentence without words is kept, with no ids."""
     for document in documents:
         if side == "target" and not document.references:
             raise DocmtError(f"Document {document.id} has no translation.")

@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 @dataclass
 class Block:
+    """Consecutive whole documents, of about BLOCK_SENTENCES sentences in all."""
+
     tokenized: bool
     document_lengths: list[int]
     sides: list[list[str]]  # source sentences and, in a parallel corpus, target sentences
@@ -67,5 +69,5 @@ def read_shard(folder: Path, index: int) -> Iterator[Block]:
 
 
 def in_turn(shards: Iterable[Iterator[T]]) -> Iterator[T]:
-    """Undo the dealing."""
+    """Merge the shards' blocks back into the corpus's order."""
     return (block for blocks in zip_longest(*shards) for block in blocks if block is not None)

@@ -14,11 +14,11 @@ from docmt.files import atomic_folder, write_record
 
 
 class TokenBlock(NamedTuple):
-    """Whole documents."""
+    """The ids of some whole documents."""
 
-    tokens: np.ndarray
-    sentence_lengths: np.ndarray
-    document_lengths: np.ndarray
+    tokens: np.ndarray  # [tokens]
+    sentence_lengths: np.ndarray  # [sentences], in tokens
+    document_lengths: np.ndarray  # [documents], in sentences
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[int]], document_lengths: Iterable[int]) -> "TokenBlock":
@@ -27,7 +27,7 @@ class TokenBlock(NamedTuple):
 
 
 def write_store(folder: Path, blocks: Iterable[TokenBlock]) -> dict[str, int]:
-    """Returns the length of each array. Neither they nor the digest depend on where blocks end."""
+    """Write a store, and return the length of each array. The result does not depend on where blocks end."""
     lengths = dict.fromkeys(DTYPES, 0)
     hashes = {name: hashlib.sha256() for name in DTYPES}
     with atomic_folder(folder, MARKER) as partial, ExitStack() as stack:

@@ -28,13 +28,13 @@ TOKENIZERS = {"moses": WordTokenizer, "exact": ExactWordTokenizer}
 
 
 def fingerprints(sentences: Sequence[Sequence[str]]) -> np.ndarray:
-    """Equal for sentences that differ only in case and spacing."""
+    """A 64-bit hash of each tokenised sentence, which ignores case and spacing."""
     digests = (hashlib.blake2b("".join(words).lower().encode(), digest_size=8).digest() for words in sentences)
     return np.frombuffer(b"".join(digests), "<u8")
 
 
 class _Columns(ExitStack):
-    """Files that each hold one array for each block."""
+    """Writes a word shard's files. Each holds one kind of array, such as sentence lengths, once for each block."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -48,6 +48,8 @@ class _Columns(ExitStack):
 
 
 class _Side:
+    """Numbers and counts the distinct words of one language."""
+
     def __init__(self, name: str, tokenizer: WordTokenizer) -> None:
         self.name, self.tokenizer = name, tokenizer
         self.numbers: defaultdict[str, int] = defaultdict(count().__next__)
@@ -99,6 +101,8 @@ def tokenize_shard(raw: Path, index: int, cleaning: Cleaning, output: Path, text
 
 
 class WordShard:
+    """Reads the folder that `tokenize_shard` wrote."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self.record = folder, read_record(folder / MARKER, "words")
 
@@ -111,10 +115,11 @@ class WordShard:
         return TOKENIZERS[self.record.get("text", "moses")](self.language(side))
 
     def counts(self, side: str) -> dict[str, int]:
-        """Marked words (see `Tokenizer.marked`), in the order of their numbers."""
+        """Marked words (see `WordTokenizer.marked`) with their counts, in the order of their numbers."""
         return json.loads((self.folder / f"{side}_counts.json").read_bytes())
 
     def column(self, name: str) -> Iterator[np.ndarray]:
+        """One array of this kind for each block."""
         path, position = self.folder / f"{name}.arrays", 0
         for _ in range(self.record["totals"]["blocks"]):
             with path.open("rb") as stream:  # not held open: hundreds of shards are read in turn

@@ -1,4 +1,4 @@
-"""Byte-pair encoding with subword-nmt, and the vocabulary of its pieces."""
+"""Byte-pair encoding with subword-nmt, and the vocabulary of its subwords."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ MAX_LEARNING_WORDS = 500_000  # the most frequent ones; this bounds the memory o
 MAX_WORD_LENGTH = 1_000  # merging is quadratic in a word's length
 
 _WORD_END = "</w>"
-# Ends a piece that its word continues after. Unlike subword-nmt's `@@`, no word can hold it.
+# Marks a subword that is not the last of its word. subword-nmt uses `@@`, which text can contain; no word has a space.
 _CONTINUES = " "
 
 
@@ -43,7 +43,7 @@ def _merge(
 
 
 def learn_merges(counts: Mapping[str, int], limit: int) -> list[SymbolPair]:
-    """The merges of `subword-nmt learn-bpe`, with a heap where that scans every pair at every merge."""
+    """Learn the same merges as `subword-nmt learn-bpe`, but find each in a heap instead of scanning all pairs."""
     frequent = heapq.nsmallest(MAX_LEARNING_WORDS, filter(_mergeable, counts), key=lambda w: (-counts[w], w))
     words = [((*word[:-1], word[-1] + _WORD_END), counts[word]) for word in frequent]
     frequency, places = learn_bpe.get_pair_statistics(words)
@@ -52,7 +52,7 @@ def learn_merges(counts: Mapping[str, int], limit: int) -> list[SymbolPair]:
     merges: list[SymbolPair] = []
     while heap and len(merges) < limit:
         count, pair = heapq.heappop(heap)
-        if count != frequency[pair]:  # out of date
+        if count != frequency[pair]:  # the count has changed since this entry was pushed
             continue
         if count < 2:
             break
@@ -103,7 +103,7 @@ class Subwords:
         return [self._ids.get(piece, UNK) for piece in self._split(word)]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
-        """A special symbol writes nothing and ends the word; so does the end of the ids."""
+        """Join subwords into words. A special symbol is left out, and ends the word before it."""
         pieces = (self.vocabulary[index - SPECIAL_COUNT] if index >= SPECIAL_COUNT else "" for index in ids)
         return "".join(piece[:-1] if piece.endswith(_CONTINUES) else piece + " " for piece in pieces).split()
 

@@ -1,4 +1,4 @@
-"""Moses's truecasing, learned from word counts so that shards can be counted apart; and its inverse."""
+"""Moses's truecasing and its inverse. It is learned from word counts, so that shards can be counted separately."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,14 +8,15 @@ CasingMode = Literal["truecase", "lowercase", "keep"]
 
 MAX_FORMS = 1_000_000
 
-# A word's case depends only on its spelling and on whether it opens a sentence. A marked word
-# carries both: whitespace, which no word holds, is put before one that opens a sentence.
+# Truecasing a word needs only its spelling and whether it opens a sentence. A "marked" word carries both, because
+# one that opens a sentence gets a leading space, or a tab after a colon.
 _START, _AFTER_COLON = " ", "\t"
 _MARK_AFTER = {".": _START, "?": _START, "!": _START, ":": _AFTER_COLON}
 _DELAYS_START = {"(", "[", '"', "'"}
 
 
 def mark_starts(words: Sequence[str]) -> list[str]:
+    """Mark the words that open a sentence."""
     marked, mark = list(words), _START
     for index, word in enumerate(words):
         if word in _MARK_AFTER:

@@ -1,4 +1,4 @@
-"""A text model that gives every line back as it was: BPE over the text itself, and bytes for unseen characters.
+"""A lossless tokenizer: BPE over the raw text, with bytes for characters that it has not seen.
 
 A word keeps the space before it, so no marker is needed, and none can be mistaken for text.
 """
@@ -29,7 +29,7 @@ SPACE_SIGN = "▁"
 
 _WORD = regex.compile(r" ?(?:[\p{L}\p{M}]{1,32}+['’]?|\p{N}{1,4}+|[^\s\p{L}\p{M}\p{N}]{1,8}+)|\s")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
-_ONLY_AS_BYTES = regex.compile(rf"[^\S ]|[\p{{Cc}}{SPACE_SIGN}]")  # so that every piece can be shown on a line
+_ONLY_AS_BYTES = regex.compile(rf"[^\S ]|[\p{{Cc}}{SPACE_SIGN}]")  # so that every subword can be shown on a line
 _AFTER_JOINER = regex.compile(r"""['’\-"(\[„“¿¡](?<=\p{L}['’-]|(?:^| )["(\[„“¿¡])\K ?(?=\p{L})""")
 _FIRST_LETTER = regex.compile(r"\P{L}*+\K\p{L}(?!\p{Lu})")
 
@@ -40,10 +40,10 @@ def _other_case(letter: str) -> str:
 
 
 def _swapped(line: str) -> str:
-    """A spelling in which more words have their usual pieces. Swapping twice gives the line back.
+    """Respell a line so that more words get their usual subwords. Applying this twice gives the line back.
 
-    The first letter changes case, unless a capital follows. Between l', pre- or an opening bracket and a letter,
-    a space stands for none and none for a space.
+    The first letter changes case, unless a capital follows. After l', pre- or an opening bracket, a space is put
+    before a letter if there is none, and removed if there is one.
     """
     if first := _FIRST_LETTER.match(line):
         line = line[: first.start()] + _other_case(first[0]) + line[first.end() :]
@@ -51,10 +51,12 @@ def _swapped(line: str) -> str:
 
 
 class ExactWordTokenizer(WordTokenizer):
+    """Cuts text into runs of letters, digits or signs, each with the space before it."""
+
     def tokenize(self, raw: str, tokenized: bool = False) -> list[str]:
         if tokenized:
             raw = super().detokenize(super().tokenize(raw, tokenized))
-        if not raw.isascii():  # half a surrogate pair is no text
+        if not raw.isascii():  # a lone surrogate cannot be encoded
             raw = unicodedata.normalize("NFC", raw.encode(errors="replace").decode())
         return _WORD.findall(f" {_swapped(text)}") if (text := raw.strip()) else []
 
@@ -74,6 +76,7 @@ class ExactWordTokenizer(WordTokenizer):
 
 
 def _repeated(counts: Mapping[str, int]) -> Iterator[str]:
+    """Training text for the library, in which each word occurs in proportion to its count."""
     usable = (word for word in counts if not _ONLY_AS_BYTES.search(word))
     frequent = heapq.nsmallest(MAX_LEARNING_WORDS, usable, key=lambda word: (-counts[word], word))
     share = min(1.0, LEARNING_TOKENS / sum(counts.values()))
@@ -135,7 +138,7 @@ class ExactTokenizer(Tokenizer):
         return [index for word in self.tokenizer.tokenize(raw, tokenized) for index in self._encode_cached(word)]
 
     def decode(self, ids: Iterable[int]) -> str:
-        """A model may write bytes that are no character. They are left out."""
+        """Bytes that are not valid UTF-8, which a model may write, are left out."""
         return self.tokenizer.detokenize([b"".join(self._bytes[index] for index in ids).decode(errors="ignore")])
 
     def pieces(self, ids: Iterable[int]) -> list[str]:

@@ -1,4 +1,4 @@
-"""sacremoses, asked once for each distinct word and not once for each sentence."""
+"""Moses tokenising with sacremoses. For speed it is run on each distinct word once, with the same result."""
 
 import re
 from functools import lru_cache
@@ -14,7 +14,7 @@ _LOOKS_BACK = re.compile(r"^[,']| '")
 
 
 class _Rules(MosesTokenizer):
-    """The library builds these two sets again for every word that ends in a full stop."""
+    """Keeps two character sets that the library would build again for every word that ends in a full stop."""
 
     def __init__(self, language: str) -> None:
         super().__init__(language)
@@ -58,6 +58,7 @@ class Moses:
         return tokens
 
     def _stand_in(self, character: str) -> str:
+        """A character that Moses treats like this one, so that more words hit the cache."""
         return "x" if self._rules.islower(character) else "0" if character in "0123456789" else "X"
 
     def _split_in_context(self, word: str, following: str) -> list[str]:

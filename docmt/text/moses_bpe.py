@@ -1,4 +1,4 @@
-"""A text model: everything between one language's raw text and its token ids."""
+"""The papers' tokenizer, and loading a saved tokenizer of any kind."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ CACHED_WORDS = 1 << 17
 
 
 class MosesBpeTokenizer(Tokenizer):
-    """The papers' steps: Moses or Jieba, casing, and subword-nmt."""
+    """Moses or Jieba, then casing, then subword-nmt's BPE."""
 
     def __init__(self, language: str, casing: Casing, subwords: Subwords) -> None:
         self.tokenizer, self.casing, self.subwords = WordTokenizer(language), casing, subwords
@@ -33,7 +33,7 @@ class MosesBpeTokenizer(Tokenizer):
     def learn(
         cls, language: str, marked_counts: Mapping[str, int], merges: int, casing: CasingMode = "truecase"
     ) -> "MosesBpeTokenizer":
-        """From the counts of words as `mark_starts` gives them."""
+        """Learn from the counts of words that `mark_starts` has marked."""
         learned = Casing.learn(casing, marked_counts)
         counts: Counter[str] = Counter()
         for marked, count in marked_counts.items():
@@ -82,7 +82,7 @@ class MosesBpeTokenizer(Tokenizer):
         return len(self.subwords)
 
     def words(self, raw: str, tokenized: bool = False) -> list[str]:
-        """Normalised, tokenised and cased: a reference as paper BLEU sees it."""
+        """A sentence normalised, tokenised and cased, as the papers' BLEU counts it."""
         return [self.casing.apply(marked) for marked in mark_starts(self.tokenizer.tokenize(raw, tokenized))]
 
     def encode_marked(self, marked: str) -> list[int]:
@@ -100,7 +100,6 @@ class MosesBpeTokenizer(Tokenizer):
         return self.tokenizer.detokenize(self.casing.restore(self.decode_words(ids)))
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
-        """For people to read."""
         return [self.subwords.name(index) for index in ids]
 
 
@@ -112,6 +111,6 @@ _KINDS: dict[str, Callable[[Path], Tokenizer]] = {
 
 
 def load_text_model(folder: Path, side: str = "source") -> Tokenizer:
-    """Whichever kind was saved in `folder`. Of a trained model's folder, that of one side."""
+    """Load the tokenizer that was saved in `folder`, or one side's tokenizer if it is a model folder."""
     folder = inner if (inner := Path(folder, f"{side}-text")).is_dir() else Path(folder)
     return next((load for marker, load in _KINDS.items() if (folder / marker).exists()), MosesBpeTokenizer.load)(folder)

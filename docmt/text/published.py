@@ -19,11 +19,11 @@ NO_ROW = -1
 
 
 class Vocabulary(Settings):
-    """Every number is a row of the checkpoint's embedding."""
+    """A checkpoint's vocabulary as it is stored. Every number is a row of its embedding, and not a docmt id."""
 
     language: str
-    library: Literal["tokenizers", "sentencepiece"]  # that reads the splitter
-    pieces: list[str]  # of each row
+    library: Literal["tokenizers", "sentencepiece"]  # reads the splitter, which is the library's own subword model
+    pieces: list[str]  # the subword of each row
     pad: int
     unk: int
     eos: int
@@ -44,7 +44,7 @@ class _Tokenizers:
 
     def split(self, text: str) -> list[str]:
         found = self._tokenizer.encode(text, add_special_tokens=False)
-        # An unknown piece is given as the text that it stands for.
+        # An unknown subword is returned as its text, as SentencePiece does.
         return [
             text[start:end] if piece == "<unk>" else piece
             for piece, (start, end) in zip(found.tokens, found.offsets, strict=True)
@@ -64,7 +64,7 @@ class _SentencePiece:
         return self._processor.encode(text, out_type=str)
 
     def join(self, pieces: list[str]) -> str:
-        # A piece of the other language's model comes back with its word mark.
+        # A subword that this model does not have is returned with its word mark.
         return self._processor.decode_pieces(pieces).replace("▁", " ") if pieces else ""
 
 
@@ -73,7 +73,10 @@ class PublishedTokenizer(Tokenizer):
         self.vocabulary, self._definition, self.language = vocabulary, splitter, vocabulary.language
         self._splitter = (_Tokenizers if vocabulary.library == "tokenizers" else _SentencePiece)(splitter)
         special = [vocabulary.pad, vocabulary.unk, NO_ROW, vocabulary.eos, NO_ROW, NO_ROW]
-        self.rows = [*special, *(row for row in range(len(vocabulary.pieces)) if row not in special)]  # of each id
+        self.rows = [
+            *special,
+            *(row for row in range(len(vocabulary.pieces)) if row not in special),
+        ]  # the checkpoint's row for each id
         id_of, reserved = {row: index for index, row in enumerate(self.rows)}, {*special, *vocabulary.reserved}
         self._ids = {piece: id_of[row] for row, piece in enumerate(vocabulary.pieces) if row not in reserved}
         self._pieces = {index: piece for piece, index in self._ids.items()} | {UNK: GAP}
@@ -104,7 +107,7 @@ class PublishedTokenizer(Tokenizer):
         return len(self.rows)
 
     def split(self, raw: str, tokenized: bool = False) -> list[str]:
-        """Text that looks like a special symbol is spelt out."""
+        """Cut a sentence into subwords. Text that looks like a special token is cut into characters."""
         if tokenized:
             moses = WordTokenizer(self.language)
             raw = moses.detokenize(moses.tokenize(raw, tokenized=True))

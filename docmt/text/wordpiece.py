@@ -1,4 +1,4 @@
-"""A BERT checkpoint's own word pieces, with its own ids."""
+"""A published encoder's WordPiece tokenizer, which keeps the checkpoint's own ids."""
 
 import hashlib
 import json
@@ -34,8 +34,8 @@ class WordPieceTokenizer(Tokenizer):
         found = map(self._tokenizer.token_to_id, SPECIALS)
         self.special_ids = [index for index in found if index is not None]
         if len(self.special_ids) < len(SPECIALS):
-            raise DocmtError(f"{path}: not BERT's word pieces, which include {', '.join(SPECIALS)}.")
-        self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = self.special_ids
+            raise DocmtError(f"{path}: not a WordPiece vocabulary with {', '.join(SPECIALS)}.")
+        _, self.unk_id, self.cls_id, self.sep_id, self.mask_id = self.special_ids
 
     def _digest(self) -> str:
         return hashlib.sha256(json.dumps(self.language).encode() + self._definition).hexdigest()

@@ -1,4 +1,4 @@
-"""Raw text to words, and back."""
+"""Cutting raw text into words, and joining them again. Subwords come after this."""
 
 import re
 import unicodedata
@@ -41,7 +41,7 @@ def _splitter(language: str) -> _Splitter:
 
 
 def normalise(raw: str) -> str:
-    """Without invisible characters, and with accents composed."""
+    """Remove invisible characters and compose accents."""
     if raw.isascii() and raw.isprintable():
         return raw
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", raw))
@@ -53,7 +53,7 @@ def unescape(tokenized: str) -> str:
 
 
 class WordTokenizer:
-    """Words are never empty and never hold whitespace."""
+    """Moses, or Jieba for Chinese. Its words are never empty and never hold whitespace."""
 
     def __init__(self, language: str) -> None:
         self.language = normalise_language(language)
@@ -68,8 +68,9 @@ class WordTokenizer:
         return _splitter(self.language).detokenize(words)
 
     def marked(self, words: Sequence[str]) -> Sequence[str]:
-        """With all that a word's ids depend on."""
+        """Mark each word with whatever else its ids depend on, so that it can be encoded without its sentence."""
         return mark_starts(words)
 
     def for_cleaning(self, words: Sequence[str]) -> Sequence[str]:
+        """The units that cleaning's limits count as words."""
         return words

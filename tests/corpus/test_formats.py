@@ -73,7 +73,7 @@ def test_tabs_are_text_when_another_file_holds_the_target(text):
         ("<srcset>\n<doc docid=1>\n<seg id=1>a\n<seg id=2>b</seg>", "line 3: <seg> and </seg>"),
         ("<srcset>\n<doc docid=1>\n<seg id=1>a</seg>", "line 2: this <doc> is never closed"),
         ('<DOC id="1">\n<TEXT>\nText', "line 1: this <DOC> is never closed"),
-        ('<!DOCTYPE d [<!ENTITY e "x">]>\n<dataset>&e;</dataset>', "expands none"),
+        ('<!DOCTYPE d [<!ENTITY e "x">]>\n<dataset><doc>&e;</doc></dataset>', "expands none"),
         ("<dataset>\n<doc>\n</dataset>", "line 3: not well-formed"),
     ],
 )

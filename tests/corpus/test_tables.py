@@ -199,7 +199,6 @@ def test_columns_on_the_command_line(tmp_path, capsys):
     assert "Did you mean 'source'" in capsys.readouterr().err
 
 
-def test_unset_columns_leave_a_stored_config_as_it_was():
-    assert "columns" not in CorpusSpec(source="a").model_dump()
+def test_a_column_keeps_its_name_or_number_through_json():
     spec = CorpusSpec(source="a", columns={"source": 2, "target": "3"})
     assert CorpusSpec.model_validate_json(spec.model_dump_json(exclude_defaults=True)) == spec

@@ -64,8 +64,9 @@ def test_training_sources_stand_in_for_monolingual_data():
 def test_only_files_in_use_must_exist(tmp_path):
     experiment = config({"bert": "./my-bert"}, data_root=tmp_path)
     (tmp_path / "news.en").write_text("One.\n")
-    with pytest.raises(DocmtError, match=r"(?s)corpora.news: .*news.de: not found.*tasks.a.bert"):
-        experiment.check_files()
+    corpus, encoder = experiment.missing_files()
+    assert corpus.startswith("corpora.news: ") and "news.de: not found" in corpus
+    assert encoder == "tasks.a.bert: ./my-bert: no such folder."
     (tmp_path / "news.de").write_text("Eins.\n")
     (tmp_path / "my-bert").mkdir()
     assert experiment.missing_files() == []

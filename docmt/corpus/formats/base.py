@@ -1,4 +1,4 @@
-"""What every format's reader takes and gives."""
+"""What the readers of all formats share. A reader takes an `InputFile` and yields `Passage`s."""
 
 import html.entities
 import re
@@ -24,17 +24,17 @@ FileRole = Literal["both", "source", "reference", "output"]
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file, with what the settings say about it."""
+    """A file to read, with the settings that apply to it."""
 
     data: File
     encoding: str | None = None
-    language: str | None = None
+    language: str | None = None  # the source's, or the file's own if it holds one side
     target_language: str | None = None
     columns: Columns = field(default_factory=Columns)
     role: FileRole = "both"
     ungrouped: bool = False  # each sentence of a table is a document of its own
     any_variety: bool = False  # the file lacks the wanted variety of the target language, so another will do
-    unit: str = "line"  # what the numbers in messages count
+    unit: str = "line"  # what an error's number counts, such as lines or rows
 
     @property
     def name(self) -> str:
@@ -48,7 +48,7 @@ class InputFile:
         return opening_text(self.data, self.encoding)
 
     def as_declared(self, pattern: str) -> "InputFile":
-        """With the encoding that the file's own header names, unless the settings name one."""
+        """This file with the encoding that `pattern` finds in its header, unless the settings name one."""
         found = None if self.encoding else re.search(pattern, self.opening())
         if not found or found[1].lower().startswith("utf"):  # only a byte order mark tells these apart
             return self
@@ -71,7 +71,7 @@ class InputFile:
 
 
 class Passage(NamedTuple):
-    """A document as one file holds it: one or more columns of sentences, and the line of each row."""
+    """One document as one file holds it: a column of sentences for each side there, and their line numbers."""
 
     file: str
     id: str | None
@@ -91,7 +91,7 @@ def check_length(file: InputFile, sentences: int, line: int) -> None:
 
 
 class Collector:
-    """Gathers the sentences of one passage after another."""
+    """Collects sentences into a passage, for readers that go line by line."""
 
     def __init__(self, file: InputFile) -> None:
         self.file = file
@@ -105,7 +105,7 @@ class Collector:
         check_length(self.file, len(self.lines), line)
 
     def finish(self) -> Iterator[Passage]:
-        """The passage so far, unless it has no text."""
+        """Yield the collected passage, unless it has no text, and start the next."""
         if any(self.sentences):
             yield Passage(self.file.name, self.id, [self.sentences], self.lines)
         self.id, self.sentences, self.lines = None, [], []

@@ -53,7 +53,7 @@ def _sheets(file: InputFile) -> dict[str, list[NumberedRow]]:
 
 
 def read_excel(file: InputFile) -> Iterator[Passage]:
-    """Every sheet that has a header, or else every sheet."""
+    """Read the sheets that have a known header, or all of them if none has."""
     sheets = _sheets(file)
     headed = [name for name, rows in sheets.items() if find_header(file, rows[:HEADER_ROWS]) is not None]
     for name, rows in sheets.items():

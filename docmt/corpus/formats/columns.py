@@ -23,18 +23,20 @@ _LABELS = {
 }
 _SENTENCE_ID = re.compile("(seg(ment)?|sent(ence)?|line|row|turn|utt(erance)?)?(id|no|number|idx|index)|key")
 _REFERENCE = re.compile(r"(?<![a-z])ref(erence)?s?(?![a-z])", re.IGNORECASE)
-_COUNTERS = ("id", "no")  # rarely Indonesian and Norwegian
+_COUNTERS = ("id", "no")  # these usually number the rows, and only rarely mean Indonesian and Norwegian
 _HINT = "Name the columns in `columns` (--columns source=NAME target=NAME)"
 
 
 class _Meaning(NamedTuple):
+    """What a column's name says about it."""
+
     role: str | None = None
     language: str | None = None  # with its script or region, if the name has one
-    numbered: bool = False
+    numbered: bool = False  # as ref1 and ref2 are
 
 
 class ColumnRoles(NamedTuple):
-    """Columns, by their places."""
+    """The indexes of the columns to read."""
 
     sentences: list[int]  # the source, then its translations
     document: int | None
@@ -84,7 +86,7 @@ def _is_common(code: str) -> bool:
 
 
 def known_columns(file: InputFile, names: Sequence[str]) -> int:
-    """How many different things these cells name, if they are a header."""
+    """How many different roles and languages these cells name. A header names at least two."""
     given = {name.casefold() for name in file.columns.given() if isinstance(name, str)}
     found = set()
     for name in filter(None, names):
@@ -99,6 +101,8 @@ def known_columns(file: InputFile, names: Sequence[str]) -> int:
 
 
 class _Chooser:
+    """Looks up a header's columns. Its methods return column indexes."""
+
     def __init__(self, file: InputFile, names: Sequence[str], line: int) -> None:
         self.file, self.names, self.line = file, names, line
         self.meanings = list(map(_meaning, names))
@@ -195,7 +199,10 @@ def document_column(file: InputFile, names: Sequence[str], line: int) -> int | N
 
 
 def choose_columns(file: InputFile, names: Sequence[str], line: int, lone_source: bool = False) -> ColumnRoles:
-    """With `lone_source`, a file of translations may call them `source`, as `docmt convert` does."""
+    """Choose the columns by the settings, then by language, then by names such as `source`.
+
+    With `lone_source`, a file that holds only translations may call them `source`, as `docmt convert` does.
+    """
     chooser = _Chooser(file, names, line)
     languages = chooser.with_role("source language")[:1] + chooser.with_role("target language")[:1]
     sentence_id = None

@@ -44,7 +44,7 @@ def _tab_rows(file: InputFile) -> Iterator[NumberedRow]:
 
 
 def _sample(file: InputFile, lines: list[str], separator: str) -> list[NumberedRow]:
-    """The filled rows of these lines, as far as they parse."""
+    """The rows that are not blank, up to the first one that cannot be parsed."""
     rows = []
     try:
         for row in _quoted_rows(file, lines, separator):
@@ -59,7 +59,7 @@ def _opening(file: InputFile) -> list[str]:
 
 
 def split_rows(file: InputFile, separator: str) -> Iterator[NumberedRow]:
-    """Between tabs, quotes follow CSV's rules only if the header has them, or a cell needs them."""
+    """Cut a file into rows. In TSV, quotes are plain text unless the header is quoted or the rows need them."""
     if separator == "\t":
         lines = _opening(file)
         rows = _sample(file, lines, separator)
@@ -68,8 +68,10 @@ def split_rows(file: InputFile, separator: str) -> Iterator[NumberedRow]:
             return _tab_rows(file)
         line, header = rows[start]
         ragged = any(one.strip() and one.count("\t") + 1 != len(header) for one in lines[line:])
-        mended = ragged and len(rows) > start + 1 and all(len(cells) == len(header) for _, cells in rows[start:])
-        if not mended and '"' not in lines[line - 1]:
+        lines_up_as_csv = (
+            ragged and len(rows) > start + 1 and all(len(cells) == len(header) for _, cells in rows[start:])
+        )
+        if not lines_up_as_csv and '"' not in lines[line - 1]:
             return _tab_rows(file)
     return _quoted_rows(file, file.raw_lines(), separator)
 
@@ -80,7 +82,7 @@ def _regularity(rows: list[NumberedRow]) -> float:
     return count / len(rows) if width > 1 else 0
 
 
-def _headed(file: InputFile, lines: list[str]) -> tuple[str, list[NumberedRow]] | None:
+def _find_separator(file: InputFile, lines: list[str]) -> tuple[str, list[NumberedRow]] | None:
     """The separator under which a header appears, and the rows from there on."""
     for separator in _SEPARATORS:
         rows = _sample(file, lines, separator) if any(separator in line for line in lines[:HEADER_ROWS]) else []
@@ -90,9 +92,9 @@ def _headed(file: InputFile, lines: list[str]) -> tuple[str, list[NumberedRow]] 
 
 
 def recognise(file: InputFile, alone: bool) -> str | None:
-    """A header over regular rows is a table, whatever the file is called."""
+    """Return "csv" or "tsv" if the file is a table. `alone` says that no other file holds the translation."""
     lines = _opening(file)
-    if headed := _headed(file, lines):
+    if headed := _find_separator(file, lines):
         separator, rows = headed
         regular = 2 * sum(len(cells) == len(rows[0][1]) for _, cells in rows[1:]) >= len(rows)
         if regular or file.suffix in (".csv", ".tsv") or (alone and separator == "\t"):
@@ -101,7 +103,7 @@ def recognise(file: InputFile, alone: bool) -> str | None:
         return "csv"
     if file.suffix != ".csv" or any("\t" in line for line in lines):
         return None
-    # Beside its translation, a .csv may be no more than a sentence a line.
+    # When another file holds its translation, a .csv may be plain text with a sentence a line.
     samples = [_sample(file, lines, separator) for separator in ",;"]
     has_header = find_header(file, samples[0][:1], least=1) is not None
     is_quoted = any(line.startswith('"') for line in lines)
@@ -119,7 +121,7 @@ def read_delimited(file: InputFile, separator: str) -> Iterator[Passage]:
 
 def read_csv(file: InputFile) -> Iterator[Passage]:
     lines = _opening(file)
-    if headed := _headed(file, lines):
+    if headed := _find_separator(file, lines):
         return read_delimited(file, headed[0])
     if 2 * sum("\t" in line for line in lines) > sum(map(bool, lines)):
         return read_delimited(file, "\t")

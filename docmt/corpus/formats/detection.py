@@ -1,4 +1,4 @@
-"""The table of formats, and telling them apart by a file's opening."""
+"""The reader of each format, and detecting a file's format from its first lines."""
 
 import logging
 import re
@@ -51,7 +51,7 @@ BLANKS_KEPT = {"d-marker", "iwslt-tags", "europarl", "folder"}  # a blank line m
 _JSON_DOCUMENT = re.compile(r'\{.*"source"\s*:')
 _XML_PROLOGUE = r"(?s:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>\s*)*+"
 _COMMENTS = r"(?:#[^\r\n]*\s+)*+"
-# These are told before the file is cut into lines: they may name their own encoding, or be one endless line.
+# These are detected before the file is cut into lines, since they may name their own encoding or be one long line.
 _OPENINGS = {
     "tmx": re.compile(_XML_PROLOGUE + r"<(\w+:)?tmx[\s>]"),
     "xliff": re.compile(_XML_PROLOGUE + r"<(\w+:)?xliff[\s>]"),
@@ -101,7 +101,7 @@ def _markup(file: InputFile, lines: list[str]) -> str | None:
 
 
 def _is_eos(file: InputFile, lines: list[str]) -> bool:
-    """A sentence may mention the marker. A file that uses it has it on many lines, and needs no blank ones."""
+    """Whether `_eos` is common enough to be a sentence separator, and not a word that a sentence mentions."""
     marked = sum("_eos" in line and bool(records.EOS.search(line)) for line in lines)
     if not marked:
         return False
@@ -124,7 +124,7 @@ def _json(file: InputFile, lines: list[str]) -> str | None:
 
 
 def detect_format(file: InputFile, alone: bool = True) -> str:
-    """`alone` says that no other file holds the translation, so tabs may separate the two sides."""
+    """The name of a file's format. `alone` says that no other file holds the translation, so this may hold both."""
     if name := binary_tables.recognise(file):
         return name
     foreign.refuse_binary(file)
@@ -143,7 +143,7 @@ def detect_format(file: InputFile, alone: bool = True) -> str:
     if plain.D_MARKERS[0] in lines:
         return "d-marker"
     if name := _SUFFIXES.get(file.suffix):
-        return name  # damaged, and its reader says how
+        return name  # the content does not match, and the reader will say where
     foreign.refuse_text(file, lines)
     if name := delimited.recognise(file, alone):
         return name

@@ -1,4 +1,4 @@
-"""What translators' tools exchange: TMX, XLIFF and gettext catalogues."""
+"""Translation memories and localisation files: TMX, XLIFF and gettext catalogues."""
 
 import gettext
 import re
@@ -36,6 +36,8 @@ _plural_rule = lru_cache(gettext.c2py)  # it accepts only arithmetic on n
 
 
 class _Unit(NamedTuple):
+    """A translation unit. A fuzzy one is marked as needing review."""
+
     pair: Pair
     languages: tuple[str | None, str | None] = (None, None)
     fuzzy: bool = False
@@ -86,7 +88,7 @@ def _sentence(element: Any) -> str:
 
 
 def _variant(file: InputFile, line: int, labels: list[str], wanted: str | None, given: str | int | None) -> str | None:
-    """The one of a unit's languages that is meant."""
+    """Choose one of a TMX unit's language labels: the one `given` in `columns`, or the closest to `wanted`."""
     if given:
         found = [label for label in labels if label.lower().replace("_", "-") == str(given).lower().replace("_", "-")]
     else:
@@ -185,7 +187,7 @@ def read_xliff(file: InputFile) -> Iterator[Passage]:
 
 
 def _po_batches(file: InputFile) -> Iterator[tuple[int, list[str]]]:
-    """Runs of whole entries, each after the number of lines before it. polib holds all that it is given."""
+    """Yield batches of whole entries, each with the number of lines before it, since polib cannot stream."""
     before, after_translation = 0, False
     batch: list[str] = []
     for number, line in enumerate(file.as_declared(r"Content-Type:[^\n]*charset=([\w-]+)").lines(), 1):
@@ -215,7 +217,7 @@ def _po_entries(file: InputFile) -> Iterator[_Unit]:
     document = None
     header: dict[str, str] = {}
     for before, lines in _po_batches(file):
-        try:  # polib opens a string that names a file, and the last lines keep this one from doing so
+        try:  # the final line ends keep polib from taking the string for a file name
             catalogue = polib.pofile("\n".join(lines) + "\n\n", encoding="utf-8")
         except OSError as error:
             place = re.search(r"line (\d+)", str(error))

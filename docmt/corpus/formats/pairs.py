@@ -20,6 +20,7 @@ class Pair(NamedTuple):
 
 
 def gather(file: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
+    """Make a passage of each run of pairs with the same document and part."""
     if file.ungrouped:
         pairs = (pair._replace(document=None, part=number) for number, pair in enumerate(pairs))
     for (name, _), group in groupby(pairs, lambda pair: (pair.document, pair.part)):

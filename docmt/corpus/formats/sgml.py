@@ -29,7 +29,7 @@ def read_sgml(file: InputFile) -> Iterator[Passage]:
 
 
 def _documents(file: InputFile) -> Iterator[tuple[str | None, Passage]]:
-    """Each document, after the name of its translator (None in a source set)."""
+    """Yield each document with the name of its translator, which is None in a source set."""
     document = Collector(file)
     kind, sets, translator, opened = "", 0, None, 0
     seen: set[tuple[str | None, str | None]] = set()

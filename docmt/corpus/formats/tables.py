@@ -1,4 +1,4 @@
-"""The one table reader. A file's format only has to give it rows of cells, or records."""
+"""Reading sentence pairs from a table. Each table format only has to supply rows of cells, or records."""
 
 import re
 from collections import Counter
@@ -21,21 +21,23 @@ NumberedRow = tuple[int, list[str]]
 
 
 def find_header(file: InputFile, rows: Sequence[NumberedRow], least: int = 2) -> int | None:
-    """The place of the first row that names at least `least` known columns."""
+    """The index of the first row that names at least `least` known columns."""
     widest = 0
     for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
         width = sum(map(bool, cells))
-        if width > min(widest, 2) and known_columns(file, cells) >= least:  # a header does not follow a pair
+        if width > min(widest, 2) and known_columns(file, cells) >= least:  # a row of data above it rules it out
             below = rows[place + 1][1] if place + 1 < len(rows) else []
             repeated = [cell for cell, other in zip(cells, below, strict=False) if cell == other]
-            names_languages = below != cells and known_columns(file, repeated) >= least  # as every row may
+            names_languages = (
+                below != cells and known_columns(file, repeated) >= least
+            )  # then it is data that names its languages
             return None if names_languages else place
         widest = max(widest, width)
     return None
 
 
 class TableReader:
-    """Reads one file, following its direction and its documents from row to row."""
+    """Reads one table, and counts the rows that it turns round or leaves out."""
 
     def __init__(self, file: InputFile) -> None:
         self.file = file
@@ -46,14 +48,14 @@ class TableReader:
 
     def passages(self, pairs: Iterable[Pair]) -> Iterator[Passage]:
         found = False
-        for passage in gather(self.file, self._watch_ids(pairs)):
+        for passage in gather(self.file, self._count_returning_ids(pairs)):
             found = True
             yield passage
         if self.first_languages and not found:
             raise other_languages(self.file, " to ".join(self.first_languages), 1)
         report(self.file, self.counts)
 
-    def _watch_ids(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+    def _count_returning_ids(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         recent: set[str] = set()
         previous = None
         for pair in pairs:
@@ -65,7 +67,7 @@ class TableReader:
             yield pair
 
     def _oriented(self, pair: Pair, languages: list[str]) -> Iterator[Pair]:
-        """Chats change direction from row to row, and some tables hold several language pairs."""
+        """Turn a row to the task's direction, or leave it out if it is in other languages, as in a two-way chat."""
         self.first_languages = self.first_languages or languages
         file = self.file
         unguided = not (file.language or file.target_language)
@@ -81,7 +83,7 @@ class TableReader:
             self.counts["row(s) in other languages were left out"] += 1
 
     def grid_pairs(self, rows: Iterator[NumberedRow]) -> Iterator[Pair]:
-        """Rows under a header. Without a column of ids, a blank row parts documents."""
+        """Read rows under a header. Without a column of document ids, a blank row starts a new document."""
         file = self.file
         opening = list(islice(rows, HEADER_ROWS))
         filled = [place for place, (_, cells) in enumerate(opening) if any(cells)]

@@ -1,20 +1,26 @@
 """Which system each one is tested against. It follows from what the systems are, and not from their names."""
 
-from docmt.experiment.config.schema import COPY, Config, ResolvedSystem
+from docmt.experiment.config.schema import COPY, Config
+from docmt.experiment.config.systems import ResolvedSystem
 from docmt.experiment.jobs.runs import all_runs
-from docmt.models.options import BertOptions
+from docmt.models import options_class
+from docmt.models.options import PublishedEncoderOptions
+
+
+def _encoder_options(system: ResolvedSystem) -> PublishedEncoderOptions | None:
+    options = None if system.is_given else options_class(system.run.model)(**system.run.options)
+    return options if isinstance(options, PublishedEncoderOptions) else None
 
 
 def _is_plain(system: ResolvedSystem) -> bool:
     """Whether it reads one sentence, with nothing pre-trained but a backbone."""
-    if system.run.model == "bert":
-        options = BertOptions(**system.run.options)
-        return not options.pretrained and options.context == "none"
+    if options := _encoder_options(system):
+        return options.is_baseline
     return system.run.model == "transformer" and not system.pretraining and not system.search.context
 
 
 def _typical(config: Config, name: str, task: str) -> ResolvedSystem:
-    """A sweep may be no whole system without one of its values."""
+    """A system's settings, or those of its first run if it is a sweep."""
     return config.system(next(iter(config.sweep(name)), name), task)
 
 
@@ -34,14 +40,13 @@ def baseline_for(config: Config, name: str, task: str) -> str:
     plain = {other: found for other, found in others.items() if _is_plain(found) and task in found.tasks}
     origins = {found.start_from for found in others.values()}
 
-    def first(model: str, same_backbone: bool) -> str | None:
-        """A trained system before an untouched one, and a last stage before the one that it starts from."""
+    def first(model: str, same_backbone: bool, built_in: str = "transformer") -> str | None:
+        """The best plain system of a model: the built-in one, else a trained one that no other starts from."""
         fitting = [
             other
             for other, found in plain.items()
             if found.run.model == model and (found.backbone == system.backbone or not same_backbone)
         ]
-        built_in = "nobert" if model == "bert" else model
         order = {
             other: (other != built_in, not plain[other].run.schedule.updates, other in origins) for other in fitting
         }
@@ -50,7 +55,9 @@ def baseline_for(config: Config, name: str, task: str) -> str:
     if system.is_given:
         rivals = [other for other, found in others.items() if task in found.tasks and other != COPY]
         return first("transformer", False) or next(iter(rivals), name)
-    nearest = first("bert", False) or "nobert" if system.run.model == "bert" else first("transformer", True)
+    nearest = first("transformer", True)
+    if options := _encoder_options(system):
+        nearest = first(system.run.model, False, options.baseline_system) or options.baseline_system
     return nearest if nearest and nearest != name else first("transformer", False) or "transformer"
 
 

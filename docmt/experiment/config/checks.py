@@ -1,7 +1,7 @@
 """Loading a config, with every check that can be made before a job starts."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,16 +16,17 @@ from docmt.experiment.config.sweeps import training_values
 from docmt.experiment.jobs.given_systems import given_files
 from docmt.experiment.jobs.runs import Runs
 from docmt.models import options_class
-from docmt.models.options import BertOptions
+from docmt.models.options import PublishedEncoderOptions
 from docmt.nn.size import TRANSFERRED, Size
 from docmt.reporting.quantities import QUANTITIES, UNSHOWN
 from docmt.reporting.tables.catalogue import PAPER_TASKS, TABLES, systems_for, tasks_for
 from docmt.settings import validate
+from docmt.text.languages import distance, normalise_language, without_tag
 from docmt.training.settings import BY_LOSS, Schedule
 
 
 def load_config(content: Any, where: str = "config") -> Config:
-    """Files are checked apart, by `missing_inputs`, so that `docmt plan` can go on without them."""
+    """Validate a config. Its files are checked separately, by `missing_inputs`, since `docmt plan` needs none."""
     config = validate(Config, content, where)
     if problems := _failures(_checks(config)):
         raise DocmtError("\n".join(f"{where}: {problem}" for problem in problems))
@@ -33,7 +34,7 @@ def load_config(content: Any, where: str = "config") -> Config:
 
 
 def check_runs(config: Config, runs: Runs) -> list[str]:
-    """Check the systems that only a table asks for, too. Returns warnings."""
+    """Check the runs of the chosen targets, which may include systems that only a table names. Returns warnings."""
     present = list(dict.fromkeys((run.system, run.task) for run in runs.translation))
     for name, task in present:
         _check_on_task(config, name, task)
@@ -59,6 +60,7 @@ def check_runs(config: Config, runs: Runs) -> list[str]:
 
 
 def missing_inputs(config: Config) -> list[str]:
+    """A message for each file, folder or optional library that the config needs and cannot find."""
     problems = config.missing_files()
     for key, name in config.backbones().items():
         problems += [] if key.startswith("tasks.") else config.missing_checkpoint(key, name)
@@ -83,7 +85,8 @@ def missing_inputs(config: Config) -> list[str]:
     return problems
 
 
-def _failures(checks: Iterator[Callable[[], object]] | list[Any]) -> list[str]:
+def _failures(checks: Iterable[Callable[[], object]]) -> list[str]:
+    """Run every check, and return the distinct error messages."""
     problems = []
     for check in checks:
         try:
@@ -104,9 +107,7 @@ def _checks(config: Config) -> Iterator[Callable[[], object]]:
         yield partial(_check_pretraining, config, name)
     for name in config.scoring.metrics:
         yield partial(_check_metric, config, name)
-    for name in config.systems:
-        yield partial(_check_system, config, name)
-    for name in config.tables.systems:
+    for name in (*config.systems, *config.tables.systems):
         yield partial(_check_system, config, name)
     for name in TABLES:
         yield partial(_check_table, config, name)
@@ -204,12 +205,15 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
         given_files(config, name, task)
         return
     criterion_of(config, name, task)
-    if run.model == "bert":
+    options = options_class(run.model)(**run.options)
+    if isinstance(options, PublishedEncoderOptions):
         if system.pretraining or system.start_from or system.backbone:
-            raise DocmtError(f"{key}: a BERT system has its own encoder, so it cannot load another model's.")
-        _check_depth(Path(config.encoder_location(task)), BertOptions(**run.options), key)
+            raise DocmtError(f"{key}: its model has a published encoder, so it cannot load another model's.")
+        _check_depth(Path(config.encoder_location(task)), options, key)
     elif not (run.schedule.updates or system.backbone or system.start_from):
         raise DocmtError(f"{key}: `updates: 0` would score random weights. Give it a `backbone` or `start_from`.")
+    if config.text_kind == "moses" and not system.backbone and _is_traditional(config.tasks[task].target_variety):
+        raise DocmtError(f"tasks.{task}.target: Moses text writes Chinese in Simplified script. Set `text: exact`.")
     if system.search.context and run.model != "transformer":
         raise DocmtError(f"{key}: `decoding.context` is for sentence models. Set it on those systems alone.")
     plain = run.model == "transformer" and not system.search.context and (system.backbone or not run.size.rotary)
@@ -243,7 +247,11 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
         _check_sizes(run.size, start.run.size, "decoder_layers", key, system.start_from)
 
 
-def _check_depth(folder: Path, options: BertOptions, key: str) -> None:
+def _is_traditional(code: str) -> bool:
+    return normalise_language(code) == "zh" and distance(without_tag(code), "zh-Hans") is None
+
+
+def _check_depth(folder: Path, options: PublishedEncoderOptions, key: str) -> None:
     """A hub model's depth is only known once it is fetched; then the training job checks it first thing."""
     try:
         options.depth(int(json.loads((folder / "config.json").read_bytes())["num_hidden_layers"]))

@@ -1,4 +1,4 @@
-"""What a system's `select_by` means on a task. It is never a test set."""
+"""Resolving `select_by`, the score that chooses a checkpoint or a sweep's best run. It may not be a test score."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from docmt.training.settings import BY_LOSS
 
 
 class Criterion(NamedTuple):
-    """As scores.csv names it."""
+    """A score, by its split and metric in scores.csv."""
 
     split: str  # dev, or a suite
     metric: str
@@ -22,7 +22,7 @@ class Criterion(NamedTuple):
 
 
 def criterion_of(config: Config, name: str, task: str) -> Criterion | None:
-    """None stands for the dev loss."""
+    """The score that `select_by` names, or None for the dev loss."""
     given, settings = config.system(name, task).run.schedule.select_by, config.tasks[task]
     metrics, suites = [*STANDARD_METRICS, *config.scoring.metrics], [suite_name(one) for one in settings.suites]
     key = f"systems.{name}.schedule.select_by"

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from docmt.checkpoints.names import names_a_path
 from docmt.corpus.cleaning import Cleaning
-from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec, Download
+from docmt.corpus.download import Download
+from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec
 from docmt.errors import DocmtError, suggest
 from docmt.experiment.data_layout import MONO, DataLayout, mono_corpus
 from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
@@ -122,7 +123,7 @@ class DataConfig(Settings):
         return self.languages.get(code, SourceLanguage())
 
     def test_splits(self, task: str) -> list[str]:
-        """The test sets that have documents of their own; the pool of several is not among them."""
+        """The names of a task's test sets: `test` if it has one, and otherwise those of their corpora."""
         names = self.tasks[task].test
         return list(names) if len(names) > 1 else ["test"]
 
@@ -156,7 +157,7 @@ class DataConfig(Settings):
         return Selection(source=language, corpora=self._specs(self.languages[language].monolingual))
 
     def pretraining_corpora(self, language: str) -> list[str]:
-        """Whose shards hold the language's monolingual text: its own, or else its tasks'."""
+        """The corpora to pre-train on: the language's monolingual text, or else its tasks' training data."""
         if self.source_language(language).monolingual:
             return [mono_corpus(language)]
         distinct: dict[str, str] = {}
@@ -186,7 +187,7 @@ class DataConfig(Settings):
         return [download for spec in self.used_corpora().values() for download in spec.downloads()]
 
     def checkpoint_location(self, name: str) -> str:
-        """A folder under `data_root` if there is one; else the setting, a folder or a hub name."""
+        """The folder of this name under `data_root` if there is one, and otherwise the name unchanged."""
         folder = self.data_root / Path(name).expanduser()
         return str(folder) if folder.is_dir() else name
 
@@ -216,13 +217,9 @@ class DataConfig(Settings):
                 problems += self.missing_checkpoint(f"tasks.{name}.{key}", getattr(task, key))
         return problems
 
-    def check_files(self) -> None:
-        if problems := self.missing_files():
-            raise DocmtError("\n".join([*problems, f"Relative paths start at data_root, now {self.data_root}"]))
-
 
 def _has_no_target(spec: CorpusSpec) -> bool:
-    """Some formats hold both sides in one file, so without a format only reading can tell."""
+    """Whether the settings alone show that a corpus is monolingual. One file may hold both sides."""
     if spec.generated:
         return spec.generated == MONO
     return not spec.target and spec.format not in (None, *BILINGUAL_FORMATS)

@@ -1,4 +1,4 @@
-"""What a config starts from: presets of size and schedule, and the systems that have a name already."""
+"""The defaults that a config changes: presets of sizes and schedules, pre-training variants and built-in systems."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from docmt.models import MODELS
 
 Overrides = dict[str, Any]
 
-_QUICK: Overrides = {
+_MUON_SCHEDULE: Overrides = {
     "batch_tokens": 1024,
     "optimizer": "muon",
     "learning_rate": 1e-2,
@@ -21,9 +21,9 @@ _QUICK: Overrides = {
     "save_minutes": 2,
 }
 
-_ADDING: Overrides = {"context_layers": 1, "context_merge": "add", "context_input": "encoder"}
+_ADDED_CONTEXT: Overrides = {"context_layers": 1, "context_merge": "add", "context_input": "encoder"}
 # On a backbone. Rates are relative to each tensor's scale, so that they suit any family.
-_ON_BACKBONE: Overrides = {"dropout": 0.0, **_ADDING, "context_merge": "widen"}
+_ON_BACKBONE: Overrides = {"dropout": 0.0, **_ADDED_CONTEXT, "context_merge": "widen"}
 _FINE_TUNING: Overrides = {
     "updates": 300,
     "batch_tokens": 512,
@@ -53,7 +53,7 @@ _SMALL: Overrides = {
     "rotary": True,
     "dropout": 0.0,
 }
-_LONG: Overrides = _QUICK | {
+_GPU_SCHEDULE: Overrides = _MUON_SCHEDULE | {
     "updates": 50_000,
     "batch_tokens": 8192,
     "learning_rate": 2e-3,
@@ -63,7 +63,7 @@ _LONG: Overrides = _QUICK | {
     "average": 5,
     "save_minutes": 15,
 }
-_UNFROZEN: Overrides = {"frozen_share": 0, "restart": False}
+_NO_FROZEN_STAGE: Overrides = {"frozen_share": 0, "restart": False}
 
 # `paper` is the defaults of Size and Schedule, and the PGC paper's pre-training.
 PRESETS: dict[str, dict[str, Overrides]] = {
@@ -84,30 +84,30 @@ PRESETS: dict[str, dict[str, Overrides]] = {
     "laptop": {
         "top": _PAPERS_TEXT,
         "size": _SMALL,
-        "default": {**_QUICK, "updates": 3000, "frozen_share": 0.1, "restart": False},
-        "pretraining": {**_QUICK, "updates": 3000},
+        "default": {**_MUON_SCHEDULE, "updates": 3000, "frozen_share": 0.1, "restart": False},
+        "pretraining": {**_MUON_SCHEDULE, "updates": 3000},
         "backbone size": _ON_BACKBONE,
         "backbone": _FINE_TUNING,
     },
     "cpu": {
         "top": _EXACT_TEXT,
-        "size": _SMALL | _ADDING,
-        "default": {**_QUICK, **_UNFROZEN, "updates": 3000},
-        "pretraining": {**_QUICK, "updates": 3000},
+        "size": _SMALL | _ADDED_CONTEXT,
+        "default": {**_MUON_SCHEDULE, **_NO_FROZEN_STAGE, "updates": 3000},
+        "pretraining": {**_MUON_SCHEDULE, "updates": 3000},
         "backbone size": _ON_BACKBONE,
         "backbone": _FINE_TUNING,
     },
     "gpu": {
         "top": _EXACT_TEXT,
-        "size": {"norm": "pre", "rotary": True, **_ADDING},
-        "default": _LONG | _UNFROZEN,
-        "pretraining": _LONG,
+        "size": {"norm": "pre", "rotary": True, **_ADDED_CONTEXT},
+        "default": _GPU_SCHEDULE | _NO_FROZEN_STAGE,
+        "pretraining": _GPU_SCHEDULE,
         "backbone size": _ON_BACKBONE | {"dropout": 0.1},
         "backbone": _FINE_TUNING | {"updates": 3000, "batch_tokens": 4096, "validate_every": 500},
     },
 }
 
-# Each changes the variant `pgc`.
+# How each built-in pre-training variant differs from `pgc`.
 PRETRAINING: dict[str, Overrides] = {
     "pgc": {},
     "pgc-dae": {"gap_ratio": 0},

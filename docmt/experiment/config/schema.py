@@ -1,83 +1,35 @@
 """The whole config, and the settings of each run that it implies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from docmt.corpus.spec import Download
+from docmt.corpus.download import Download
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError, suggest
-from docmt.evaluation.settings import OutputFile, Scoring
+from docmt.evaluation.settings import Scoring
 from docmt.evaluation.suites.catalogue import SuiteLocation, locate_suite
 from docmt.experiment.config.data import DataConfig
 from docmt.experiment.config.presets import PRESETS, PRETRAINING, SYSTEMS, Overrides
 from docmt.experiment.config.sweeps import Point, as_layer, sweep_points, training_values
+from docmt.experiment.config.systems import Pretraining, ResolvedSystem, Seeds, SystemConfig
 from docmt.experiment.data_layout import backbone_key
-from docmt.models import options_class
+from docmt.models import has_published_encoder, options_class
 from docmt.nn.size import OPEN_KEYS, Size
 from docmt.reporting.tables.catalogue import TableSettings
-from docmt.settings import Name, Settings, by_name, validate
+from docmt.settings import Name, by_name, validate
 from docmt.text.base import TextKind
 from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
 
 ON = "@"  # VARIANT@TASK@KEY names a pre-training on one of a task's backbones
 COPY = "copy"  # the system whose translation is the source
 
-Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
-
-
-class SystemConfig(Settings):
-    """One layer of a system's settings. Only what it sets changes the layers beneath."""
-
-    model: str | None = None
-    options: Overrides = Field(default_factory=dict)
-    size: str | Overrides = Field(default_factory=dict)  # a name under `sizes`, or changes in place
-    schedule: str | Overrides = Field(default_factory=dict)
-    backbone: str | None = Field(default=None, min_length=1)  # null undoes the task's
-    start_from: str | None = None
-    baseline: str | None = None
-    decoding: Overrides = Field(default_factory=dict)
-    seeds: Seeds | None = None
-    tasks: list[str] | None = None
-    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
-    translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by SPLIT or TASK/SPLIT
-
 
 def _layer(point: Point, parent: str) -> SystemConfig:
     return validate(SystemConfig, as_layer(point.values), f"systems.{parent}.sweep")
-
-
-class Pretraining(Noise):
-    model: str = "pgc4nmt"
-    size: str | Overrides = Field(default_factory=dict)
-    schedule: str | Overrides = Field(default_factory=dict)
-    seed: NonNegativeInt = 1
-
-
-@dataclass(frozen=True)
-class ResolvedSystem:
-    run: Run
-    pretraining: str | None
-    start_from: str | None
-    seeds: list[int]
-    tasks: list[str]
-    backbone: str | None = None
-    baseline: str | None = None  # only if the config names one
-    search: Search = Search()  # noqa: RUF009
-    shared_model: str | None = None  # the system whose model it decodes with, if not its own
-    translations: dict[str, OutputFile] | None = None  # None for a trained system, and empty for `copy`
-
-    @property
-    def is_given(self) -> bool:
-        return self.translations is not None
-
-    @property
-    def has_encoder(self) -> bool:
-        """Whether it starts from its task's published encoder, and reads that encoder's word pieces."""
-        return self.run.model == "bert"
 
 
 class Config(DataConfig):
@@ -115,7 +67,7 @@ class Config(DataConfig):
         return named[choice] if isinstance(choice, str) else choice
 
     def _size(self, layers: Mapping[str, SystemConfig | Pretraining], on_backbone: bool = False) -> Size:
-        """On a backbone, the training job fills in all but the open keys."""
+        """Merge the layers' sizes. On a backbone only OPEN_KEYS count, since the checkpoint sets the rest."""
         values = PRESETS[self.preset]["backbone size" if on_backbone else "size"] | self.sizes.get("default", {})
         values = {key: value for key, value in values.items() if key in OPEN_KEYS or not on_backbone}
         size = validate(Size, values, "sizes.default")
@@ -142,7 +94,7 @@ class Config(DataConfig):
         return list(PRETRAINING | self.pretraining)
 
     def pretraining_run(self, variant: str) -> tuple[Run, int]:
-        """The run and its seed. Every variant changes `pgc`, and so follows the user's changes to it."""
+        """A pre-training variant's settings and seed. Every variant starts from `pgc`, as the user has changed that."""
         variant, on, _ = variant.partition(ON)
         layers = {
             f"pretraining.{name}": self.pretraining[name] for name in ("pgc", variant) if name in self.pretraining
@@ -155,7 +107,7 @@ class Config(DataConfig):
         return Run(model=merged.model, size=size, schedule=schedule, noise=noise), merged.seed
 
     def sweep(self, name: str) -> dict[str, Point]:
-        """The systems that a configured one stands for, if it has a sweep. NAME+pgc has that of NAME."""
+        """The points of a system's sweep, by their names. NAME+pgc inherits the sweep of NAME."""
         base, plus, variant = name.partition("+")
         owners = [key for key in (name, base) if key in self.systems and "sweep" in self.systems[key].model_fields_set]
         points = sweep_points(base, self.systems[owners[0]].sweep, f"systems.{owners[0]}.sweep") if owners else []
@@ -167,7 +119,7 @@ class Config(DataConfig):
 
     @property
     def system_names(self) -> list[str]:
-        """What the default target runs."""
+        """The systems that the default target runs, with each sweep expanded."""
         return [point for name in self.systems for point in self.sweep(name) or [name]]
 
     @property
@@ -175,7 +127,7 @@ class Config(DataConfig):
         return [name for name in (*self.systems, *self.tables.systems) if self._given(name)]
 
     def _point(self, base: str) -> Point | None:
-        """That of a sweep, or the one under which several of those share a model."""
+        """The sweep point with this name. That may be the shared training of points that differ only in decoding."""
         parents = (
             [] if base in self.systems else [n for n in self.systems if base.startswith(n.partition("+")[0] + "-")]
         )
@@ -194,6 +146,7 @@ class Config(DataConfig):
         return found
 
     def _given(self, name: str) -> ResolvedSystem | None:
+        """The system, if docmt does not train it: `copy`, or one with `translations`."""
         base = name.partition("+")[0]
         own = self.systems.get(name) or self.systems.get(base, SystemConfig())
         if not own.translations and (base != COPY or own.model or self.systems.get(base, own).model):
@@ -208,10 +161,7 @@ class Config(DataConfig):
         return ResolvedSystem(run, None, None, [1], tasks, baseline=own.baseline, translations=own.translations or {})
 
     def system(self, name: str, task: str | None = None) -> ResolvedSystem:
-        """Any configured or built-in system or point of a sweep, with or without a `+variant`.
-
-        A task may give it a backbone.
-        """
+        """Resolve a configured or built-in system or a sweep point. `task` may give it a backbone."""
         base, plus, variant = name.partition("+")
         if point := self._point(base):
             parent = point.parent + plus + variant
@@ -245,14 +195,14 @@ class Config(DataConfig):
             given = [getattr(layer, field) for layer in layers.values() if field in layer.model_fields_set]
             return given[-1] if given else default
 
-        backbone = last("backbone", self.tasks[task].backbone if task and model != "bert" else None)
+        has_encoder = has_published_encoder(model)
+        backbone = last("backbone", self.tasks[task].backbone if task and not has_encoder else None)
         search = self.decoding
         for key, layer in layers.items():
             search = validate(Search, search.model_dump() | layer.decoding, f"{key}.decoding")
         schedule = self._schedule("default", layers, bool(backbone))
-        if not (
-            plus or backbone or last("start_from") or model == "bert"
-        ):  # so that changing these does not retrain it
+        if not (plus or backbone or last("start_from") or has_encoder):
+            # It loads no weights, so the fine-tuning keys must not make it train again.
             schedule = Schedule(**schedule.model_dump(exclude=FINE_TUNING))
         options = validate(kind, options, name).model_dump(mode="json", exclude_defaults=True)
         run = Run(model=model, options=options, size=self._size(layers, bool(backbone)), schedule=schedule)
@@ -272,7 +222,7 @@ class Config(DataConfig):
         return {f"{key}.backbone": owner.backbone for key, owner in owners.items() if owner.backbone}
 
     def wanted_downloads(self) -> list[Download]:
-        """Of the corpora, and of the suites that have no local copy."""
+        """The downloads of the corpora, and of the suites that have no local copy."""
         suites = (suite for task in self.tasks for suite in self.suites(task))
         return [*self.corpus_downloads(), *(download for suite in suites for download in suite.downloads)]
 

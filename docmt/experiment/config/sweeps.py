@@ -16,7 +16,7 @@ Values = dict[str, Any]  # by dotted key
 
 
 class Point(NamedTuple):
-    """One combination. Its name, like those in here, is without any `+variant`."""
+    """One combination of a sweep's values. None of these names has a `+variant`."""
 
     name: str
     parent: str
@@ -40,7 +40,7 @@ def value_label(value: Any) -> str:
 
 
 def _name(parent: str, values: Values) -> str:
-    """It follows from the point's own values alone, so adding a value renames nothing."""
+    """A point's name. It depends only on its own values, so adding a value to the sweep renames nothing."""
     short = [key.rpartition(".")[2] for key in values]
     keys = [word if short.count(word) == 1 else key for word, key in zip(short, values, strict=True)]
     return "-".join(
@@ -76,7 +76,7 @@ def training_values(values: Values) -> Values:
 
 
 def as_layer(values: Values) -> dict[str, Any]:
-    """From dotted keys to a system's settings."""
+    """Turn dotted keys into the nested settings of a system."""
     layer: dict[str, Any] = {}
     for key, value in values.items():
         group, dot, inner = key.partition(".")

@@ -1,0 +1,64 @@
+"""The settings of one system or pre-training variant, as the user writes them and as they are resolved."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt
+
+from docmt.decoding.settings import Search
+from docmt.evaluation.settings import OutputFile
+from docmt.experiment.config.presets import Overrides
+from docmt.models import has_published_encoder
+from docmt.settings import Settings
+from docmt.training.settings import Noise, Run
+
+Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
+
+
+class SystemConfig(Settings):
+    """An entry under `systems` or `models`. A system has several such layers, and later ones override earlier ones."""
+
+    model: str | None = None
+    options: Overrides = Field(default_factory=dict)
+    size: str | Overrides = Field(default_factory=dict)  # a name under `sizes`, or changes in place
+    schedule: str | Overrides = Field(default_factory=dict)
+    backbone: str | None = Field(default=None, min_length=1)  # null undoes the task's
+    start_from: str | None = None
+    baseline: str | None = None
+    decoding: Overrides = Field(default_factory=dict)
+    seeds: Seeds | None = None
+    tasks: list[str] | None = None
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by SPLIT or TASK/SPLIT
+
+
+class Pretraining(Noise):
+    model: str = "pgc4nmt"
+    size: str | Overrides = Field(default_factory=dict)
+    schedule: str | Overrides = Field(default_factory=dict)
+    seed: NonNegativeInt = 1
+
+
+@dataclass(frozen=True)
+class ResolvedSystem:
+    """A system's settings after all its layers are merged."""
+
+    run: Run
+    pretraining: str | None
+    start_from: str | None
+    seeds: list[int]
+    tasks: list[str]
+    backbone: str | None = None
+    baseline: str | None = None  # only if the config names one
+    search: Search = Search()  # noqa: RUF009
+    shared_model: str | None = None  # the system whose model it decodes with, if not its own
+    translations: dict[str, OutputFile] | None = None  # None for a trained system, and empty for `copy`
+
+    @property
+    def is_given(self) -> bool:
+        return self.translations is not None
+
+    @property
+    def has_encoder(self) -> bool:
+        """Whether it starts from its task's published encoder, and reads that encoder's word pieces."""
+        return not self.is_given and has_published_encoder(self.run.model)
