@@ -9,8 +9,6 @@ from statistics import fmean
 from typing import Any
 
 from docmt.corpus.jsonl import read_documents
-from docmt.decoding.documents import translate_ids
-from docmt.decoding.guided import with_context
 from docmt.decoding.scoring import Question, score_questions
 from docmt.decoding.settings import Search
 from docmt.evaluation.gain import context_gains, tokens_by_gain
@@ -22,6 +20,9 @@ from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.base import Reach
 from docmt.models.folder import TrainedModel
 from docmt.spreadsheets import csv_text
+from docmt.systems.model import ModelSystem
+from docmt.translation.pipeline import translate_documents
+from docmt.translation.settings import AS_GIVEN
 
 MARKER = "probes.json"
 
@@ -43,15 +44,14 @@ def score_suite(trained: TrainedModel, suite: Suite) -> list[list[float]]:
 
 
 def generated_accuracy(trained: TrainedModel, items: Sequence[Item], tokenized: bool, search: Search) -> float:
-    """The model translates each item's sentence, after the reference's earlier ones."""
-    trained, search = with_context(trained, search)
-    reads_on = trained.model.reach.after > 0
-    sources = [item.source if reads_on else item.source[: item.index + 1] for item in items]
-    documents = [trained.source_text.encode_many(source, tokenized) for source in sources]
-    given = [trained.target_text.encode_many(item.target_context, tokenized) for item in items]
-    whole = search.model_copy(update={"overlap": trained.model.size.max_sentences})  # so the given ones are read
-    outputs = zip(items, translate_ids(trained.model, documents, whole, given), strict=True)
-    return 100 * fmean(generated_right(item, trained.target_text.decode(ids[item.index])) for item, ids in outputs)
+    """The per cent of items whose sentence the model translates rightly, after the reference's earlier ones."""
+    # With the largest overlap, no cut between sub-documents can part an item from its context.
+    system = ModelSystem(trained, search.model_copy(update={"overlap": trained.model.size.max_sentences}), tokenized)
+    reads_ahead = trained.model.reach.after > 0
+    sources = [item.source if reads_ahead else item.source[: item.index + 1] for item in items]
+    documents = translate_documents(system, sources, AS_GIVEN, [item.target_context for item in items])
+    outputs = zip(items, documents, strict=True)
+    return 100 * fmean(generated_right(item, document[item.index].text) for item, document in outputs)
 
 
 def visible_part(reach: Reach, item: Item) -> Hashable:

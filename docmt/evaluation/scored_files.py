@@ -31,10 +31,11 @@ class ScoredFile:
     is_source: bool = False
 
     def keys(self, passages: list[Passage]) -> list[RowKey]:
-        # A table without a source repeats its translation in that column.
-        has_source = self.is_source or (
-            self.format in BILINGUAL_FORMATS
-            and any(one.columns[0] != one.columns[1] for one in passages if one.columns[1:])
+        is_bilingual = self.format in BILINGUAL_FORMATS
+        # The reader of a table without sources repeats the translations in their place.
+        has_source = self.is_source or any(
+            is_bilingual and any(one.columns[0]) and one.columns[1:] and one.columns[0] != one.columns[1]
+            for one in passages
         )
         return [
             RowKey(one.id, sentence_id, source if has_source else None, f"{one.file}, line {line}")
