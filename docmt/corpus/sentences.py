@@ -5,6 +5,7 @@ from functools import cache
 
 _CLOSERS = "\"'”’»«“)\\]」』）》"
 _OPENERS = "\"'`“‘„‚«»([¿¡"
+_STOPS = ".!?…।؟۔։።"  # with those of Hindi, Arabic, Urdu, Armenian and Amharic
 _THAI_LAO = "\u0e01-\u0e4e\u0e81-\u0ece"
 # Full-width, Khmer and Burmese stops need no space after them, and neither do ? and ! after Han, kana or Khmer.
 # ។ល។ is "etc.". Thai and Lao have no stop, only a space.
@@ -12,7 +13,7 @@ _STOP = re.compile(
     rf"(?P<wide>(?:[。｡！？៕။]|(?<!។ល)។(?!ល។)|(?<=[\u3041-\u3096])．"
     rf"|(?<=[\u1780-\u17d3\u3041-\u30ff\u3400-\u9fff])[!?])[。！？!?]*[”’」｣』）》)]*)"
     rf"|(?P<space>(?<=[{_THAI_LAO}])\s+(?=[{_THAI_LAO}]))"
-    rf"|(?<![.!?…।؟])(?P<stop>[.!?…।؟]++)(?P<closers>[{_CLOSERS}]*+(?:\s»(?=\s))?)"
+    rf"|(?<![{_STOPS}])(?P<stop>[{_STOPS}]++)(?P<closers>[{_CLOSERS}]*+(?:\s»(?=\s))?)"
     rf"(?=\s+[{_OPENERS}]*\s?(?P<next>\w))"
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]")
@@ -34,7 +35,7 @@ def _abbreviations(language: str) -> tuple[set[str], set[str]]:
     prefixes = NonbreakingPrefixes()
     listed = list(prefixes.words(language if language in prefixes.available_langs else "en"))
     numeric = {entry.split()[0] for entry in listed if "#NUMERIC_ONLY#" in entry}
-    return {entry for entry in listed if "#" not in entry}, numeric
+    return {entry for entry in listed if "#" not in entry}, numeric | {"Sept"}
 
 
 def _space_ends_sentence(text: str, start: int, end: int) -> bool:
@@ -48,14 +49,19 @@ def _ends_sentence(text: str, match: re.Match[str], language: str) -> bool:
         return not _QUOTED.match(text, match.end())
     if match["space"]:
         return _space_ends_sentence(text, *match.span())
-    if match["next"].islower():
+    if match["next"].islower() and not text[:1].islower():  # in a chat, every sentence may open with a small letter
         return False
     if match["stop"] != "." or match["closers"]:
         return True
     before = text[max(0, match.start() - 20) : match.start()]
     word = _LAST_WORD.findall(before)[0]
     always, before_number = _abbreviations(language)
-    if word in always or _INITIALS.fullmatch(word) or _THAI_ABBREVIATION.search(before):
+    if (
+        word in always
+        or (word.isupper() and word.capitalize() in always)
+        or _INITIALS.fullmatch(word)
+        or _THAI_ABBREVIATION.search(before)
+    ):
         return False
     return not (word in before_number and match["next"].isdigit())
 

@@ -7,17 +7,13 @@ shares the probability out among those.
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from docmt.decoding.settings import Search
-from docmt.errors import DocmtError
 from docmt.models.base import Memories, Model, Reach
 from docmt.models.concat import Windows
-from docmt.models.folder import TrainedModel
 from docmt.nn.fast.incremental import History, IncrementalState
 from docmt.nn.fast.loss import Output
 from docmt.nn.rows import Rows
@@ -88,13 +84,3 @@ class Guided(Model):
             return output(states)
         windowed = self.model.decode(scope.window, {"source": memories["window"]})
         return guide(*output(torch.cat([states, windowed])).chunk(2))
-
-
-def with_context(trained: TrainedModel, search: Search) -> tuple[TrainedModel, Search]:
-    """The model and search that `search.context` asks for. No sentence loses its context at a cut."""
-    if not search.context:
-        return trained, search
-    if trained.name != "transformer":
-        raise DocmtError(f"`context` is for sentence models, and this is a {trained.name}, which chooses its own.")
-    settings = {"overlap": max(0 if search.overlap == "auto" else search.overlap, search.context), "context": 0}
-    return replace(trained, model=Guided(trained.model, search.context)), search.model_copy(update=settings)

@@ -15,10 +15,10 @@ from docmt.preparation.shards import in_turn, read_shard
 from docmt.preparation.store_writer import TokenBlock
 from docmt.preparation.words import SIDES, WordShard
 from docmt.text.base import Tokenizer
-from docmt.text.carrying import Lacking
 from docmt.text.casing import CasingMode
 from docmt.text.exact import ExactTokenizer, ExactWordTokenizer
 from docmt.text.moses_bpe import MosesBpeTokenizer
+from docmt.text.oov import OovCount
 
 
 def _check_language(shards: Sequence[WordShard], side: str, language: str) -> None:
@@ -82,7 +82,7 @@ def encode_raw_shards(
             lacking.count(sentences)
             yield TokenBlock.of(model.encode_many(sentences, block.tokenized), document_lengths)
 
-    lacking = Lacking(model)
+    lacking = OovCount(model.lacks)
     yield from in_turn(blocks(index, shard) for index, shard in enumerate(shards))
     lacking.warn(f"The {side} text", "The model is trained on them as unknown.")
 

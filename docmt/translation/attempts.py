@@ -44,8 +44,8 @@ class Attempt:
 
 
 def _without_placeholders(segment: SourceSegment, text: str) -> str:
-    """Their digits are no numbers."""
-    return segment.placeholder.sub("XX", text)
+    """For the checks, each is a word of ordinary length, and its digits are no number."""
+    return segment.placeholder.sub("X" * 8, text)
 
 
 def _problems(segment: SourceSegment, translation: Translation, system: System) -> dict[Problem, str]:

@@ -13,12 +13,12 @@ from docmt.translation.numbers import changed_numbers
 from docmt.translation.placing import word_spans
 
 # Of the translation's length to the source's. Both get LENGTH_SLACK added, since short sentences vary the most.
-SHORTEST, LONGEST, LENGTH_SLACK = 0.58, 1.75, 10
+SHORTEST, LONGEST, LENGTH_SLACK = 0.6, 1.75, 10
 REPEATED_SHARE = 0.25  # of the word trigrams, beyond the source's own repeats
 COPIED_WORDS, COPIED_SHARE = 4, 0.6  # a run of small-lettered words, and its share of the source
 
 # How many Latin letters one character is worth
-_WIDTHS = [(regex.compile(r"\p{Han}"), 3.0), (regex.compile(r"\p{Hangul}"), 2.2), (regex.compile(r"[ぁ-ヿ]"), 1.5)]
+_WIDTHS = [(regex.compile(r"\p{Han}"), 3.3), (regex.compile(r"\p{Hangul}"), 2.2), (regex.compile(r"[ぁ-ヿ]"), 1.5)]
 _WORD = regex.compile(r"\w")
 
 

@@ -65,11 +65,12 @@ def literal(text: str, styles: Styles = ()) -> Inlines:
 
 
 def outline(inlines: Inlines) -> str:
-    """One character for each inline, for patterns to search."""
-    return "".join(
-        inline.text if inline.kind is Kind.TEXT else "\n" if inline.raw and inline.raw[-1] == "\n" else "\ufffc"
-        for inline in inlines
-    )
+    """One character for each token, for patterns to search: a break is a line feed, and any other code U+FFFC."""
+    return "".join(inline.text if inline.kind is Kind.TEXT else _sign(inline) for inline in inlines)
+
+
+def _sign(code: Inline) -> str:
+    return "\n" if code.kind is Kind.CUE or (code.raw or "").endswith("\n") else "\ufffc"
 
 
 def has_prose(inlines: Inlines) -> bool:

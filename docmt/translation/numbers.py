@@ -1,7 +1,6 @@
 """Whether the numbers of a source have the same values in its translation, however each language writes them."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -9,6 +8,7 @@ import regex
 from text_to_num import alpha2digit
 
 NUMBER = regex.compile(r"\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3})++(?:[.,]\d+)?(?!\d)|\d+(?:[.,'’]\d+)*")
+SPELT_LANGUAGES = {"da", "de", "en", "es", "fr", "it", "nl", "pt"}
 
 _GROUPED = regex.compile(r"[1-9]\d{0,2}(?P<sign>\D)(?:\d{2,3}(?P=sign))*\d{3}(?:(?!(?P=sign))[.,](?P<decimals>\d+))?")
 _DECIMAL = regex.compile(r"\d+(?:[.,]\d+)?")
@@ -17,7 +17,10 @@ _MAGNITUDE = regex.compile(
     r"(?i)[ \u00a0-]?(?:(?:10{2,}|[kmb]|bn|mn|md|mio|mrd)\b|mil|bil|tril|thous|тыс|млн|млрд|мил"
     r"|多?[十百千万萬亿億兆만억조])"
 )
-_LARGEST_PLAIN = 12  # up to here, a number that is spelt out is often an article, a pronoun or an idiom
+# A month in digits, which a translation may give by its name
+_MONTH = regex.compile(r"(?<!\d)(?:0?[1-9]|1[0-2])(?= ?[月월])|(?<=\b\d\d?[./]|\b\d{4}-)\d\d?(?=[./]\d{4}\b|-\d\d\b)")
+_LARGEST_IDIOM = 12  # up to here, a number that is spelt out is often an article, a pronoun or an idiom
+_LARGEST_UNREAD = 3  # text2num leaves such small numbers in words
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,7 @@ def _values(text: str) -> frozenset[Decimal]:
 
 def in_digits(text: str, language: str) -> str:
     """With the numbers that are spelt out as digits, in the languages that text2num reads."""
-    with suppress(ValueError):
-        return alpha2digit(text, language)
-    return text
+    return alpha2digit(text, language) if language in SPELT_LANGUAGES else text
 
 
 def _numbers(text: str, language: str) -> list[_Number]:
@@ -81,15 +82,17 @@ def _unmatched(numbers: list[_Number], others: list[_Number]) -> list[_Number]:
 
 def changed_numbers(source: str, translation: str, source_language: str, target_language: str) -> list[str]:
     """The source's numbers, in digits, that the translation seems to have changed or lost."""
-    if not (wanted := _numbers(source, source_language)):
+    if not (wanted := _numbers(_MONTH.sub(" ", source), source_language)):
         return []
     found = _numbers(translation, target_language)
-    is_replaced = bool(_unmatched(found, wanted))
+    is_replaced = bool(_unmatched(_numbers(_MONTH.sub(" ", translation), target_language), wanted))
     changed = []
     for number in _unmatched(wanted, found):
-        is_small = max(number.groups) <= _LARGEST_PLAIN
-        # A translator may spell a round or small number in words that we cannot read, but will not another.
-        is_long = not number.is_spelt and max(map(len, number.digits), default=0) >= 3
-        if is_long or (is_replaced and not (number.is_spelt and is_small)):
-            changed.append(number.text)
+        if number.is_spelt:
+            is_wrong = is_replaced and max(number.groups) > _LARGEST_IDIOM
+        elif target_language in SPELT_LANGUAGES:
+            is_wrong = is_replaced or max(number.groups) > _LARGEST_UNREAD
+        else:  # the translation may spell a round or small number in words that we cannot read
+            is_wrong = is_replaced or max(map(len, number.digits), default=0) >= 3
+        changed += [number.text] * is_wrong
     return changed

@@ -27,20 +27,20 @@ _PATHS = [
     rf"{_START}(?:[{_W}.-]++/)++[{_W}.-]*\.[a-z][a-z\d]{{0,4}}{_END}",
 ]
 _FIELDS = [
-    r"\$?\{\{[^{}\n]*+\}\}\}?|\{%[^\n]{0,200}?%\}|[$%#]?\{ ?[^{}\s]*+(?: [^{}\s]++)? ?\}",
+    r"\$?\{\{[^{}]*+\}\}\}?|\{%[^\n]{0,200}?%\}|[$%#]?\{ ?[^{}\s]*+(?: [^{}\s]++)? ?\}",
     r"\$[A-Za-z_][A-Za-z_\d]++|%[A-Z_][A-Z_\d]++%",
     # printf. After a digit or before a word, % means per cent.
     r"(?<!\d)%(?:\(\w+\)|\d+\$)?[-+#0]?\d*(?:\.\d+)?(?:hh?|ll?|z)?(?:[sd@]|[cefgiorux](?![a-z]))|(?<!\d)%\d(?![\d.,]?\d)",
 ]
 _IDENTIFIERS = [
-    rf"(?<![{_W}/.])[{_W}/.]*+(?:[<>{{}}\\^~`|](?:[{_W}/.]*[{_W}/])?)+",
+    # Words joined by signs that vocabularies lack, as in x|y and \n, or enclosed in them
+    rf"(?<![{_W}/.])[{_W}/.]++(?:[\\^~|]++[{_W}/.]*[{_W}/])+|\\+{_W}+|<[{_W}.:-]+>|`[^`\s]+`",
     rf"(?<!{_W})(?={_W}*_{_W}){_W}++(?:\.{_W}+)*",
 ]
 ADDRESS = regex.compile("|".join(_ADDRESSES), regex.V1)
 # One pass after another, so that the loose patterns of the last cannot swallow the start of an address or a field.
 _PLACEHOLDERS = [regex.compile("|".join(group), regex.V1) for group in (_ADDRESSES + _PATHS + _FIELDS, _IDENTIFIERS)]
 _EMOJI = regex.compile(r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}♩-♬])(?![©®™‼⁉])\X)+")
-_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Sm}\p{Sc}]")
 
 
 def protect_codes(inlines: Inlines) -> Inlines:
@@ -62,6 +62,10 @@ def protect_unreadable(inlines: Inlines, lacks: Callable[[str], bool]) -> Inline
     words = [
         (start, end) for start, end in word_spans(text) if lacked & set(text[start:end]) and lacks(text[start:end])
     ]
-    inlines = protect_spans(inlines, (span for span in words if _MEANINGFUL.search(text, *span)), Kind.PLACEHOLDER)
-    signs = regex.escape("".join(sorted(sign for sign in lacked if not sign.isalnum())))
-    return protect(inlines, regex.compile(rf"(?:(?=[{signs}])\X)+"), Kind.STANDALONE) if signs else inlines
+    inlines = protect_spans(inlines, ((a, b) for a, b in words if any(map(str.isalnum, text[a:b]))), Kind.PLACEHOLDER)
+    if not (signs := regex.escape("".join(sorted(sign for sign in lacked if not sign.isalnum())))):
+        return inlines
+    # A symbol such as ≤ or ₹ has a part in the sentence, with its number. On a word's edge it is only punctuation.
+    symbols = rf"(?<![{_W}])(?:\d[\d.,]*+)?(?:(?=[\p{{Sm}}\p{{Sc}}])[{signs}])++(?:\d(?:[\d.,]*\d)?)?{_END}"
+    inlines = protect(inlines, regex.compile(symbols, regex.V1), Kind.PLACEHOLDER)
+    return protect(inlines, regex.compile(rf"(?:(?=[{signs}])\X)+"), Kind.STANDALONE)

@@ -7,7 +7,7 @@ import regex
 
 from docmt.corpus.sentences import sentence_separator, split_sentences
 from docmt.systems.base import System
-from docmt.text.carrying import Lacking
+from docmt.text.oov import OovCount
 from docmt.translation.inline import UNSPACED, Inline, Inlines, Kind, has_prose, outline, shared_styles
 from docmt.translation.placeholders import SourceSegment
 from docmt.translation.placing import SPACE, break_points, phrase, word_spans
@@ -77,7 +77,7 @@ class Segmenter:
     """Makes segments that `system` can read, and counts the characters that it lacks."""
 
     def __init__(self, system: System, handling: Handling) -> None:
-        self.system, self._handling, self.lacking = system, handling, Lacking(system)
+        self.system, self._handling, self.lacking = system, handling, OovCount(system.lacks)
         self._protects_unreadable = not (handling.as_given and system.reads_unknown)
 
     def segment(self, inlines: Inlines, runs_on: bool = False) -> SourceSegment:

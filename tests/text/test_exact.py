@@ -11,9 +11,9 @@ from docmt.corpus.cleaning import Cleaning
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import write_documents
 from docmt.corpus.store import TokenStore
-from docmt.text.carrying import Lacking, carry
 from docmt.text.exact import MARKER, ExactTokenizer, ExactWordTokenizer
 from docmt.text.moses_bpe import load_text_model
+from docmt.text.oov import OovCount
 from docmt.text.symbols import SPECIAL_COUNT
 from docmt.training.job import Inputs
 from tests.tiny_task import learning_run, train_toy
@@ -123,30 +123,9 @@ def test_languages_without_spaces_train_and_translate(source, target, pairs, tmp
     assert Translator.load(model).translate([list(pairs)], beam=1) == [list(pairs.values())]
 
 
-class Ascii:
-    def lacks(self, character):
-        return not character.isascii() or character == "~"
-
-
-@pytest.mark.parametrize(
-    ("sentence", "shown", "translation", "restored"),
-    [
-        ("Nothing odd.", "Nothing odd.", "Nichts.", "Nichts."),
-        ("♪ la la ♪", "la la", "li li", "♪ li li ♪"),
-        ("We won 👨‍👩‍👧🎉", "We won", "Wir haben gewonnen", "Wir haben gewonnen 👨‍👩‍👧🎉"),
-        ("See https://a.org/~me, Łukasz.", "See X1, X2.", "X2, siehe X1.", "Łukasz, siehe https://a.org/~me."),
-        ("X1 met Łukasz", "X1 met X2", "X1 traf ihn", "X1 traf Łukasz ihn"),
-        ("🎉 42!", "", "", "🎉 42!"),
-    ],
-)
-def test_what_a_vocabulary_lacks_is_carried_over(sentence, shown, translation, restored):
-    carried = carry(sentence, Ascii())
-    assert (carried.shown, carried.restore(translation)) == (shown, restored)
-
-
 @pytest.mark.parametrize(("line", "amount"), [("café", "1 character"), ("déjà", "2 characters")])
 def test_lacking_characters_are_counted(line, amount, caplog):
-    lacking = Lacking(Ascii())
+    lacking = OovCount(lambda character: not character.isascii())
     lacking.count([line, "tea"])
     lacking.warn("The text", "")
     assert f"has {amount} that the model's vocabulary lacks, in 1 of 2 sentences" in caplog.text

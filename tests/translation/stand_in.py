@@ -22,8 +22,8 @@ class StandIn(System):
         outputs = [[self.function(sentence) for sentence in document] for document in documents]
         return [[Translation(one) if isinstance(one, str) else one for one in document] for document in outputs]
 
-    def lacks(self, character):
-        return character in self.lacked
+    def lacks(self, text):
+        return any(character in self.lacked for character in text)
 
     def fits(self, sentence):
         return len(sentence) <= self.longest

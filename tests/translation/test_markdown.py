@@ -71,7 +71,7 @@ def test_whatever_becomes_of_the_placeholders(translate, output, expected):
         ("It is _red_.", {"It is red.": "それは赤です。", "red": "赤"}, "それは<em>赤</em>です。"),
         ("It is\nred.", {"It is red.": "それは赤です。"}, "それは赤です。"),
         ("Pay $5 or `a$b`.", {"Pay $5 or X1.": "X1 oder 5."}, "`a$b` oder 5."),
-        ("A | b\n---", {"A X1 b": "Ab X1"}, "Ab &#124;\n---"),
+        ("A | b\n---", {"A | b": "Ab |"}, "Ab &#124;\n---"),
         ("See [my_file.h docs](/d).", {"See X1 docs.": "Sieh X1 Doku.", "docs": "Doku"}, "Sieh [my_file.h Doku](/d)."),
         ("Not $$, but `$$`.", {"Not $$, but X1.": "Nur X1."}, "Nur `$$`."),
         ("So $a_1$ is $`b`$.", {"So X1 is X2.": "X2 ist X1."}, "$`b`$ ist $a_1$."),

@@ -8,10 +8,12 @@ import pytest
 import torch
 
 import docmt
+from docmt.checkpoints.backbones import open_model
 from docmt.cli.main import main
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.folder import TrainedModel
+from docmt.systems.base import Request
 from docmt.systems.model import ModelSystem
 from docmt.translation.formats.plain import read_segments
 from docmt.translation.pipeline import Pipeline
@@ -121,6 +123,36 @@ def test_the_python_interface(model):
         translator.translate(source)
     with pytest.raises(DocmtError, match="document 1 has 2 sentences, but its translation 1"):
         translator.score([source], [["nimm rot"]])
+
+
+def test_text_and_files_from_python(model, tmp_path):
+    translator = docmt.Translator.load(model)
+    result = translator.translate_text("take red\nkeep it\nЖ\n", beam=2)
+    assert result.text == "nimm rot\nhalte rot\nЖ\n"
+    assert [(finding.line, finding.problem) for finding in result.findings] == [(3, "untranslated")]
+    with pytest.raises(DocmtError, match="line 1: left untranslated"):
+        translator.translate_text("Ж", strict=True)
+    (tmp_path / "a.md").write_text("# take blue\n")
+    assert translator.translate_file(tmp_path / "a.md", tmp_path / "b.md").text == "# nimm blau\n"
+    assert (tmp_path / "b.md").read_text() == translator.translate_text("# take blue\n", "markdown").text
+    with pytest.raises(DocmtError, match="would replace its source"):
+        translator.translate_file(tmp_path / "a.md", tmp_path / "a.md")
+
+
+def test_a_model_says_when_it_was_cut_off_and_a_second_try_has_more_room(tiny_checkpoint):
+    trained = open_model(str(tiny_checkpoint("t5")[0]), torch.device("cpu"), "en", "de")
+    system = ModelSystem(trained, Search(beam=1, precision="fp32"))
+    [[first]], [[second]] = (system.translate([Request(["keep it"])], retry=retry) for retry in (False, True))
+    assert first.truncated and len(second.ids) > len(first.ids)
+
+
+def test_other_weights_or_another_search_have_another_fingerprint(model):
+    trained = TrainedModel.load(Path(model), torch.device("cpu"))
+    before = ModelSystem(trained, Search()).fingerprint
+    assert ModelSystem(trained, Search(batch_sentences=1)).fingerprint == before
+    assert ModelSystem(trained, Search(beam=2)).fingerprint != before
+    trained.model.target_embedding.weight.data += 1e-3
+    assert ModelSystem(trained, Search()).fingerprint != before
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ Rule = Callable[[StateInline, bool], bool]
 
 _HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 _SIGNS = regex.compile(r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#])|#$")
-# Dollars whose partner is inside a code span. $`x`$ is a formula.
-_NOT_A_FORMULA = regex.compile(r"\$\$(?:(?!\$\$)[^`])*+`|\$(?!`[^`]*`\$)[^$`]*+`")
+# Dollars whose partner is inside a code span, and that of a ${field}. $`x`$ is a formula.
+_NOT_A_FORMULA = regex.compile(r"\$\$(?:(?!\$\$)[^`])*+`|\$(?!`[^`]*`\$)[^$`]*+`|\$\{[\w.:-]+\}(?![^\s.,;:!?)])")
 _BLOCK_START = regex.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[-+#>=|:]|!!!|\?\?\?))")
 
 

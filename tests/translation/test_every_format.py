@@ -1,0 +1,75 @@
+"""In every format, each sentence reaches the system exactly once, and each protected span comes back."""
+
+import json
+import re
+import textwrap
+from collections import Counter
+from typing import get_args
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docmt.translation import placing
+from docmt.translation.formats import Format
+from tests.translation.stand_in import StandIn
+
+CODES = ["https://ex.org/en/a?b=1", "ann@ex.org", "/etc/hosts", "{name}", "${home}", "{{ a.b }}", "%d", "%1$s", "Łódź"]
+WORDS = st.lists(st.sampled_from(["lamp", "river", "turns", "slowly", "and,", *CODES]), min_size=1, max_size=9)
+SENTENCES = st.builds(lambda words, stop: f"The {' '.join(words)} ends{stop}", WORDS, st.sampled_from(".!?"))
+PARAGRAPHS = st.lists(st.lists(SENTENCES, min_size=1, max_size=3).map(" ".join), min_size=1, max_size=3)
+
+
+def wrap(paragraph):
+    """To 48 columns, and never inside a code."""
+    lines = textwrap.wrap(re.sub(r"(?<=\{\{) | (?=\}\})", "\0", paragraph), 48, break_long_words=False)
+    return [line.replace("\0", " ") for line in lines]
+
+
+def cues(paragraphs, point):
+    lines = [line for paragraph in paragraphs for line in wrap(paragraph)]
+    texts = ["\n".join(lines[index : index + 2]) for index in range(0, len(lines), 2)]
+    return "".join(
+        f"{n + 1}\n00:00:{n:02}{point}000 --> 00:00:{n + 1:02}{point}000\n{text}\n\n" for n, text in enumerate(texts)
+    )
+
+
+FILES = {
+    "text": "\n".join,
+    "lines": "\n\n".join,
+    "wrapped": lambda paragraphs: "\n\n".join("\n".join(wrap(paragraph)) for paragraph in paragraphs),
+    "jsonl": lambda paragraphs: json.dumps({"source": paragraphs}),
+    "markdown": lambda paragraphs: "\n\n".join("- " + "\n  ".join(wrap(paragraph)) for paragraph in paragraphs),
+    "srt": lambda paragraphs: cues(paragraphs, ","),
+    "vtt": lambda paragraphs: "WEBVTT\n\n" + cues(paragraphs, "."),
+}
+SYSTEMS = {
+    "reorders": lambda sentence: " ".join(reversed(sentence.upper().split())),
+    "drops placeholders": lambda sentence: re.sub(r"X\d+", "it", sentence).upper(),
+    "repeats": lambda sentence: f"{sentence} {sentence}".upper(),
+    "says nothing": lambda sentence: "",
+}
+
+
+@pytest.mark.parametrize("kind", get_args(Format))
+@settings(max_examples=40)
+@given(PARAGRAPHS, st.sampled_from(sorted(SYSTEMS)))
+def test_each_sentence_is_sent_once_and_each_code_comes_back(run, kind, paragraphs, behaviour):
+    system, source = StandIn(SYSTEMS[behaviour], lacked="Łź"), " ".join(paragraphs)
+    output = run(FILES[kind](paragraphs), system, kind).text
+    output = " ".join(json.loads(output)["translation"]) if kind == "jsonl" else output
+    codes = re.compile("|".join(map(re.escape, CODES)))
+    expected = re.findall(r"The .*? ends[.!?]", codes.sub("X", source))
+    assert [re.sub(r"X\d+", "X", sentence) for sentence in system.sent] == expected
+    assert Counter(codes.findall(output)) == Counter(codes.findall(source))
+
+
+def test_work_grows_in_step_with_the_links_of_one_sentence(run, monkeypatch):
+    compared, grams = [], placing._grams
+    monkeypatch.setattr(placing, "_grams", lambda text: compared.append(text) or grams(text))
+    counts = []
+    for links in (100, 400):
+        output = run(" ".join(f"[page](/{n})," for n in range(links)), StandIn(str.upper), "markdown").text
+        assert output == " ".join(f"[PAGE](/{n})," for n in range(links))
+        counts.append(len(compared) - sum(counts))
+    assert counts[1] <= 4.2 * counts[0]
