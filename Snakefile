@@ -3,6 +3,7 @@
 
 include: "rules/common.smk"
 include: "rules/data.smk"
+include: "rules/published.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
@@ -12,16 +13,17 @@ rule all:
     """Train and score the configured systems."""
     default_target: True
     input:
-        jobs.target("all"),
+        reports.target("all"),
 
 
 onstart:
-    jobs.start()
+    session.start()
 
 
 onerror:
-    jobs.stop()
+    session.stop()
 
 
 onsuccess:
-    jobs.finish()
+    session.stop()
+    session.print_summary()

@@ -1,13 +1,32 @@
 """The error that users see as a message, without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 WARNING, ERROR = "docmt: warning: ", "docmt: error: "  # how such a line starts, on a terminal or in a log
 
 
 class DocmtError(Exception):
     """A problem with the user's input or settings. The message names the place and the cause."""
+
+
+def print_error(error: DocmtError | OSError) -> None:
+    cause = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    print(f"{ERROR}{cause}", file=sys.stderr)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Exit with a one-line message. Inside Snakemake, an exception would be buried under a traceback."""
+    try:
+        yield
+    except (DocmtError, OSError) as error:
+        print_error(error)
+        sys.exit(1)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

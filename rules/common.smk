@@ -1,42 +1,60 @@
-# The checked config, and the jobs that it implies. Each rule takes its inputs and its command from one of them.
+# What every rule shares: the checked config, the functions that look things up in it, and the paths.
+#
+# A job runs when its fingerprint changes. That is a hash of the rule's `params.settings`, of the content of the
+# user's files among its inputs, and of the fingerprints of its other inputs, in their order. Reordering the inputs
+# of a rule, or adding to its settings, would therefore make every stored result stale. See docmt/experiment/freshness.
 
-from snakemake.settings.types import DeploymentMethod
-
-from docmt.experiment.jobs.data import any_of
+from docmt.experiment.adapter import Snakemake
+from docmt.experiment.jobs.common import any_of, input_options
+from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.jobs.evaluation import EvaluationJobs
+from docmt.experiment.jobs.reports import ReportJobs
 from docmt.experiment.jobs.resources import Requests
-from docmt.experiment.jobs.reports import TIDY
-from docmt.experiment.workflow import Workflow, checked_config
-from docmt.experiment.workflow_files import docmt_command, workflow_root
+from docmt.experiment.jobs.training import TrainingJobs
+from docmt.experiment.session import Session, checked_config
+from docmt.experiment.workflow_files import workflow_root
 from docmt.reporting.tables.catalogue import TABLES, table_files
 from docmt.settings import NAME_PATTERN
 
+adapter = Snakemake(workflow)
+
 # Snakemake would merge the user's config into the demo's.
-if not workflow.overwrite_configfiles:
+if not adapter.has_user_config:
 
     configfile: str(workflow_root() / "config.yaml")
 
 
-experiment = checked_config(config, workflow.configfiles)
-jobs = Workflow(experiment, workflow)
-data, models, views = jobs.data, jobs.models, jobs.views
-requests = Requests(experiment, jobs.cluster.is_used)
+experiment = checked_config(config, adapter.config_files)
+session = Session(experiment, adapter)
 
-DATA = experiment.data_layout
-ROOT = DATA.root
-RUN = "{task}/{system}/seed{seed}"
-USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+data = DataJobs(experiment)
+training = TrainingJobs(experiment)
+evaluation = EvaluationJobs(experiment)
+reports = ReportJobs(experiment, adapter.targets)
+requests = Requests(experiment, adapter.uses_cluster)
 
-# `exec` lets a scheduler's signal reach docmt, which then saves its training state.
-shell.prefix(f'docmt() {{{{ exec {docmt_command(USE_CONDA)} "$@"; }}}}; ')
+
+pathvars:
+    results=experiment.data_layout.root,
+    logs="<results>/logs",
+
+
+# Fingerprints decide what runs, so the dates of files must not.
+inputflags:
+    ancient,
+
+
+# In a rule's command, `docmt` is this installation, and it leaves the fingerprint with the job's output.
+shell.prefix(session.shell_prefix())
 
 
 wildcard_constraints:
-    task=data.task_pattern,
-    language=data.language_pattern,
-    corpus=data.corpus_pattern,
+    task=any_of(experiment.tasks),
+    language=any_of(data.languages),
+    corpus=any_of(data.corpora),
     backbone=any_of(data.backbones),
     system=NAME_PATTERN,
     variant=f"{NAME_PATTERN}(?:@{NAME_PATTERN})*",
-    side="source|target|wordpiece",
+    side="source|target",
     shard=r"\d+",
-    seed=r"\d+",
+    seed=r"0|[1-9]\d*",

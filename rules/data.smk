@@ -1,319 +1,222 @@
 # From corpora to token ids. docs/preparation.md describes each step.
-
-BACKBONE_IDS = DATA.task_ids("{task}", "{backbone}")
+# A {corpus} is a task's training data, under the task's name, or a language's monolingual data, as mono/<language>.
 
 
 rule download:
-    """Fetch one file into the cache."""
+    """Fetch one file into the cache. Its address stands for its content, so it has no fingerprint."""
     output:
         f"{experiment.downloads}/{{file}}",
     log:
-        DATA.log("download/{file}"),
+        "<logs>/download/{file}.log",
     wildcard_constraints:
         file=any_of(data.downloads),
     localrule: True
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=1000,
         runtime=720,
     params:
-        arguments=data.download_arguments,
+        url=data.url,
+        checksum=data.checksum_option,
     shell:
-        "docmt download {params.arguments:q} --output {output:q} 2> {log:q}"
+        "docmt download {params.url:q} {params.checksum:q} --output {output:q} 2> {log:q}"
 
 
 rule testbed:
     """Generate the English-German testbed."""
-    input:
-        jobs.inputs(data.testbed),
     output:
-        DATA.testbed_files(),
+        experiment.data_layout.testbed_files(),
     log:
-        DATA.log("testbed"),
+        "<logs>/testbed.log",
     localrule: True
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=1000,
         runtime=10,
     params:
-        command=jobs.command(data.testbed),
+        settings=data.testbed_sizes,
+        sizes=data.testbed_options,
+        folder=subpath(output[0], parent=True),
     shell:
-        "docmt {params.command:q} 2> {log:q}"
-
-
-rule fetch_bert:
-    """Copy a BERT checkpoint, so that no later job needs a network."""
-    input:
-        jobs.inputs(data.fetch_bert),
-    output:
-        directory(DATA.bert("{task}")),
-    log:
-        DATA.log("fetch_bert/{task}"),
-    localrule: True
-    conda:
-        "../envs/docmt.yaml"
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=60,
-    params:
-        command=jobs.command(data.fetch_bert),
-    shell:
-        "docmt {params.command:q} 2> {log:q}"
-
-
-rule fetch_backbone:
-    """Make a model folder of a backbone, likewise."""
-    input:
-        jobs.inputs(data.fetch_backbone),
-    output:
-        directory(DATA.backbone("{task}", "{backbone}")),
-    log:
-        DATA.log("fetch_backbone/{task}/{backbone}"),
-    localrule: True
-    conda:
-        "../envs/docmt.yaml"
-    threads: 1
-    resources:
-        mem_mb=8000,
-        runtime=60,
-    params:
-        command=jobs.command(data.fetch_backbone),
-    shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt testbed {params.sizes:q} --output {params.folder:q} 2> {log:q}"
 
 
 rule documents:
     """Read a dev or test set, or hold one out."""
     input:
-        jobs.inputs(data.documents),
+        data.corpus_files,
     output:
-        DATA.documents("{task}", "{split}"),
+        "<results>/documents/{task}/{split}.jsonl",
     log:
-        DATA.log("documents/{task}/{split}"),
+        "<logs>/documents/{task}/{split}.log",
     wildcard_constraints:
         split=NAME_PATTERN,
     priority: 3
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
-        runtime=requests.text_minutes(120, data.documents),
+        runtime=requests.text_minutes(120),
     params:
-        command=jobs.command(data.documents),
+        settings=data.reading_settings,
+        selection=data.selection_json,
+        folders=data.folder_options,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt prepare documents {params.selection:q} {params.folders:q} --output {output:q} 2> {log:q}"
 
 
 rule shard:
-    """Read training or monolingual corpora and cut them between documents."""
+    """Read training or monolingual corpora, and cut them into shards between documents."""
     input:
-        jobs.inputs(data.shard),
+        data.corpus_files,
     output:
-        directory(DATA.raw_shards("{corpus}")),
+        directory("<results>/shards/{corpus}/raw"),
     log:
-        DATA.log("shard/{corpus}"),
+        "<logs>/shard/{corpus}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
-        runtime=requests.text_minutes(720, data.shard),
+        runtime=requests.text_minutes(720),
     params:
-        command=jobs.command(data.shard),
+        settings=data.reading_settings,
+        layout={"shards": experiment.shards},
+        selection=data.selection_json,
+        folders=data.folder_options,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt prepare shard {params.selection:q} {params.folders:q} --shards {params.layout[shards]}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule tokenize:
     """Normalise, tokenise, clean and count one shard."""
     input:
-        jobs.inputs(data.tokenize),
+        "<results>/shards/{corpus}/raw",
     output:
-        directory(DATA.word_shard("{corpus}", "{shard}")),
+        directory("<results>/shards/{corpus}/words/{shard}"),
     log:
-        DATA.log("tokenize/{corpus}/{shard}"),
+        "<logs>/tokenize/{corpus}/{shard}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=requests.text_minutes(480),
     params:
-        command=jobs.command(data.tokenize),
+        settings=data.tokenizing_settings,
+        layout={"shards": experiment.shards},
+        cleaning=data.cleaning_json,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt prepare tokenize {input:q} --shard {wildcards.shard} --text {params.settings[text]}"
+        " --cleaning {params.cleaning:q} --output {output:q} 2> {log:q}"
 
 
 rule learn_source_text:
-    """Learn the text model that all tasks from a language share, or a task's target one."""
+    """Learn the casing, BPE and vocabulary that all tasks from one language share."""
     input:
-        jobs.inputs(data.source_text),
+        data.pretraining_words,
     output:
-        directory(DATA.source_text_model("{language}")),
+        directory("<results>/text/source/{language}"),
     log:
-        DATA.log("learn_source_text/{language}"),
+        "<logs>/learn_source_text/{language}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=requests.text_minutes(120),
     params:
-        command=jobs.command(data.source_text),
+        settings=data.source_text_settings,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt prepare learn {input:q} --side {params.settings[side]} --merges {params.settings[merges]}"
+        " --casing {params.settings[casing]} --output {output:q} 2> {log:q}"
 
 
 use rule learn_source_text as learn_target_text with:
     input:
-        jobs.inputs(data.target_text),
+        data.training_words,
     output:
-        directory(DATA.target_text_model("{task}")),
+        directory("<results>/text/target/{task}"),
     log:
-        DATA.log("learn_target_text/{task}"),
+        "<logs>/learn_target_text/{task}.log",
     params:
-        command=jobs.command(data.target_text),
-
-
-rule wordpiece_text:
-    """Make a text model of BERT's word pieces."""
-    input:
-        jobs.inputs(data.wordpiece_text),
-    output:
-        directory(DATA.wordpiece_text_model("{task}")),
-    log:
-        DATA.log("wordpiece_text/{task}"),
-    localrule: True
-    conda:
-        "../envs/docmt.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        command=jobs.command(data.wordpiece_text),
-    shell:
-        "docmt {params.command:q} 2> {log:q}"
+        settings=data.target_text_settings,
 
 
 rule encode_mono:
-    """Store pre-training text, or one side of the training data, as ids."""
+    """Store a language's pre-training text as ids."""
     input:
-        jobs.inputs(data.encode_mono),
+        words=data.pretraining_words,
+        text_model="<results>/text/source/{language}",
     output:
-        directory(DATA.mono_ids("{language}")),
+        directory("<results>/ids/mono/{language}"),
     log:
-        DATA.log("encode_mono/{language}"),
+        "<logs>/encode_mono/{language}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=requests.text_minutes(240),
     params:
-        command=jobs.command(data.encode_mono),
+        settings={"side": "source"},
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt prepare encode {input.words:q} --text-model {input.text_model:q} --side {params.settings[side]}"
+        " --output {output:q} 2> {log:q}"
 
 
 use rule encode_mono as encode_train with:
     input:
-        jobs.inputs(data.encode, split="train"),
+        words=data.training_words,
+        text_model=data.text_model,
     output:
-        directory(DATA.ids("{task}", "train", "{side}")),
+        directory("<results>/ids/{task}/train/{side}"),
     log:
-        DATA.log("encode_train/{task}/{side}"),
-    wildcard_constraints:
-        side="source|target",
+        "<logs>/encode_train/{task}/{side}.log",
     params:
-        command=jobs.command(data.encode, split="train"),
-
-
-use rule encode_mono as encode_train_wordpieces with:
-    input:
-        jobs.inputs(data.encode, split="train", side="wordpiece"),
-    output:
-        directory(DATA.ids("{task}", "train", "wordpiece")),
-    log:
-        DATA.log("encode_train/{task}/wordpiece"),
-    params:
-        command=jobs.command(data.encode, split="train", side="wordpiece"),
-
-
-use rule encode_mono as encode_mono_for_backbone with:
-    input:
-        jobs.inputs(data.encode_mono_on),
-    output:
-        directory(f"{BACKBONE_IDS}/mono"),
-    log:
-        DATA.log("encode_mono/{task}/{backbone}"),
-    params:
-        command=jobs.command(data.encode_mono_on),
-
-
-use rule encode_mono as encode_train_for_backbone with:
-    input:
-        jobs.inputs(data.encode, split="train"),
-    output:
-        directory(f"{BACKBONE_IDS}/train/{{side}}"),
-    log:
-        DATA.log("encode_train/{task}/{backbone}/{side}"),
-    params:
-        command=jobs.command(data.encode, split="train"),
+        settings=data.side_settings,
 
 
 rule encode_dev:
     """Store one side of the dev set as ids."""
     input:
-        jobs.inputs(data.encode, split="dev"),
+        documents="<results>/documents/{task}/dev.jsonl",
+        text_model=data.text_model,
     output:
-        directory(DATA.ids("{task}", "dev", "{side}")),
+        directory("<results>/ids/{task}/dev/{side}"),
     log:
-        DATA.log("encode_dev/{task}/{side}"),
+        "<logs>/encode_dev/{task}/{side}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=10,
     params:
-        command=jobs.command(data.encode, split="dev"),
+        settings=data.side_settings,
+        tokenized=data.dev_tokenized_option,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
-
-
-use rule encode_dev as encode_dev_for_backbone with:
-    input:
-        jobs.inputs(data.encode, split="dev"),
-    output:
-        directory(f"{BACKBONE_IDS}/dev/{{side}}"),
-    log:
-        DATA.log("encode_dev/{task}/{backbone}/{side}"),
-    params:
-        command=jobs.command(data.encode, split="dev"),
+        "docmt prepare encode-documents {input.documents:q} {params.tokenized} --text-model {input.text_model:q}"
+        " --side {params.settings[side]} --output {output:q} 2> {log:q}"
 
 
 rule statistics:
     """Count sizes, dropped sentences, and dev and test sentences seen in training."""
     input:
-        jobs.inputs(data.statistics),
+        words=data.training_words,
+        pretraining=data.pretraining_words,
+        documents=data.dev_and_test,
     output:
-        DATA.statistics("{task}"),
+        "<results>/statistics/{task}.json",
     log:
-        DATA.log("statistics/{task}"),
+        "<logs>/statistics/{task}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=60,
     params:
-        command=jobs.command(data.statistics),
+        settings=data.statistics_settings,
+        pretokenized=data.pretokenized,
+        generated=data.generated_option,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt prepare statistics {input.words:q} --pretraining {input.pretraining:q} --splits {input.documents:q}"
+        " --pretokenized {params.pretokenized:q} {params.generated} --output {output:q} 2> {log:q}"

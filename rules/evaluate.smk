@@ -1,37 +1,44 @@
-# From a trained model, or another tool's files, to its scores.
+# From a trained model, or from another tool's files, to scores.
 
 
 rule import_translations:
     """Line another tool's output up with the dev and test sets."""
     input:
-        jobs.inputs(models.import_translations),
+        files=evaluation.given_translations,
+        documents=evaluation.documents,
     output:
-        directory(f"{ROOT}/translations/{RUN}"),
+        directory("<results>/translations/{task}/{system}/seed{seed}"),
     log:
-        DATA.log(f"import_translations/{RUN}"),
+        "<logs>/import_translations/{task}/{system}/seed{seed}.log",
     wildcard_constraints:
         system=any_of(experiment.given_names),
     priority: 3
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=20,
     params:
-        command=jobs.command(models.import_translations),
+        settings=evaluation.import_settings,
+        translations=evaluation.translations_json,
+        language=evaluation.target_language,
+        pretokenized=evaluation.pretokenized,
+        data_root=evaluation.data_root_option,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt import-translations --translations {params.translations:q} --target-language {params.language:q}"
+        " {params.data_root:q} --splits {input.documents:q} --pretokenized {params.pretokenized:q}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule decode:
     """Translate the dev and test sets."""
     input:
-        jobs.inputs(models.decode),
+        model=evaluation.model,
+        documents=evaluation.documents,
     output:
-        directory(f"{ROOT}/translations/{RUN}"),
+        directory("<results>/translations/{task}/{system}/seed{seed}"),
     log:
-        DATA.log(f"decode/{RUN}"),
+        "<logs>/decode/{task}/{system}/seed{seed}.log",
     wildcard_constraints:
         system=f"(?!(?:{any_of(experiment.given_names)})/){NAME_PATTERN}",
     conda:
@@ -39,76 +46,138 @@ rule decode:
     threads: requests.threads(1)
     resources:
         mem_mb=8000,
-        runtime=requests.search_minutes(models.decode),
+        runtime=requests.search_minutes,
         gpu=requests.search_gpus,
         device=requests.search_device,
     params:
-        command=jobs.command(models.decode),
+        settings=evaluation.decode_settings,
+        search=evaluation.search_json,
+        model_class=evaluation.model_class_option,
+        pretokenized=evaluation.pretokenized,
     shell:
-        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
+        "docmt decode {input.model:q} {params.model_class:q} --settings {params.search:q}"
+        " --splits {input.documents:q} --pretokenized {params.pretokenized:q} --output {output:q}"
+        " --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule probe:
-    """Measure context gains and contrastive accuracy."""
+    """Measure context gains, and accuracy on the contrastive suites."""
     input:
-        jobs.inputs(models.probe),
+        model=evaluation.model,
+        suites=evaluation.suite_files,
+        documents=evaluation.documents,
     output:
-        directory(f"{ROOT}/probes/{RUN}"),
+        directory("<results>/probes/{task}/{system}/seed{seed}"),
     log:
-        DATA.log(f"probe/{RUN}"),
+        "<logs>/probe/{task}/{system}/seed{seed}.log",
     conda:
         "../envs/docmt.yaml"
     threads: requests.threads(1)
     resources:
         mem_mb=8000,
-        runtime=requests.search_minutes(models.probe),
+        runtime=requests.search_minutes,
         gpu=requests.search_gpus,
         device=requests.search_device,
     params:
-        command=jobs.command(models.probe),
+        settings=evaluation.probe_settings,
+        search=evaluation.search_json,
+        model_class=evaluation.model_class_option,
+        pretokenized=evaluation.pretokenized,
+        suites=evaluation.named_suites,
+        generated_items=evaluation.generated_items,
     shell:
-        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
+        "docmt probe {input.model:q} {params.model_class:q} --settings {params.search:q}"
+        " --splits {input.documents:q} --pretokenized {params.pretokenized:q} --suites {params.suites:q}"
+        " --gain-sentences {params.settings[gain_sentences]} --generated-items {params.generated_items}"
+        " --output {output:q} --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule evaluate:
-    """Score the translations."""
+    """Score the translations with the standard metrics."""
     input:
-        jobs.inputs(models.evaluate),
+        translations="<results>/translations/{task}/{system}/seed{seed}",
+        text_model="<results>/text/target/{task}",
+        documents=evaluation.documents,
+        files=evaluation.scoring_files,
     output:
-        directory(f"{ROOT}/scores/{RUN}"),
+        directory("<results>/scores/{task}/{system}/seed{seed}"),
     log:
-        DATA.log(f"evaluate/{RUN}"),
+        "<logs>/evaluate/{task}/{system}/seed{seed}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        command=jobs.command(models.evaluate),
+        settings=evaluation.scoring_settings,
+        scoring=evaluation.scoring_json,
+        pretokenized=evaluation.pretokenized,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt evaluate --translations {input.translations:q} --text-model {input.text_model:q}"
+        " --splits {input.documents:q} --pretokenized {params.pretokenized:q} --settings {params.scoring:q}"
+        " --output {output:q} 2> {log:q}"
+
+
+rule fetch_metric:
+    """Download a metric's model into the Hugging Face cache as the run starts, so that no node needs a network."""
+    output:
+        temp(touch("<results>/metrics/{metric}/fetched")),
+    log:
+        "<logs>/fetch_metric/{metric}.log",
+    wildcard_constraints:
+        metric=any_of(experiment.scoring.added_names),
+    priority: 3
+    localrule: True
+    conda:
+        "../envs/docmt.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=60,
+    params:
+        scoring=evaluation.scoring_json,
+    shell:
+        "docmt fetch-metric --settings {params.scoring:q} 2> {log:q}"
 
 
 rule added_metric:
-    """Score the translations with one metric of `scoring.metrics`."""
+    """Score the translations with one metric of `scoring.metrics`, so that adding another does not repeat it."""
     input:
-        jobs.inputs(models.evaluate),
+        translations="<results>/translations/{task}/{system}/seed{seed}",
+        text_model="<results>/text/target/{task}",
+        documents=evaluation.documents,
+        files=evaluation.scoring_files,
+        code=evaluation.metric_code,
+        unfingerprinted=evaluation.metric_fetched,
     output:
-        directory(f"{ROOT}/metrics/{{metric}}/{RUN}"),
+        directory("<results>/metrics/{metric}/{task}/{system}/seed{seed}"),
     log:
-        DATA.log(f"metrics/{{metric}}/{RUN}"),
+        "<logs>/metrics/{metric}/{task}/{system}/seed{seed}.log",
     wildcard_constraints:
-        metric=any_of(experiment.scoring.added_names),
+        metric=any_of(evaluation.added_metrics(uses_device=False)),
     conda:
         "../envs/docmt.yaml"
+    threads: experiment.threads
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        device="cpu",
+    params:
+        settings=evaluation.scoring_settings,
+        scoring=evaluation.scoring_json,
+        pretokenized=evaluation.pretokenized,
+    shell:
+        "docmt evaluate --metrics {wildcards.metric:q} --translations {input.translations:q}"
+        " --text-model {input.text_model:q} --splits {input.documents:q} --pretokenized {params.pretokenized:q}"
+        " --settings {params.scoring:q} --output {output:q} --device {resources.device} --threads {threads} 2> {log:q}"
+
+
+# A rule of its own, so that a profile can send it to the GPU partition.
+use rule added_metric as gpu_metric with:
+    wildcard_constraints:
+        metric=any_of(evaluation.added_metrics(uses_device=True)),
     threads: requests.threads(1)
     resources:
         mem_mb=8000,
         runtime=120,
-        gpu=requests.metric_gpus,
+        gpu=requests.gpus(1),
         device=experiment.device,
-    params:
-        command=jobs.command(models.evaluate),
-    shell:
-        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"

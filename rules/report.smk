@@ -1,49 +1,54 @@
-# The tidy files, and the tables and the report that are views of them.
+# From every run's scores to the three CSV files, and from those to the tables and the report.
 
 
 rule record:
     """Save the resolved config and the package versions."""
     input:
-        jobs.inputs(views.record),
+        code=reports.metric_code,
     output:
-        f"{ROOT}/resolved-config.yaml",
-        f"{ROOT}/manifest.json",
+        "<results>/resolved-config.yaml",
+        "<results>/manifest.json",
     log:
-        DATA.log("record"),
+        "<logs>/record.log",
     localrule: True
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=500,
         runtime=5,
     params:
-        command=jobs.command(views.record),
+        settings=reports.record_settings,
+        results=reports.folder,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt record {params.settings[config]:q} --output {params.results:q} 2> {log:q}"
 
 
 rule collect:
     """Gather every run's scores, and test the systems against each other."""
     input:
-        jobs.inputs(views.collect),
+        record=rules.record.output,
+        runs=reports.collected_files,
+        statistics=expand("<results>/statistics/{task}.json", task=experiment.tasks),
     output:
-        [f"{ROOT}/{file}" for file in TIDY],
-        f"{ROOT}/summary.md",
+        "<results>/scores.csv",
+        "<results>/runs.csv",
+        "<results>/comparisons.csv",
+        "<results>/summary.md",
     log:
-        errors=DATA.log("collect"),
-        summary=DATA.log("summary"),
+        errors="<logs>/collect.log",
+        summary="<logs>/summary.log",
     localrule: True
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
     params:
-        command=jobs.command(views.collect),
+        settings=reports.collect_settings,
+        results=reports.folder,
     shell:
-        "docmt {params.command:q} > {log.summary:q} 2> {log.errors:q}"
+        "docmt collect {params.results:q} --runs {params.settings[runs]:q} --pretrained {params.settings[pretrained]:q}"
+        " --resamples {params.settings[resamples]} > {log.summary:q} 2> {log.errors:q}"
 
 
 for table in TABLES:
@@ -52,52 +57,52 @@ for table in TABLES:
         name:
             f"write_{table}"
         input:
-            jobs.inputs(views.table, name=table),
+            rules.collect.output,
         output:
-            [f"{ROOT}/tables/{file}" for file in table_files(table)],
+            expand("<results>/tables/{file}", file=table_files(table)),
         log:
-            DATA.log(f"tables/{table}"),
+            f"<logs>/tables/{table}.log",
         localrule: True
         conda:
             "../envs/docmt.yaml"
-        threads: 1
         resources:
             mem_mb=1000,
             runtime=5,
         params:
-            command=jobs.command(views.table, name=table),
+            settings={"table": table},
+            results=reports.folder,
         shell:
-            "docmt {params.command:q} &> {log:q}"
+            "docmt table {params.results:q} {params.settings[table]} &> {log:q}"
 
     rule:
         name:
             table
         input:
-            jobs.target(table),
+            reports.target(table),
 
 
 rule report:
-    """Write the page that holds everything."""
+    """Write the page that holds every table, and the translations side by side."""
     input:
-        jobs.inputs(views.report),
+        rules.collect.output,
     output:
-        f"{ROOT}/report.html",
+        "<results>/report.html",
     log:
-        DATA.log("report"),
+        "<logs>/report.log",
     localrule: True
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=10,
     params:
-        command=jobs.command(views.report),
+        settings={},
+        results=reports.folder,
     shell:
-        "docmt {params.command:q} &> {log:q}"
+        "docmt report {params.results:q} &> {log:q}"
 
 
 rule tables:
     """Every table and figure of both papers, and the report."""
     input:
-        jobs.target("tables"),
+        reports.target("tables"),

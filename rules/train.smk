@@ -1,34 +1,44 @@
-# Pre-training and training. Resume state is no output, since Snakemake deletes the outputs of a job that fails.
+# Pre-training and training. The state for resuming is not an output, because Snakemake deletes the outputs of a job
+# that fails. An input that a system does not need is an empty list, and its option is left out of the command.
 
 
 rule sample:
     """Write a readable sample of the pre-training instances, and their measured rates."""
     input:
-        jobs.inputs(models.sample),
+        source_text=training.pretraining_text_model,
+        ids=training.pretraining_ids,
     output:
-        f"{ROOT}/samples/{{language}}/{{variant}}.txt",
+        "<results>/samples/{language}/{variant}.txt",
     log:
-        DATA.log("sample/{language}/{variant}"),
+        "<logs>/sample/{language}/{variant}.log",
     conda:
         "../envs/docmt.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=20,
     params:
-        command=jobs.command(models.sample),
+        settings=training.pretraining_settings,
+        run=training.pretraining_json,
     shell:
-        "docmt {params.command:q} 2> {log:q}"
+        "docmt sample --settings {params.run:q} --seed {params.settings[seed]} --ids {input.ids:q}"
+        " --source-text {input.source_text:q} --output {output:q} 2> {log:q}"
 
 
 rule pretrain:
     """Pre-train one PGC model, which all tasks from its language share."""
     input:
-        jobs.inputs(models.pretrain),
+        source_text=branch(
+            training.pretrains_on_backbone, otherwise=training.pretraining_text_model
+        ),
+        backbone=branch(
+            training.pretrains_on_backbone, then=training.pretraining_text_model
+        ),
+        ids=training.pretraining_ids,
+        code=training.pretraining_code,
     output:
-        directory(f"{ROOT}/pretrained/{{language}}/{{variant}}"),
+        directory("<results>/pretrained/{language}/{variant}"),
     log:
-        DATA.log("pretrain/{language}/{variant}"),
+        "<logs>/pretrain/{language}/{variant}.log",
     priority: 2
     conda:
         "../envs/docmt.yaml"
@@ -40,19 +50,35 @@ rule pretrain:
         nodes=1,
         device=experiment.device,
     params:
-        command=jobs.command(models.pretrain),
+        settings=training.pretraining_settings,
+        run=training.pretraining_json,
+        origins=input_options("source_text", "backbone"),
+        state=training.beside_model("resume"),
+        curves=training.beside_model("curves"),
+        gpus=experiment.gpus,
     shell:
-        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
+        "docmt train --settings {params.run:q} --seed {params.settings[seed]} --ids {input.ids:q} {params.origins:q}"
+        " --state {params.state:q} --curves {params.curves:q} --output {output:q}"
+        " --gpus {params.gpus} --device {resources.device} --threads {threads} 2> {log:q}"
 
 
 rule train:
     """Train one system on one task with one seed."""
     input:
-        jobs.inputs(models.train),
+        backbone=training.backbone,
+        source_text=training.source_text,
+        target_text=training.target_text,
+        encoder=branch(training.has_encoder, then=ENCODER),
+        pretrained=training.pretrained,
+        start_from=training.start_from,
+        ids=training.ids,
+        validation=training.validation_files,
+        code=training.code,
+        unfingerprinted=training.validation_metric_fetched,
     output:
-        directory(f"{ROOT}/models/{RUN}"),
+        directory("<results>/models/{task}/{system}/seed{seed}"),
     log:
-        DATA.log(f"train/{RUN}"),
+        "<logs>/train/{task}/{system}/seed{seed}.log",
     priority: 1
     conda:
         "../envs/docmt.yaml"
@@ -64,6 +90,22 @@ rule train:
         nodes=1,
         device=experiment.device,
     params:
-        command=jobs.command(models.train),
+        settings=training.settings,
+        run=training.run_json,
+        ids=training.ids_folder,
+        origins=input_options(
+            "backbone",
+            "source_text",
+            "target_text",
+            "encoder",
+            "pretrained",
+            "start_from",
+        ),
+        validation=training.validation_json,
+        state=training.beside_model("resume"),
+        curves=training.beside_model("curves"),
+        gpus=experiment.gpus,
     shell:
-        "docmt {params.command:q} --device {resources.device} --threads {threads} 2> {log:q}"
+        "docmt train --settings {params.run:q} --seed {wildcards.seed} --ids {params.ids:q} {params.origins:q}"
+        " --judging {params.validation:q} --state {params.state:q} --curves {params.curves:q} --output {output:q}"
+        " --gpus {params.gpus} --device {resources.device} --threads {threads} 2> {log:q}"

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from docmt import __version__
 from docmt.cli.main import main
 from docmt.cli.run import snakemake_arguments
-from docmt.experiment.workflow_files import docmt_command, workflow_root
+from docmt.experiment.workflow_files import python_command, workflow_root
 
 ROOT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -58,7 +58,7 @@ def test_profiles_parse_and_rerun_half_written_outputs(name):
 
 def test_jobs_need_no_path_and_ignore_the_users_python_files():
     Path("argparse.py").write_text("raise SystemExit('shadowed')")
-    command = f"{docmt_command(use_conda=False)} --version"
+    command = f"{python_command(use_conda=False)} -m docmt --version"
     assert __version__ in subprocess.check_output(command, shell=True, text=True, env={"PATH": ""})
 
 
@@ -66,9 +66,9 @@ def test_conda_jobs_reach_docmt_and_nothing_else():
     Path("bin").mkdir()
     Path("bin/python").write_text(f'#!/bin/sh\nls "$PYTHONPATH"\nexec "{sys.executable}" -S "$@"\n')
     Path("bin/python").chmod(0o755)  # -S leaves it no installed packages, so no docmt of its own
-    assert docmt_command(use_conda=True) == docmt_command(use_conda=True)
+    assert python_command(use_conda=True) == python_command(use_conda=True)
     output = subprocess.check_output(
-        f"{docmt_command(use_conda=True)} --version",
+        f"{python_command(use_conda=True)} -m docmt --version",
         shell=True,
         text=True,
         env={"PATH": f"{Path('bin').absolute()}:{os.defpath}"},

@@ -3,16 +3,13 @@
 import argparse
 import importlib
 import io
-import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Sequence
 
 from docmt import __version__
-from docmt.errors import WARNING, DocmtError
+from docmt.errors import WARNING, DocmtError, print_error
 
 # Each name is a module of this package, or of stages/, with `configure(parser)` and `run(arguments)`.
 # Only the chosen one is imported, which keeps start-up quick.
@@ -20,6 +17,7 @@ COMMANDS = {
     "run": "run the workflow from any folder",
     "init": "write a commented config to start from",
     "plan": "list missing inputs and the runs that a target needs",
+    "clean": "delete the replaced models that an experiment keeps",
     "translate": "translate documents with a trained or published model",
     "export": "write a fine-tuned model as a transformers folder",
     "pieces": "show the pieces that a model sees, or undo them",
@@ -32,6 +30,7 @@ COMMANDS = {
     "prepare": "stage: turn raw text into token ids",
     "fetch": "stage: make a model folder of a published translator",
     "fetch-bert": "stage: copy a BERT checkpoint into a folder",
+    "fetch-metric": "stage: download the models that added metrics need",
     "sample": "stage: show pre-training instances and their measured rates",
     "train": "stage: pre-train or train one model",
     "decode": "stage: translate a task's dev and test sets",
@@ -68,17 +67,6 @@ class _Messages(logging.Formatter):
         return WARNING * (record.levelno == logging.WARNING) + record.getMessage()
 
 
-def _join_workflow(option: str) -> Callable[[], object]:
-    """The workflow puts --result=JSON before a command. Returns what leaves that fingerprint with the result."""
-    from docmt.experiment import locks
-    from docmt.experiment.stamps import write_stamp
-
-    result = json.loads(option.partition("=")[2])
-    for name in (locks.ANY_EXPERIMENT, Path(result["root"]).name):
-        locks.join(name)
-    return partial(write_stamp, **result)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -88,22 +76,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(handlers=[handler])
     logging.getLogger("docmt").setLevel(logging.INFO)
     words = list(sys.argv[1:] if argv is None else argv)
-    result = words.pop(0) if words and words[0].startswith("--result=") else None
     arguments = _parse(words)
     arguments.argv = words
     try:
-        stamp = _join_workflow(result) if result else int
-        status = arguments.handler(arguments) or 0
-        if not status:
-            stamp()
-        return status
-    except DocmtError as error:
-        print(f"docmt: error: {error}", file=sys.stderr)
+        return arguments.handler(arguments) or 0
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"docmt: error: {place}{error.strerror or error}", file=sys.stderr)
+    except (DocmtError, OSError) as error:
+        print_error(error)
     except KeyboardInterrupt:
         return 130
     return 1

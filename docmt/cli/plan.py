@@ -1,7 +1,8 @@
+"""`docmt plan [TARGET ...]`: list the missing inputs, and the runs that a target needs."""
+
 import argparse
 from pathlib import Path
 
-from docmt.experiment.config.checks import load_config
 from docmt.experiment.plan import describe_plan
 from docmt.experiment.workflow_files import find_config, workflow_root
 from docmt.settings import merged, parse_yaml, read_yaml
@@ -19,6 +20,6 @@ def run(arguments: argparse.Namespace) -> int:
     content = read_yaml(path)
     for key, _, value in (pair.partition("=") for pair in arguments.config):
         content = merged(content, {key: parse_yaml(value, f"--config {key}")})
-    text, ready = describe_plan(load_config(content, str(path)), arguments.targets)
+    text, ready = describe_plan(content, str(path), arguments.targets)
     print(text)
     return 0 if ready else 1

@@ -70,13 +70,6 @@ class ProgressFilter(logging.Filter):
         self._closed, self._lock = threading.Event(), threading.RLock()
         self._thread = threading.Thread(target=self._watch, daemon=True)
 
-    def attach(self, record: logging.LogRecord) -> bool:
-        """A filter of Snakemake's logger, whose handlers only exist once it runs."""
-        for handler in logging.getLogger(record.name).handlers:
-            if handler.name == "DefaultStreamHandler" and self not in handler.filters:
-                handler.filters.insert(0, self)
-        return True
-
     def filter(self, record: Any) -> bool:
         with self._lock:
             event, message = str(getattr(record, "event", "")).lower().rpartition(".")[2], record.getMessage()

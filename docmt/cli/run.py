@@ -2,11 +2,12 @@
 
 import argparse
 import codecs
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from docmt.cli.progress import ProgressFilter
 from docmt.errors import DocmtError
+from docmt.experiment.adapter import run_command_line
 from docmt.experiment.workflow_files import find_config, find_profile, workflow_root
 from docmt.files import write_text
 from docmt.settings import read_yaml
@@ -38,20 +39,9 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     resolved = snakemake_arguments([word for word in arguments.snakemake if word != FULL_OUTPUT])
 
-    from snakemake.cli import get_argument_parser
-    from snakemake.cli import main as snakemake
-
-    from docmt.cli.progress import ProgressFilter
-
-    options, progress, status = get_argument_parser().parse_args(resolved), ProgressFilter(), 1
-    if not (FULL_OUTPUT in arguments.snakemake or options.dryrun or options.printshellcmds or options.verbose):
-        logging.getLogger("snakemake.logging").addFilter(progress.attach)
-    logging.getLogger("snakemake").propagate = False  # our handler would print each message again
+    progress, status = ProgressFilter(), 1
     try:
-        snakemake(resolved)
-        status = 0
-    except SystemExit as stop:
-        status = int(bool(stop.code))
+        status = run_command_line(resolved, None if FULL_OUTPUT in arguments.snakemake else progress)
     finally:
         progress.close(failed=bool(status))
     return status

@@ -1,69 +1,78 @@
 """What a target would do, in words, before anything runs."""
 
 from pathlib import Path
+from typing import Any
 
 from docmt.errors import DocmtError
-from docmt.experiment.config.checks import check_runs, missing_inputs
+from docmt.experiment.adapter import read_jobs
+from docmt.experiment.config.checks import check_runs, load_config, missing_inputs
 from docmt.experiment.config.schema import Config
-from docmt.experiment.jobs.data import DataJobs
+from docmt.experiment.freshness.fingerprints import Freshness
+from docmt.experiment.freshness.job import Job, in_order
 from docmt.experiment.jobs.given_systems import check_alignment
-from docmt.experiment.jobs.models import ModelJobs
-from docmt.experiment.jobs.runs import TranslationRun, model_of, runs_for, runs_to_collect
-from docmt.experiment.ledger import Ledger
-from docmt.experiment.workflow import open_ledger
-from docmt.training.settings import Run
+from docmt.experiment.jobs.runs import Runs, model_of, runs_for, runs_to_collect
+from docmt.experiment.session import open_results
+from docmt.training.settings import Schedule
 
 
-def _states(config: Config, places: list[str]) -> dict[str, str]:
-    models = ModelJobs(DataJobs(config))
-    ledger = open_ledger(models)
-    jobs = {place: models.at(place) for place in places}
-    return {
-        place: "current"
-        if ledger.is_current(job)
-        else f"to train again: {'; '.join(ledger.changes(job)) or 'its inputs changed'}"
-        for place, job in jobs.items()
-        if Path(job.path).is_dir()
-    }
-
-
-def _misaligned(config: Config, runs: list[TranslationRun]) -> list[str]:
-    data, ledger, problems = DataJobs(config), Ledger(config.data_layout.root), []
-    for run in runs:
-        try:
-            check_alignment(data, run.system, run.task, ledger)
-        except DocmtError as error:
-            problems.append(str(error))
-    return problems
-
-
-def describe_plan(config: Config, targets: list[str]) -> tuple[str, bool]:
-    """The text, and whether every input is there."""
-    missing, root = missing_inputs(config), Path(config.data_layout.root)
-    runs = runs_for(config, targets) if missing else runs_to_collect(config, targets)
-    jobs: dict[str, Run] = {f"pretrained/{run}": config.pretraining_run(run.variant)[0] for run in runs.pretraining}
+def _schedules(config: Config, runs: Runs) -> dict[str, Schedule]:
+    """Of each model to be trained, by its folder under the results."""
+    pretrained = {f"pretrained/{run}": config.pretraining_run(run.variant)[0].schedule for run in runs.pretraining}
     trained = filter(None, (model_of(config, run) for run in runs.translation))
-    jobs |= {f"models/{run}": config.system(run.system, run.task).run for run in trained}
-    tokens = {name: run.schedule.updates * run.schedule.batch_tokens for name, run in jobs.items()}
-    if missing or not root.is_dir():  # without its corpus, nothing can be said of a model
-        states = {name: "exists" for name in jobs if (root / name).is_dir()}
-    else:
-        states = _states(config, list(jobs))
-    waiting = [name for name in jobs if states.get(name) not in ("current", "exists")]
-    missing = missing or _misaligned(config, runs.translation)
+    return pretrained | {f"models/{run}": config.system(run.system, run.task).run.schedule for run in trained}
 
-    lines = ["Missing inputs:", *(f"  {problem}" for problem in missing)] if missing else ["No input is missing."]
-    lines += [f"Warning: {warning}" for warning in check_runs(config, runs)]
-    wanted = config.corpus_downloads() if missing else config.wanted_downloads()  # a missing suite cannot be located
-    downloads = {d.url for d in wanted if not d.path(config.downloads).exists()}
+
+def _state(job: Job, freshness: Freshness) -> str:
+    if freshness.is_current(job):
+        return "current, and kept under previous/" if freshness.kept(job) else "current"
+    if Path(job.path).is_dir():
+        return f"to train again: {'; '.join(freshness.changes(job)) or 'its inputs changed'}"
+    return "to train"
+
+
+def _inspect(content: dict[str, Any], config: Config, targets: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The state of each model, and a message for each outside translation that does not fit its test set."""
+    jobs, freshness, problems = list(in_order(read_jobs(content, targets))), Freshness(config.data_layout.root), []
+    freshness.complete_stamps(jobs)
+    for job in jobs:
+        if job.rule == "import_translations":
+            try:
+                check_alignment(config, job, freshness)
+            except DocmtError as error:
+                problems.append(str(error))
+    return {freshness.place(job): _state(job, freshness) for job in jobs if freshness.kind(job) == "model"}, problems
+
+
+def _runs_table(schedules: dict[str, Schedule], states: dict[str, str]) -> list[str]:
+    tokens = {name: schedule.updates * schedule.batch_tokens for name, schedule in schedules.items()}
+    width = max(len(name) for name in ["run", *schedules])
+    lines = [f"{'run':<{width}}  {'updates':>9}  {'target tokens':>15}  state"]
+    for name, schedule in schedules.items():
+        lines.append(f"{name:<{width}}  {schedule.updates:>9,}  {tokens[name]:>15,}  {states[name]}")
+    waiting = [name for name in schedules if states[name].startswith("to train")]
+    total = sum(tokens[name] for name in waiting)
+    ending = f"{len(waiting)} of {len(schedules)} runs to train, on {total:,} target tokens unless they stop early."
+    return [*lines, "", ending]
+
+
+def describe_plan(content: dict[str, Any], where: str, targets: list[str]) -> tuple[str, bool]:
+    """The plan for a config's content, and whether every input is there."""
+    config = load_config(content, where)
+    problems, root = missing_inputs(config), Path(config.data_layout.root)
+    if not problems and root.is_dir():
+        open_results(config)
+    runs = runs_for(config, targets) if problems else runs_to_collect(config, targets)
+    warnings, schedules = check_runs(config, runs), _schedules(config, runs)
+    wanted = config.corpus_downloads() if problems else config.wanted_downloads()  # a missing suite cannot be located
+    downloads = {download.url for download in wanted if not download.path(config.downloads).exists()}
+    # Without its corpus, it cannot be said whether a model is current.
+    states = {name: "exists" if (root / name).is_dir() else "to train" for name in schedules}
+    if not problems and (root.is_dir() or config.given_names):
+        found, problems = _inspect(content, config, targets)
+        states |= found
+
+    lines = ["Missing inputs:", *(f"  {problem}" for problem in problems)] if problems else ["No input is missing."]
+    lines += [f"Warning: {warning}" for warning in warnings]
     if downloads:
         lines += ["", "To download:", *(f"  {url}" for url in sorted(downloads))]
-    width = max(len(name) for name in ["run", *jobs])
-    lines += ["", f"{'run':<{width}}  {'updates':>9}  {'target tokens':>15}  state"]
-    for name, run in jobs.items():
-        lines.append(
-            f"{name:<{width}}  {run.schedule.updates:>9,}  {tokens[name]:>15,}  {states.get(name, 'to train')}"
-        )
-    total = sum(tokens[name] for name in waiting)
-    lines += ["", f"{len(waiting)} of {len(jobs)} runs to train, on {total:,} target tokens unless they stop early."]
-    return "\n".join(lines), not missing
+    return "\n".join([*lines, "", *_runs_table(schedules, states)]), not problems

@@ -41,18 +41,19 @@ def find_profile(name: str) -> Path:
     raise DocmtError(f"{name}: no such workflow profile. {suggest(Path(name).name, known)}")
 
 
-def docmt_command(use_conda: bool) -> str:
-    """The start of a shell command that runs docmt, whatever is on the PATH."""
+def python_command(use_conda: bool) -> str:
+    """The start of a shell command whose Python imports this docmt, whatever is on the PATH."""
     # -P keeps the user's own files in the working folder from shadowing a library.
     if not use_conda:
-        return shlex.join([sys.executable, "-P", "-m", "docmt"])
-    return shlex.join(["env", f"PYTHONPATH={_folder_with_only_docmt()}", "python", "-s", "-P", "-m", "docmt"])
+        return shlex.join([sys.executable, "-P"])
+    return shlex.join(["env", f"PYTHONPATH={_folder_with_only_docmt()}", "python", "-s", "-P"])
 
 
 def _folder_with_only_docmt() -> Path:
-    """A folder with a link to this package, whose real parent would also expose the outer libraries.
+    """A folder that holds a link to this package and nothing else.
 
-    It lies in the working folder, which a cluster's nodes share.
+    The package's real parent may be site-packages, whose libraries would hide those of the conda environment. The
+    folder lies in the working folder, which a cluster's nodes share.
     """
     folder = Path(".snakemake/docmt", hashlib.sha256(bytes(PACKAGE)).hexdigest()[:12]).absolute()
     folder.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@
 #   train: {slurm_partition: my-gpu-partition}
 #   decode: {slurm_partition: my-gpu-partition}
 #   probe: {slurm_partition: my-gpu-partition}
+#   gpu_metric: {slurm_partition: my-gpu-partition}
 
 executor: slurm
 jobs: 50

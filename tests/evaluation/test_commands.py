@@ -141,7 +141,7 @@ def evaluate(splits, *options, casing="keep"):
         }
         write(f"out/{split}.jsonl", [json.dumps(output)])
     arguments = ["--translations", "out", "--text-model", "text", "--output", "scores", *options]
-    if main(["evaluate", *arguments, "--references", *(f"{split}={split}.jsonl" for split in splits)]):
+    if main(["evaluate", *arguments, "--splits", *(f"{split}={split}.jsonl" for split in splits)]):
         return None
     with Path("scores/scores.csv").open(encoding="utf-8") as stream:
         return {(row["split"], row["metric"]): row for row in csv.DictReader(stream)}

@@ -62,7 +62,7 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
     for name in ("transformer", "concat"):
         model = train_toy(learning_run(name), toy_task, tmp_path / name)
         options = [
-            *("--documents", "dev=dev.jsonl", "one=dev.jsonl", "two=two.jsonl"),
+            *("--splits", "dev=dev.jsonl", "one=dev.jsonl", "two=two.jsonl"),
             "--suites=it=suite.jsonl",
             "--generated-items=40",
             f"--output={name}-probe",

@@ -1,6 +1,7 @@
 """Runs that span machines, without any. scripts/slurm-test.sh has a real SLURM."""
 
 import asyncio
+import errno
 import logging
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from docmt.cli.progress import ProgressFilter
 from docmt.experiment import locks
-from docmt.experiment.cluster import QUEUED, noticing_stopped_jobs
+from docmt.experiment.adapter import QUEUED, noticing_ended_jobs
 
 
 @pytest.fixture(autouse=True)
@@ -28,13 +29,15 @@ def folder(tmp_path, monkeypatch):
         ("PREEMPTED", {}, "CANCELLED"),
         ("PREEMPTED", {"7": "PENDING"}, "PENDING"),
         ("PREEMPTED", None, "PREEMPTED"),  # squeue failed
+        ("NODE_FAIL", {}, "FAILED"),
+        ("NODE_FAIL", {"7": "PENDING"}, "PENDING"),
     ],
 )
-def test_a_stopped_job_counts_as_cancelled_unless_it_is_queued_again(reported, queued, expected):
+def test_a_stopped_job_counts_as_ended_unless_it_is_queued_again(reported, queued, expected):
     async def query(command, logger):
         return queued if command == QUEUED else {"7": reported}, 0.5
 
-    assert asyncio.run(noticing_stopped_jobs(query)("sacct", None)) == ({"7": expected}, 0.5)
+    assert asyncio.run(noticing_ended_jobs(query)("sacct", None)) == ({"7": expected}, 0.5)
 
 
 def test_a_clusters_run_counts_as_alive_though_nothing_holds_a_lock():
@@ -46,6 +49,16 @@ def test_a_run_is_known_to_be_dead_on_its_own_host_only(monkeypatch):
     locks.claim("one", on_cluster=False)
     assert locks.join("one")
     monkeypatch.setattr("socket.gethostname", lambda: "another host")
+    assert not locks.join("one")
+
+
+def test_without_file_locks_a_run_is_alone_unless_another_has_claimed_the_experiment(monkeypatch):
+    def unsupported(file, operation):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    assert locks.join("one")
+    locks.claim("one", on_cluster=False)
     assert not locks.join("one")
 
 

@@ -1,21 +1,19 @@
 """The jobs that a config implies, and the fingerprints by which their stored results are known."""
 
-import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from docmt.cli.main import main
 from docmt.errors import DocmtError
-from docmt.experiment.adoption import adopt
+from docmt.experiment.adapter import read_jobs
 from docmt.experiment.config.baselines import all_baselines
 from docmt.experiment.config.checks import load_config
-from docmt.experiment.jobs.data import DataJobs
-from docmt.experiment.jobs.models import ModelJobs
-from docmt.experiment.ledger import Ledger, with_needs
-from docmt.experiment.stamps import write_stamp
+from docmt.experiment.freshness.fingerprints import Freshness
+from docmt.experiment.freshness.migration import migrate
 from docmt.reporting.collect import pairs
 from docmt.settings import merged
+from tests.in_process import run_in_process, stale_results
 
 T5 = "google-t5/t5-small"
 CONFIG = {
@@ -37,12 +35,13 @@ def config(**changes):
     return load_config(merged(CONFIG, changes))
 
 
-def jobs(**changes):
-    return ModelJobs(DataJobs(config(**changes)))
+def job(place, **changes):
+    [found] = read_jobs(merged(CONFIG, changes), [f"results/x/{place}"])
+    return found
 
 
 def fingerprint(job):
-    return Ledger("results/x").stamp(job)["fingerprint"][:12]
+    return Freshness("results/x").stamp(job)["fingerprint"][:12]
 
 
 @pytest.mark.parametrize(
@@ -58,17 +57,16 @@ def fingerprint(job):
 )
 def test_fingerprints_stay_what_users_have_stored(changes, system, expected):
     """If this fails, an upgrade would train every model again."""
-    assert fingerprint(jobs(**changes).train("t", system, "1")) == expected
+    assert fingerprint(job(f"models/t/{system}/seed1", **changes)) == expected
 
 
 def test_systems_with_and_without_a_backbone_share_a_task():
-    found = jobs(tasks={"t": {"backbone": T5}}, systems={"han": None, "own": {"model": "han", "backbone": None}})
-    on, own = (found.train("t", name, "1") for name in ("han", "own"))
-    assert [path.split("/")[2] for path in (need.path for need in on.needs)] == ["backbones", *["ids"] * 4]
+    changes = {"tasks": {"t": {"backbone": T5}}, "systems": {"han": None, "own": {"model": "han", "backbone": None}}}
+    on, own = (job(f"models/t/{name}/seed1", **changes) for name in ("han", "own"))
+    assert [need.path.split("/")[2] for need in on.needs] == ["backbones", *["ids"] * 4]
     assert not {need.path for need in on.needs} & {need.path for need in own.needs}
     assert on.settings["size"]["context_merge"] == "widen" and "width" not in on.settings["size"]
     assert on.settings["schedule"]["relative_rate"] and "relative_rate" not in own.settings["schedule"]
-    assert found.evaluate("t", "han", "1").needs[1] is found.evaluate("t", "own", "1").needs[1]
 
 
 def test_a_resolved_config_with_a_backbone_gives_the_same_runs():
@@ -83,7 +81,7 @@ def test_a_resolved_config_with_a_backbone_gives_the_same_runs():
     [
         ({"backbone": T5, "size": {"width": 64}}, "the backbone sets width"),
         ({"backbone": T5, "start_from": "transformer"}, "must be that of transformer"),
-        ({"backbone": T5, "model": "bert"}, "has its own encoder"),
+        ({"backbone": T5, "model": "bert"}, "cannot load another model"),
         ({"schedule": {"updates": 0}}, "random weights"),
         ({"decoding": {"context": 1}}, "for sentence models"),
         ({"decoding": {"bean": 1}}, "Did you mean 'beam'"),
@@ -122,24 +120,14 @@ def test_baselines_follow_from_what_the_systems_are():
     assert {("plain", "bert-like+pgc"), ("tuned", "windows")} <= set(pairs(systems, baseline=found.get))
 
 
-def test_scores_follow_a_model_that_was_trained_again():
-    found = jobs()
-    scores, model = found.evaluate("t", "han", "1"), found.train("t", "han", "1")
-    for job in with_needs([scores]):
-        Path(job.path).mkdir(parents=True)
-        write_stamp("results/x", job.path, Ledger("results/x").stamp(job))
-    assert Ledger("results/x").is_current(scores)
-    write_stamp("results/x", model.path, Ledger("results/x").stamp(model))
-    assert Ledger("results/x").is_current(model) and not Ledger("results/x").is_current(scores)
-
-
 @pytest.mark.parametrize("replaced", [False, True])
 def test_results_without_fingerprints_are_taken_over_only_for_the_text_that_made_them(replaced):
-    data = jobs().data
-    made = [data.shard("t"), data.documents("t", "dev")]
-    assert [main(job.command) for job in made] == [0, 0]
+    made = ["results/x/shards/t/raw", "results/x/documents/t/dev.jsonl"]
+    run_in_process(CONFIG, *made)
+    shutil.rmtree("results/x/fingerprints")
+    Path(made[0], "fingerprint.json").unlink()
     if replaced:
         Path("toy.de").write_text("Drei.\nVier.\n")
-    adopt(data.config)
-    assert json.loads(Path(made[0].path, "fingerprint.json").read_text())["fingerprint"]
-    assert [Ledger("results/x").is_current(job) for job in made] == [not replaced] * 2
+    migrate(config())
+    assert Path(made[0], "fingerprint.json").is_file()
+    assert len(stale_results(CONFIG, *made)) == (2 if replaced else 0)

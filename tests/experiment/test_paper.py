@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import reduce
 from pathlib import Path
 
 import pandas as pd
@@ -16,15 +17,11 @@ import docmt
 from docmt.cli.main import main
 from docmt.experiment.config.baselines import all_baselines
 from docmt.experiment.config.checks import check_runs, load_config
-from docmt.experiment.jobs.data import DataJobs
-from docmt.experiment.jobs.models import ModelJobs
-from docmt.experiment.jobs.reports import ViewJobs
 from docmt.experiment.jobs.runs import runs_for
-from docmt.experiment.ledger import Ledger, with_needs
-from docmt.experiment.stamps import write_stamp
 from docmt.reporting.results import Results
 from docmt.reporting.tables.views import summary
 from docmt.settings import merged
+from tests.in_process import run_in_process, stale_results
 from tests.tiny_task import WORDS
 
 MANUAL = Path(__file__).parents[2] / "docs/evaluation.md"
@@ -54,27 +51,16 @@ PAPER = {
 }
 
 
+def content(*changes):
+    return reduce(merged, changes, copy.deepcopy(CONFIG))
+
+
 def config(*changes):
-    content = copy.deepcopy(CONFIG)
-    for change in changes:
-        content = merged(content, change)
-    return load_config(content)
-
-
-def outdated(experiment):
-    views = ViewJobs(ModelJobs(DataJobs(experiment)), lambda: runs_for(experiment, ["all"]))
-    ledger = Ledger("results/x")
-    return [job for job in with_needs(views.of_target("all")) if not ledger.is_current(job)]
+    return load_config(content(*changes))
 
 
 def would_write(*changes):
-    return {job.path.removeprefix("results/x/") for job in outdated(config(*changes)) if job.kind != "view"}
-
-
-def run(jobs):
-    for job in jobs:
-        assert main(job.command) == 0, job.command
-        write_stamp("results/x", job.path, Ledger("results/x").stamp(job))
+    return stale_results(content(*changes))
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +72,7 @@ def finished(tmp_path_factory):
             Path(name).write_text("\n\n".join(map("\n".join, documents)) + "\n", encoding="utf-8")
         Path("address.py").write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1])
         Path("it.jsonl").write_text(json.dumps(ITEM))
-        run(outdated(config(PAPER)))
+        run_in_process(content(PAPER))
     yield folder
     del sys.modules["address"]
 
@@ -114,8 +100,9 @@ def test_the_references_score_100_and_a_copy_gives_the_floor(results):
 def test_tokenised_references_score_100_too():
     Path("tok.de").write_text(Path("toy.de").read_text("utf-8").replace(".", " ."), encoding="utf-8")
     system = {"human": {"translations": {"test": {"file": "tok.de", "tokenized": True}}}}
-    experiment = config({"systems": system, "corpora": {"test": {"target": "tok.de", "tokenized": True}}})
-    run(job for job in outdated(experiment) if job.path != "results/x/report.html")
+    shutil.rmtree("results/x/scores")
+    corpora = {"test": {"target": "tok.de", "tokenized": True}}
+    run_in_process(content({"systems": system, "corpora": corpora}), "results/x/scores.csv")
     assert set(docmt.load_scores("results/x").query("metric in ['bleu', 'sacrebleu']")["value"]) == {100}
 
 
@@ -180,8 +167,8 @@ def test_a_file_with_a_line_too_few_is_refused_before_any_job(with_breaks, capsy
     shutil.rmtree("results")
     lines = [line for line in Path("toy.de").read_text("utf-8").splitlines() if line or with_breaks]
     Path("short.de").write_text("\n".join(lines[1:]) + "\n", encoding="utf-8")
-    content = CONFIG | {"systems": {"transformer": None, "llm": {"translations": {"test": "short.de"}}}}
-    Path("config.yaml").write_text(yaml.safe_dump(content))
+    given = CONFIG | {"systems": {"transformer": None, "llm": {"translations": {"test": "short.de"}}}}
+    Path("config.yaml").write_text(yaml.safe_dump(given))
     message = f"systems.llm.translations: short.de has {len(lines) - 1} lines, but the test set has 35 (24 without"
     assert main(["plan"]) == 1 and message in capsys.readouterr().out
     if with_breaks:
@@ -190,13 +177,13 @@ def test_a_file_with_a_line_too_few_is_refused_before_any_job(with_breaks, capsy
         assert not Path("results").exists()
 
 
-def test_snakemake_has_a_rule_for_each_job():
+def test_a_sweep_over_decoding_trains_one_model():
     shutil.rmtree("results")
-    Path("config.yaml").write_text(yaml.safe_dump(merged(CONFIG, PAPER)))
-    done = subprocess.run([sys.executable, "-m", "docmt", "run", "--dry-run"], capture_output=True, text=True)
-    counts = dict(re.findall(r"^(\w+) +(\d+)$", done.stdout + done.stderr, re.MULTILINE))
-    expected = {"train": 3, "decode": 4, "import_translations": 2, "added_metric": 12, "write_sweeps_figure": 1}
-    assert {rule: int(counts[rule]) for rule in expected} == expected
+    assert {path.split("/")[2] for path in would_write(PAPER) if path.startswith("models/")} == {
+        "transformer-updates-1",
+        "transformer-updates-12",
+        "searched",
+    }
 
 
 def test_a_sweeps_names_values_and_baselines():

@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 
 from docmt import DocmtError
 from docmt.experiment.config.checks import load_config, missing_inputs
-from docmt.experiment.jobs.data import DataJobs
-from docmt.experiment.jobs.models import ModelJobs
 from docmt.experiment.jobs.resources import LONGEST, SHORTEST, Requests, minutes
 
 CONFIG = {
@@ -80,21 +78,22 @@ def test_the_papers_pretraining_asks_for_a_day_and_a_short_one_for_less():
 
 @pytest.mark.parametrize(("beam", "expected"), [(5, 20), (10, 40)])
 def test_a_searchs_time_follows_its_test_sets_once_they_exist(beam, expected):
-    models = ModelJobs(DataJobs(load_config(CONFIG)))
-    time = requests(decoding={"beam": beam}).search_minutes(models.decode)
-    assert time(RUN, 1) == SHORTEST
-    write(f"{models.train('t', 'transformer', '1').path}/weights.safetensors", 10**7)
+    class Inputs(list):
+        model = "model"
+
+    time, inputs = requests(decoding={"beam": beam}).search_minutes, Inputs(["model", "dev", "test"])
+    assert time(RUN, inputs, 1) == SHORTEST
+    write("model/weights.safetensors", 10**7)
     for split in ("dev", "test"):
-        write(models.data.documents("t", split).path, 1_200_000)
-    assert time(RUN, 1) == SHORTEST + expected
+        write(split, 1_200_000)
+    assert time(RUN, inputs, 1) == SHORTEST + expected
 
 
 def test_preparations_time_follows_its_text():
     write("shards/0/text", 9_000_000)
     assert requests().text_minutes(60)({}, ["shards", "absent"], 1) == SHORTEST + 3
     assert requests().text_minutes(16)({}, ["shards"], 1) == 16
-    reading = requests().text_minutes(60, DataJobs(load_config(CONFIG)).documents)
-    assert reading({"task": "t", "split": "dev"}, [], 1) == SHORTEST + 2
+    assert requests().text_minutes(60)({}, ["toy.en", "toy.de"], 1) == SHORTEST + 2
 
 
 @given(st.floats(0, 1e9, allow_subnormal=False), st.integers(1, 100))

@@ -1,6 +1,6 @@
-"""Store a tiny experiment with a released docmt, for test_released.py. Run it with that release installed:
+"""Store a tiny experiment with a released docmt, for test_released.py. Run it in a clone of that release:
 
-python tests/releases/record.py tests/releases/COMMIT.tar.xz
+PYTHONPATH=. python PATH/TO/record.py COMMIT.tar.xz
 """
 
 import json
@@ -20,15 +20,28 @@ import yaml
 import docmt
 from docmt.cli.main import main
 from docmt.training.loop import Trainer
+from tests.tiny_checkpoints import write_checkpoint
 
 DOCUMENTS = [["I see a lamp.", "Now it is big.", "It is here."], ["Zoë sees a door."]]
-MODELS = ["transformer", "doct", "han", "san", "mcn", "pgc4nmt+pgc", "concat", "gtransformer", "bert"]
 SIZE = {"width": 8, "heads": 2, "ffn": 8, "encoder_layers": 1, "decoder_layers": 1}
+# One system for each way in which a result gets its fingerprint.
+TRAINED = {
+    "transformer": {},
+    "han": {},
+    "pgc4nmt+pgc": {},
+    "bert": {},
+    "lookback": {"model": "lookback.Lookback", "start_from": "transformer", "size": {"dropout": 0.1}},
+    "tuned": {"model": "concat", "backbone": "./t5", "schedule": {"updates": 2, "select_by": "chrf"}},
+}
+GIVEN = {"copy": {}, "other": {"translations": {"test": "own.de"}}}
 CONFIG = {
     "name": "old",
     "preset": "laptop",
+    "text": "exact",
+    "shards": 2,
     "testbed": {"documents": 12, "mono_documents": 4, "test_documents": 2, "items": 4},
-    "corpora": {split: {"generated": split} for split in ("train", "dev", "test", "mono")},
+    "corpora": {split: {"generated": split} for split in ("train", "dev", "mono")}
+    | {"test": {"source": "own.en", "target": "own.de"}},
     "languages": {"en": {"monolingual": "mono", "merges": 40}},
     "tasks": {
         "en-de": {"source": "en", "target": "de", "merges": 40, "suites": ["pronoun"], "bert": "./bert"}
@@ -38,10 +51,21 @@ CONFIG = {
     "schedules": {
         name: {"updates": 20, "batch_tokens": 512, "precision": "fp32"} for name in ("default", "pretraining")
     },
-    "systems": {name: {} for name in MODELS}
-    | {"lookback": {"model": "lookback.Lookback", "start_from": "transformer", "size": {"dropout": 0.1}}},
+    "systems": TRAINED | GIVEN,
     "decoding": {"beam": 2, "precision": "fp32"},
+    "scoring": {"metrics": {"length": {"metric": "length.Length"}}, "resamples": 50},
     "gain_sentences": 4,
+}
+FILES = {
+    "own.en": "The cat sleeps.\nIt is tired.\n\nWe walk home.\n",
+    "own.de": "Die Katze schläft.\nSie ist müde.\n\nWir gehen heim.\n",
+    "length.py": """import docmt
+
+
+class Length(docmt.Metric):
+    def score(self, document, translation):
+        return [len(sentence) for sentence in translation]
+""",
 }
 SCHEDULE = {"updates": 6, "batch_tokens": 512, "warmup": 2, "validate_every": 2, "precision": "fp32"}
 RESUMED = [
@@ -80,11 +104,14 @@ def record(archive):
     manual = (Path(docmt.__file__).parents[1] / "docs/adding-a-model.md").read_text()
     Path("lookback.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     Path("config.yaml").write_text(yaml.safe_dump(CONFIG, sort_keys=False))
+    for name, text in FILES.items():
+        Path(name).write_text(text, encoding="utf-8")
     write_bert()
-    subprocess.run([sys.executable, "-m", "docmt", "run", "--cores", "2"], check=True)
+    write_checkpoint("t5", Path("t5"))
+    subprocess.run([sys.executable, "-m", "docmt", "run", "--cores", "1"], check=True)
     interrupt_training()
     expected = {"documents": DOCUMENTS, "resume": RESUMED, "systems": {}}
-    for name in CONFIG["systems"]:
+    for name in TRAINED:
         translator = docmt.Translator.load(f"results/old/models/en-de/{name}/seed1", "cpu", "lookback.Lookback")
         translations = translator.translate(DOCUMENTS, beam=2)
         expected["systems"][name] = {"translations": translations, "scores": translator.score(DOCUMENTS, translations)}
@@ -92,8 +119,8 @@ def record(archive):
 
     def wanted(member):
         parts = Path(member.name).parts
-        skipped = {"logs", "__pycache__"} & set(parts) or (parts[:1] == (".snakemake",) and parts[1:2] not in KEPT)
-        return None if skipped else member
+        skipped = {"logs", "curves", "__pycache__"} & set(parts)
+        return None if skipped or (parts[:1] == (".snakemake",) and parts[1:2] not in KEPT) else member
 
     with tarfile.open(archive, "w:xz") as tar:
         tar.add(".", filter=wanted)

@@ -17,6 +17,7 @@ import yaml
 from docmt import DocmtError, Translator
 from docmt.cli.main import main
 from docmt.models.folder import WEIGHTS, read_tensors
+from docmt.settings import merged
 
 RESULTS = Path("results/old")
 RUN = "en-de/han/seed1"
@@ -37,10 +38,12 @@ def expected(unpacked, tmp_path, monkeypatch):
 
 
 def test_models_translate_and_score_as_they_did(expected):
-    assert len(expected["systems"]) == 10
+    assert len(expected["systems"]) == len(list(RESULTS.glob("models/*/*/seed1"))) > 5
     for name, then in expected["systems"].items():
         translator = Translator.load(RESULTS / f"models/en-de/{name}/seed1", "cpu", "lookback.Lookback")
-        assert translator.translate(expected["documents"], beam=2, as_given=True) == then["translations"], name
+        found = translator.translate(expected["documents"], beam=2, as_given=True)
+        # A full stop that the vocabulary lacks is no longer carried over with a space before it.
+        assert found == [[line.replace(" .", ".") for line in document] for document in then["translations"]], name
         scores = translator.score(expected["documents"], then["translations"])
         np.testing.assert_allclose(np.concatenate(scores), np.concatenate(then["scores"]), rtol=1e-5, err_msg=name)
 
@@ -74,15 +77,16 @@ def test_the_manual_still_shows_a_plug_in_model_that_loads_those_weights(expecte
 def test_translations_get_the_scores_that_they_got():
     references = [f"{split}={RESULTS}/documents/en-de/{split}.jsonl" for split in ("dev", "test")]
     arguments = [f"--translations={RESULTS}/translations/{RUN}", f"--text-model={RESULTS}/text/target/en-de"]
-    assert main(["evaluate", *arguments, "--output=again", "--references", *references]) == 0
+    assert main(["evaluate", *arguments, "--output=again", "--splits", *references]) == 0
     found, then = (pd.read_csv(folder / "scores.csv") for folder in (Path("again"), RESULTS / "scores" / RUN))
     pd.testing.assert_frame_equal(found.drop(columns="signature"), then.drop(columns="signature"))
 
 
 def test_stored_scores_give_the_same_tables_and_a_report(expected):
     then = {name: pd.read_csv(RESULTS / name) for name in ("scores.csv", "comparisons.csv")}
-    runs = [f"en-de/{name}/seed1" for name in expected["systems"]]
-    assert main(["collect", str(RESULTS), "--runs", *runs, "--pretrained", "en/pgc"]) == 0
+    runs = [f"en-de/{name}/seed1" for name in yaml.safe_load(Path("config.yaml").read_text())["systems"]]
+    resamples = f"--resamples={then['comparisons.csv']['resamples'][0]}"
+    assert main(["collect", str(RESULTS), "--runs", *runs, "--pretrained", "en/pgc", resamples]) == 0
     for name, frame in then.items():
         assert len(frame.merge(pd.read_csv(RESULTS / name))) == len(frame) > 0
     assert main(["report", str(RESULTS)]) == 0
@@ -96,19 +100,20 @@ def test_weights_whose_end_is_zeroed_are_refused_even_without_a_checksum():
 
 
 def would_run():
+    """The results that a run would make, but for the tables and those that a later release has corrected."""
     command = [sys.executable, "-m", "docmt", "run", "--dry-run"]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == 0, done.stdout
-    jobs = re.findall(r"^(?:local)?rule (\w+):\n.*\n +output: (\S+)", done.stdout, re.MULTILINE)
-    return {path for rule, path in jobs if rule not in ("record", "collect", "report")}
+    outputs = re.findall(rf"^ +output: {RESULTS}/(\w+/\S+)$", done.stdout, re.MULTILINE)
+    return {path for path in outputs if not re.search("/(copy|other)/", path)}  # importing paired tables wrongly
 
 
 def test_the_workflow_takes_everything_over_but_not_under_changed_settings():
     config = yaml.safe_load(Path("config.yaml").read_text())
-    config["systems"]["han"] = {"schedule": {"updates": 21}}
-    then = Path("config.yaml").rename("then.yaml")
+    config["decoding"]["overlap"] = 0  # the default of these releases
+    changed = merged(config, {"systems": {"han": {"schedule": {"updates": 21}}}})
+    Path("config.yaml").write_text(yaml.safe_dump(changed, sort_keys=False))
+    assert would_run() == {str(path.relative_to(RESULTS)) for path in RESULTS.glob(f"**/{RUN}")} >= {f"models/{RUN}"}
     Path("config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     shutil.rmtree(".snakemake")
-    assert would_run() == {f"{RESULTS}/{kind}/{RUN}" for kind in ("models", "translations", "probes", "scores")}
-    then.replace("config.yaml")
     assert would_run() == set()

@@ -14,6 +14,7 @@ import yaml
 from docmt.cli.main import main
 from docmt.corpus.jsonl import read_documents
 from docmt.experiment.config.checks import load_config
+from tests.in_process import run_in_process
 from tests.workflow import releases
 
 MODELS = ("doct", "han", "san", "mcn", "pgc4nmt")
@@ -57,11 +58,17 @@ def project(new_project):
 
 
 @pytest.fixture
-def run_shrunk(project, localise, repository):
-    def run(recipe, **changes):
+def run_shrunk(project, localise, repository, monkeypatch):
+    def run(recipe, in_process=True, **changes):
         text = (repository / f"recipes/{recipe}.yaml").read_text(encoding="utf-8")
-        project.configure(yaml.safe_load(localise(text)) | SHRUNK | changes)
-        project.run()
+        monkeypatch.chdir(project.folder)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        config = yaml.safe_load(localise(text)) | SHRUNK | changes
+        if in_process:
+            run_in_process(config | {"device": "cpu"})
+        else:
+            project.configure(config)
+            project.run()
         return project.folder / "results" / recipe
 
     return run
@@ -204,7 +211,7 @@ def test_bert_paper_runs(project, run_shrunk):
 
 
 def test_ted_runs(run_shrunk):
-    results = run_shrunk("ted", systems=["transformer"])
+    results = run_shrunk("ted", in_process=False, systems=["transformer"])
     assert_read(results, "en-de", {"dev": ["dev2010"], "test": tst(2016, 2017)})
     rows = table_rows(results, "pgc_table1")
     assert [(row["system"], row["metric"]) for row in rows] == [

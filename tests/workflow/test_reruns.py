@@ -12,7 +12,6 @@ from dataclasses import replace
 import pytest
 
 from docmt.cli.main import main
-from docmt.experiment import ledger
 from docmt.experiment.workflow_files import workflow_root
 from docmt.settings import merged
 from tests.tiny_task import toy_documents
@@ -87,13 +86,6 @@ def test_another_corpus_with_the_same_size_and_date_reruns_what_depends_on_it(pr
     assert {f"models/{RUN}", "shards/en-de/raw", "text/target/en-de"} <= project.would_write(MODEL)
 
 
-def test_an_unchanged_corpus_is_not_read_again(project, monkeypatch):
-    corpus, read = project.folder / CONFIG["data_root"] / "toy.de", []
-    first = ledger.FileDigests().of([corpus])
-    monkeypatch.setattr(ledger, "file_digest", read.append)
-    assert ledger.FileDigests().of([corpus]) == first and read == []
-
-
 def test_a_changed_setting_trains_that_run_again_under_plain_snakemake_too(project, plan):
     project.configure(with_schedule(updates=3))
     assert plan() == "to train again: schedule.updates changed"
@@ -125,12 +117,38 @@ def test_a_failed_training_keeps_the_finished_model_and_shows_its_own_error(proj
     assert plan() == "current"
 
 
-def test_a_diverged_training_does_not_cost_the_finished_model(project, plan):
+def test_a_diverged_training_does_not_cost_the_finished_model(project):
     before = weights(project)
     project.configure(with_schedule(learning_rate=1e30, muon_rate=1e30, updates=4))
     assert "Diverged" in project.run(MODEL)
     project.configure(CONFIG)
-    assert plan() == "current" and weights(project) == before
+    project.run(MODEL)
+    assert weights(project) == before
+
+
+def test_a_quick_try_keeps_the_model_which_comes_back_without_training(project, plan):
+    before = weights(project)
+    project.run(MODEL, "--config", "schedules={default: {updates: 1}}")
+    tried = weights(project)
+    assert plan() == "current, and kept under previous/"
+    assert trained(project.would_write()) == set() and weights(project) == tried != before
+    assert "Nothing to be done" in project.run(MODEL) and weights(project) == before
+    assert "Nothing to be done" in project.run(MODEL, "--config", "schedules={default: {updates: 1}}")
+    assert weights(project) == tried
+
+
+def test_a_model_without_its_weights_is_trained_again(project, plan):
+    (project.folder / MODEL / "weights.safetensors").unlink()
+    assert plan() == "to train again: its weights.safetensors is missing"
+    assert project.would_write(MODEL) == {f"models/{RUN}"}
+
+
+def test_a_forced_job_takes_all_that_follows_from_it_along(project):
+    assert project.would_write(MODEL, "--forcerun", "learn_target_text") == {
+        "text/target/en-de",
+        *(f"ids/en-de/{split}/target" for split in ("train", "dev")),
+        f"models/{RUN}",
+    }
 
 
 def test_a_killed_run_goes_on_once_none_of_its_jobs_is_alive(project, plan):
@@ -152,7 +170,7 @@ def test_a_killed_run_goes_on_once_none_of_its_jobs_is_alive(project, plan):
     project.configure(with_schedule(updates=3))
     project.run(MODEL)
     assert plan() == "current" and weights(project) != before
-    assert not (project.folder / "results/kept/previous").exists()
+    assert not (project.folder / "results/kept/previous/models").exists()
 
 
 def test_touch_takes_the_users_word_that_a_result_is_current(project, plan):

@@ -128,7 +128,7 @@ def test_changing_one_system_reruns_that_system_only(project, config):
 
 def test_a_table_collects_its_runs_even_if_the_config_does_not_list_them(project):
     printed = project.run("pgc_table4", "--dry-run", "--printshellcmds")
-    [command] = re.findall(r"docmt .* collect .*", printed)
+    [command] = re.findall(r"docmt collect .*", printed)
     assert {"en-de/san+pgc-sentence/seed1", "en-de/transformer/seed1"} <= set(command.split())
 
 

@@ -1,13 +1,13 @@
 """`docmt collect`: gather scores, runs and comparisons, and print the summary."""
 
 import argparse
-from pathlib import Path
 
+from docmt.cli.stages.arguments import add_results
 from docmt.errors import DocmtError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", type=Path, help="an experiment's folder, such as results/demo")
+    add_results(parser)
     parser.add_argument("--runs", nargs="*", default=[], metavar="TASK/SYSTEM/seedN", help="scored runs")
     parser.add_argument("--pretrained", nargs="*", default=[], metavar="LANGUAGE/VARIANT", help="pre-trained models")
     parser.add_argument(

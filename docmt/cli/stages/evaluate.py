@@ -4,8 +4,8 @@ import argparse
 import logging
 from pathlib import Path
 
-from docmt.cli.arguments import add_hardware, add_splits, hardware_for
-from docmt.errors import DocmtError, suggest
+from docmt.cli.arguments import add_hardware, hardware_for
+from docmt.cli.stages.arguments import add_output_folder, add_splits, read_splits
 from docmt.evaluation.metrics.statistics import STANDARD_METRICS, save_statistics
 from docmt.evaluation.run import evaluate_run
 from docmt.evaluation.settings import Scoring
@@ -15,7 +15,8 @@ from docmt.settings import from_argument
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--translations", type=Path, required=True, metavar="DIR", help="the output of `docmt decode`")
-    add_splits(parser, "--references")
+    add_splits(parser)
+    add_output_folder(parser)
     add("--text-model", type=Path, required=True, metavar="DIR", help="the target language's text model")
     add("--metrics", nargs="+", metavar="NAME", help="default: the standard five, and those of the settings")
     add_hardware(parser)
@@ -23,15 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    references: dict[str, Path] = {}
-    for given in arguments.documents:
-        split, _, path = given.partition("=")
-        if not split or not path or split in references:
-            raise DocmtError(f"--splits: expected SPLIT=FILE, with each split once, but found {given!r}.")
-        references[split] = Path(path)
-    for split in arguments.pretokenized:
-        if split not in references:
-            raise DocmtError(f"--pretokenized: {split!r} is not among the splits. {suggest(split, references)}")
+    references = read_splits(arguments)
     settings = from_argument(Scoring, arguments.settings)
     names, tokenized = arguments.metrics or [*STANDARD_METRICS, *settings.added_names], arguments.pretokenized
     with hardware_for(names, settings, arguments):

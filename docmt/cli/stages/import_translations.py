@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from docmt.cli.arguments import add_splits, named_paths
+from docmt.cli.stages.arguments import add_output_folder, add_splits, read_splits
 from docmt.errors import DocmtError
 from docmt.evaluation.imported import import_translations
 from docmt.evaluation.settings import OutputFile
@@ -17,10 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--target-language", required=True, metavar="CODE")
     add("--data-root", type=Path, default=".", help="where relative paths start")
     add_splits(parser)
+    add_output_folder(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given, splits = parse_yaml(arguments.translations, "--translations"), named_paths(arguments.documents)
+    given, splits = parse_yaml(arguments.translations, "--translations"), read_splits(arguments)
     if not isinstance(given, dict) or (given and given.keys() != splits.keys()):
         raise DocmtError(f"--translations: expected {{SPLIT: FILE}} for each of {', '.join(splits)}.")
     files = {split: validate(OutputFile, file, f"--translations: {split}") for split, file in given.items()}

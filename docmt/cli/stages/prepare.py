@@ -7,23 +7,12 @@ from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
+from docmt.cli.arguments import positive
+from docmt.cli.stages.arguments import add_splits, read_splits
 from docmt.errors import DocmtError
 from docmt.settings import from_argument
 
 logger = logging.getLogger(__name__)
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
-    return int(text)
-
-
-def _named_file(text: str) -> tuple[str, Path]:
-    name, equals, path = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"expected NAME=FILE, not {text!r}")
-    return name, Path(path)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         command.add_argument("--data-root", type=Path, default=".", help="where relative paths start")
         command.add_argument("--downloads", type=Path, default="downloads", help="the download cache")
         command.add_argument("--testbed", type=Path, default="testbed", help="output of `docmt testbed`")
-    shard.add_argument("--shards", type=_positive, default=1, metavar="N", help="how many (default: 1)")
+    shard.add_argument("--shards", type=positive, default=1, metavar="N", help="how many (default: 1)")
 
     tokenize = step("tokenize", _tokenize)
     tokenize.add_argument("raw", type=Path, help="output of `shard`")
@@ -56,12 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     for command in (learn, encode, statistics):
         command.add_argument("words", type=Path, nargs="+", help="outputs of `tokenize`")
-    learn.add_argument("--merges", type=_positive, required=True, metavar="N", help="BPE merges, at most")
+    learn.add_argument("--merges", type=positive, required=True, metavar="N", help="BPE merges, at most")
     learn.add_argument("--casing", choices=["truecase", "lowercase", "keep"], default="truecase")
     encode.add_argument("--raw", type=Path, metavar="DIR", help="output of `shard`, for a published tokeniser")
     statistics.add_argument("--pretraining", type=Path, nargs="*", default=[], metavar="WORDS")
-    statistics.add_argument("--splits", type=_named_file, nargs="+", required=True, metavar="NAME=FILE")
-    statistics.add_argument("--pretokenized", nargs="*", default=[], metavar="NAME")
+    add_splits(statistics)
     statistics.add_argument("--generated", action="store_true", help="label the data as generated")
 
     encode_documents = step("encode-documents", _encode_documents)
@@ -73,7 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         command.add_argument("--text-model", type=Path, required=True, metavar="DIR")
 
     wordpieces = step("wordpieces", _wordpieces)
-    wordpieces.add_argument("bert", type=Path, help="output of `docmt fetch-bert`")
+    wordpieces.add_argument("encoder", type=Path, help="a published encoder's folder, as docmt fetched it")
     wordpieces.add_argument("--language", required=True, help="of the text that it will encode")
 
 
@@ -157,10 +145,10 @@ def _encode_documents(arguments: argparse.Namespace) -> None:
 
 
 def _wordpieces(arguments: argparse.Namespace) -> None:
-    """make a text model of a BERT's word pieces"""
+    """make a text model of a published encoder's word pieces"""
     from docmt.text.wordpiece import TOKENIZER, WordPieceTokenizer
 
-    WordPieceTokenizer(arguments.language, arguments.bert / TOKENIZER).save(arguments.output)
+    WordPieceTokenizer(arguments.language, arguments.encoder / TOKENIZER).save(arguments.output)
 
 
 def _statistics(arguments: argparse.Namespace) -> None:
@@ -170,5 +158,5 @@ def _statistics(arguments: argparse.Namespace) -> None:
     from docmt.preparation.words import open_corpora
 
     train, pretraining = (list(chain(*open_corpora(words))) for words in (arguments.words, arguments.pretraining))
-    record = task_statistics(train, pretraining, dict(arguments.splits), arguments.pretokenized)
+    record = task_statistics(train, pretraining, read_splits(arguments), arguments.pretokenized)
     write_record(arguments.output, "statistics", {**record, "generated": arguments.generated})

@@ -1,22 +1,27 @@
+"""`docmt probe`: measure how much one model gains from context, and its accuracy on contrastive suites."""
+
 import argparse
 
-from docmt.cli.arguments import add_stage_splits, hardware, load_unless_diverged, named_paths, natural, positive
+from docmt.cli.arguments import add_model, hardware, natural, positive
+from docmt.cli.stages.arguments import add_output_folder, add_splits, load_unless_diverged, named_files, read_splits
 from docmt.decoding.settings import Search
 from docmt.settings import from_argument
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_stage_splits(parser)
+    add_model(parser)
+    add_splits(parser)
+    add_output_folder(parser)
     parser.add_argument("--suites", nargs="*", default=[], metavar="NAME=FILE", help="contrastive suites")
-    parser.add_argument("--gain-sentences", type=positive, default=500, help="the sample for gain_swapped")
-    parser.add_argument("--generated-items", type=natural, default=0, help="of each suite that are also translated")
-    parser.add_argument("--settings", default="{}", help="the config's `decoding`, for those")
+    parser.add_argument("--gain-sentences", type=positive, default=500, help="sentences sampled for gain_swapped")
+    parser.add_argument("--generated-items", type=natural, default=0, help="items of each suite to translate too")
+    parser.add_argument("--settings", default="{}", help="the config's `decoding`, for those items")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from docmt.evaluation.probe import probe
 
-    splits, suites = named_paths(arguments.documents), named_paths(arguments.suites)
+    splits, suites = read_splits(arguments), named_files(arguments.suites, "--suites")
     with hardware(arguments):
         trained = load_unless_diverged(arguments)
         probe(

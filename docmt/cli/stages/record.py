@@ -1,3 +1,5 @@
+"""`docmt record`: save the resolved config, and the versions of the packages."""
+
 import argparse
 from pathlib import Path
 

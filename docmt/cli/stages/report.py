@@ -1,11 +1,12 @@
 """`docmt report`: write the HTML report."""
 
 import argparse
-from pathlib import Path
+
+from docmt.cli.stages.arguments import add_results
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", type=Path, help="an experiment's folder, such as results/demo")
+    add_results(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

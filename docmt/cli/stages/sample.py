@@ -1,3 +1,5 @@
+"""`docmt sample`: show pre-training instances as text, with their measured rates of gaps and masks."""
+
 import argparse
 from pathlib import Path
 

@@ -1,13 +1,13 @@
 """`docmt table`: write one table or figure."""
 
 import argparse
-from pathlib import Path
 
+from docmt.cli.stages.arguments import add_results
 from docmt.reporting.tables.catalogue import TABLES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", type=Path, help="an experiment's folder, such as results/demo")
+    add_results(parser)
     parser.add_argument("name", help=f"one of {', '.join(TABLES)}")
 
 

@@ -1,3 +1,5 @@
+"""`docmt train`: pre-train or train one model."""
+
 import argparse
 import os
 from dataclasses import fields
@@ -22,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pretrained", type=Path, help="a PGC model, whose encoders are loaded")
     add("--start-from", type=Path, help="a model of the same task, whose matching weights are loaded")
     add("--backbone", type=Path, help="a model folder that gives the size, the text models and the first weights")
-    add("--bert", type=Path, help="the folder that fetch-bert wrote")
+    add("--encoder", "--bert", dest="bert", type=Path, metavar="DIR", help="a published encoder, from fetch-bert")
     add("--judging", default="{}", help="for `select_by`: {dev: FILE, tokenized, scoring} or {suite: FILE}")
     add("--output", type=Path, required=True, help="the model folder to write")
     add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")
@@ -47,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = Inputs(**{field.name: getattr(arguments, field.name) for field in fields(Inputs)})
     state = arguments.state or Path(f"{arguments.output}.resume")
     job = partial(train, settings, inputs, arguments.seed, arguments.output, state, arguments.device, arguments.curves)
-    if "TORCHELASTIC_RUN_ID" in os.environ:  # our launcher holds the GPUs
+    if "TORCHELASTIC_RUN_ID" in os.environ:  # one of torchrun's workers, whose parent has reserved the GPUs
         tune_process(max(1, (arguments.threads or 1) // arguments.gpus))
         job()
         return 0

@@ -1,1 +1,1 @@
-"""The jobs that a config implies."""
+"""What the rules look up in the config: the inputs, settings and resources of each job."""

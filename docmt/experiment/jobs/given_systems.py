@@ -6,12 +6,12 @@ from docmt.corpus.jsonl import read_documents
 from docmt.errors import DocmtError, suggest
 from docmt.evaluation.settings import OutputFile
 from docmt.experiment.config.schema import Config
-from docmt.experiment.jobs.data import DataJobs
-from docmt.experiment.ledger import Ledger
+from docmt.experiment.freshness.fingerprints import Freshness
+from docmt.experiment.freshness.job import Job
 
 
 def given_files(config: Config, name: str, task: str) -> dict[str, OutputFile]:
-    """By split; none for `copy`."""
+    """The file that holds a system's translation of each split of a task. `copy` has none."""
     system, key = config.system(name, task), f"systems.{name}.translations"
     tests, files = config.test_splits(task), {}
     for place, file in (system.translations or {}).items():
@@ -31,22 +31,27 @@ def given_files(config: Config, name: str, task: str) -> dict[str, OutputFile]:
     return {split: files[split] for split in ("dev", *tests) if split in files}
 
 
-def check_alignment(data: DataJobs, name: str, task: str, ledger: Ledger) -> None:
-    """A set that has yet to be downloaded or generated is left to the importing job."""
+def check_alignment(config: Config, job: Job, freshness: Freshness) -> None:
+    """Refuse, before any job starts, the files of an `import_translations` job that do not fit their test sets.
+
+    A set that has yet to be downloaded or generated is left to the job itself.
+    """
     from docmt.evaluation.imported import check_lines
     from docmt.preparation.selection import Folders, evaluation_documents
 
-    config = data.config
-    folders = Folders(config.data_root, config.downloads, Path(data.layout.testbed()))
+    task, name = job.wildcards["task"], job.wildcards["system"]
+    folders = Folders(config.data_root, config.downloads, Path(config.data_layout.testbed()))
+    readers = {need.wildcards["split"]: need for need in job.needs}
     for split, file in given_files(config, name, task).items():
-        job = data.documents(task, split)
-        if ledger.is_current(job):
-            documents = list(read_documents(job.path))
-        elif all(map(ledger.is_current, job.needs)) and all(Path(path).exists() for path in job.downloads):
-            documents = evaluation_documents(config.selection(task, split), folders)
+        reader, selection = readers[split], config.selection(task, split)
+        is_readable = all(Path(path).exists() for path in config.selection_files(selection))
+        if freshness.is_current(reader):
+            documents = list(read_documents(reader.path))
+        elif is_readable and all(map(freshness.is_current, reader.needs)):
+            documents = evaluation_documents(selection, folders)
         else:
             continue
         try:
-            check_lines(file, split, documents, config.tasks[task].target, config.data_root)
+            check_lines(file, split, documents, config.tasks[task].target_variety, config.data_root)
         except DocmtError as error:
             raise DocmtError(f"systems.{name}.translations: {error}") from None

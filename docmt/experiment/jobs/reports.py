@@ -1,57 +1,79 @@
-"""The jobs that gather an experiment's results, and all that each target asks for."""
+"""Inputs and parameters of the rules in rules/report.smk, and the files that each target asks for."""
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from docmt import __version__
-from docmt.experiment.jobs.job import Job, remembered
-from docmt.experiment.jobs.models import ModelJobs
-from docmt.experiment.jobs.runs import Runs, runs_for, tables_of
-from docmt.reporting.tables.catalogue import table_files
+from docmt.errors import DocmtError
+from docmt.experiment.config.schema import Config
+from docmt.experiment.jobs.common import Wildcards
+from docmt.experiment.jobs.metrics import MetricInputs
+from docmt.experiment.jobs.runs import Runs, model_of, runs_for, runs_to_collect, tables_of, target_names
+from docmt.reporting.tables.catalogue import TABLES, table_files
 
-TIDY = ("scores.csv", "runs.csv", "comparisons.csv")
 
+class ReportJobs:
+    def __init__(self, config: Config, targets: Callable[[], list[str]]) -> None:
+        """Snakemake knows its targets only after it has read the rules, so `targets` is a function."""
+        self.config, self._targets = config, targets
 
-class ViewJobs:
-    def __init__(self, models: ModelJobs, collected: Callable[[], Runs]) -> None:
-        self.models, self.config, self.root, self._collected = models, models.config, models.root, collected
+    def folder(self, wildcards: Wildcards) -> str:
+        return self.config.data_layout.root
 
-    def _view(self, files: list[str], command: list[str], needs: list[Job]) -> Job:
-        settings = {"command": command, "docmt": __version__}
-        return Job([f"{self.root}/{file}" for file in files], command, settings, needs, kind="view")
+    def metric_code(self, wildcards: Wildcards) -> list[str]:
+        """The manifest records each metric's heading, and which way is better."""
+        scoring = self.config.scoring
+        return [file for name in scoring.added_names for file in MetricInputs(scoring, name).code()]
+
+    def record_settings(self, wildcards: Wildcards) -> dict[str, str]:
+        return {"config": json.dumps(self.config.resolved()), "docmt": __version__}
 
     @cached_property
-    def _runs(self) -> Runs:
-        return self._collected()
+    def _collected(self) -> Runs:
+        return runs_to_collect(self.config, target_names(self._targets()))
 
-    @remembered
-    def record(self) -> Job:
-        command = ["record", json.dumps(self.config.resolved()), f"--output={self.root}"]
-        return self._view(["resolved-config.yaml", "manifest.json"], command, [])
+    def collected_files(self, wildcards: Wildcards) -> list[str]:
+        return self._files_of(self._collected)
 
-    @remembered
-    def collect(self) -> Job:
-        command = ["collect", self.root, f"--resamples={self.config.scoring.resamples}"]
-        command += ["--runs", *map(str, self._runs.translation), "--pretrained", *map(str, self._runs.pretraining)]
-        statistics = map(self.models.data.statistics, self.config.tasks)
-        return self._view(
-            [*TIDY, "summary.md"], command, [self.record(), *self.models.of_runs(self._runs), *statistics]
-        )
+    def collect_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {
+            "runs": [str(run) for run in self._collected.translation],
+            "pretrained": [str(run) for run in self._collected.pretraining],
+            "resamples": self.config.scoring.resamples,
+        }
 
-    @remembered
-    def table(self, name: str) -> Job:
-        return self._view(
-            [f"tables/{file}" for file in table_files(name)], ["table", self.root, name], [self.collect()]
-        )
+    def _files_of(self, runs: Runs) -> list[str]:
+        """The models of these runs, and their scores."""
+        folders = [f"pretrained/{run}" for run in runs.pretraining]
+        for run in runs.translation:
+            model = model_of(self.config, run)
+            folders += [f"models/{model}", f"probes/{run}"] if model else []
+            folders += [f"translations/{run}", f"scores/{run}"]
+            folders += [f"metrics/{metric}/{run}" for metric in self.config.scoring.added_names]
+        return [f"<results>/{folder}" for folder in folders]
 
-    @remembered
-    def report(self) -> Job:
-        return self._view(["report.html"], ["report", self.root], [self.collect()])
+    def _written_tables(self) -> list[str]:
+        """The tables that an earlier run wrote, and that this config can still fill."""
+        names = []
+        for name in TABLES:
+            if any(Path(self.config.data_layout.root, "tables", file).exists() for file in table_files(name)):
+                with suppress(DocmtError):
+                    names += tables_of(self.config, [name])
+        return names
 
-    def of_target(self, target: str) -> list[Job]:
-        """Models are listed too, since Snakemake does not remake a missing file that nothing asks for."""
-        runs, tables = runs_for(self.config, [target]), map(self.table, tables_of(self.config, [target]))
-        samples = [self.models.sample(*run) for run in runs.pretraining]
-        report = [self.report()] if target in ("all", "tables") else []
-        return [*self.models.of_runs(runs), *samples, *tables, self.collect(), *report]
+    def target(self, name: str) -> Callable[[Wildcards], list[str]]:
+        """The inputs of a target. They include the tables and the report on disk, so that none keeps old scores."""
+
+        def files(wildcards: Wildcards) -> list[str]:
+            runs, tables = runs_for(self.config, [name]), [*tables_of(self.config, [name]), *self._written_tables()]
+            wanted = [f"samples/{run}.txt" for run in runs.pretraining]
+            wanted += ["scores.csv", *(f"tables/{file}" for table in tables for file in table_files(table))]
+            if name in ("all", "tables") or Path(self.config.data_layout.root, "report.html").exists():
+                wanted.append("report.html")
+            return [*self._files_of(runs), *(f"<results>/{file}" for file in dict.fromkeys(wanted))]
+
+        return files

@@ -1,4 +1,4 @@
-"""The runs that each target needs, and where their files lie."""
+"""The runs that each target needs. A run is a system on a task with a seed, or a pre-trained model."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -51,7 +51,13 @@ def _with_origins(config: Config, runs: Iterable[TranslationRun], pretraining: I
     return Runs(found, list(dict.fromkeys(pretrained)))
 
 
+def target_names(given: Iterable[str]) -> list[str]:
+    """Snakemake also takes files as targets. A table's file stands for that table, and any other for `all`."""
+    return [name if (name := Path(target).stem) in TARGETS else "all" for target in given] or ["all"]
+
+
 def tables_of(config: Config, targets: Iterable[str]) -> list[str]:
+    """The tables that these targets write."""
     names = []
     for target in targets:
         if target not in TARGETS:
@@ -66,6 +72,7 @@ def tables_of(config: Config, targets: Iterable[str]) -> list[str]:
 
 
 def _swept(config: Config, table: str) -> list[str]:
+    """The points of sweeps that run on a task of this table."""
     tasks = set(tasks_for(table, config.tables, config.tasks))
     return [name for points in config.sweeps.values() for name in points if tasks & {*config.system(name).tasks}]
 
@@ -92,12 +99,13 @@ def runs_for(config: Config, targets: Iterable[str]) -> Runs:
 
 
 def all_runs(config: Config) -> Runs:
+    """Every run that some target can ask for."""
     tables = [name for name in TABLES if name not in SWEEP_VIEWS and tasks_for(name, config.tables, config.tasks)]
     return runs_for(config, ["all", *tables])
 
 
 def runs_to_collect(config: Config, targets: Iterable[str]) -> Runs:
-    """Those that the targets need, and those already scored, which scores.csv must not lose."""
+    """The runs that the targets need, and those already scored, which scores.csv must not lose."""
     root = Path(config.data_layout.root)
     needed = runs_for(config, targets)
     possible = all_runs(config)
