@@ -70,6 +70,13 @@ def chromium():
         yield browser
 
 
+def on_screen(browser, element):
+    """Whether it is in the window, with no sticky bar over it."""
+    script = """const box = arguments[0].getClientRects()[0];
+        return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))"""
+    return browser.execute_script(script, element)
+
+
 class Panel:
     """A task's panel in the open page, used as a reader uses it."""
 

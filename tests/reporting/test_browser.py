@@ -16,7 +16,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.evaluation.suites.readers import Item, Suite
-from tests.report_page import Panel, chromium, write_results
+from tests.report_page import Panel, chromium, on_screen, write_results
 
 MARKUP = """</script><!-- <img src=x onerror="document.title='ran'"> &amp; {{ 1 }} ${1} <mark>b</mark>"""
 SOURCES = [["I see a door.", "It is shut."], ["The dog barks.", "It is old and very tired.", "Yes."], [MARKUP]]
@@ -200,13 +200,6 @@ def test_released_results_open_and_say_what_they_lack(browser, tmp_path):
     assert len(panel.column(2)) == len(panel.column(3)) > 0
     assert "han has no gains for these sentences. Delete probes/en-de/han/seed1 and" in panel.find(".missing").text
     assert "han has no verdicts" in panel.click(".tabs label:last-of-type").find(".missing").text
-
-
-def on_screen(browser, element):
-    """Whether it is in the window, with no sticky bar over it."""
-    script = """const box = arguments[0].getClientRects()[0];
-        return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))"""
-    return browser.execute_script(script, element)
 
 
 def test_hits_are_marked_counted_and_brought_onto_the_screen(browser):
