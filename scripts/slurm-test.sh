@@ -103,12 +103,32 @@ export PATH=$scratch/bin:$PATH GLOO_SOCKET_IFNAME=lo
 
 model=results/tiny/models/en-de/transformer/seed1
 log=results/tiny/logs/train/en-de/transformer/seed1.log
-on_cpu=({pretrain,train,decode,probe}:device=cpu)
+on_cpu=({pretrain,train,decode,probe,gpu_metric}:device=cpu)
+
+cat >length.py <<END
+import os
+
+import docmt
+
+
+class Length(docmt.Metric):
+    uses_device = True
+
+    @staticmethod
+    def fetch(options):
+        assert "SLURM_JOB_ID" not in os.environ
+        open("fetched", "w").close()
+
+    def score(self, document, translation):
+        assert os.path.exists("fetched")
+        return [len(sentence) for sentence in translation]
+END
 
 # The transformer never saves by the clock, so it resumes only if a signal made it save.
 configure() {
     cat >changes.yaml <<END
 gpus: 2
+scoring: {metrics: {length: {metric: length.Length}}}
 models:
   transformer:
     schedule: {updates: $1, validate_every: 50, patience: null, save_minutes: 1000}
@@ -162,6 +182,12 @@ preempt() {
     sbatch --quiet --partition=urgent --gpus=2 --output=/dev/null --wrap=true
 }
 
+fail_node() {
+    scontrol update JobId="$job" Requeue=0
+    scontrol update NodeName="$(hostname -s)" State=DOWN Reason=test
+    scontrol update NodeName="$(hostname -s)" State=RESUME
+}
+
 # asked RULE OPTIONS...
 asked() {
     request=$(grep -m1 "rule_$1" "$scratch/requests") || fail "no job of $1 was submitted."
@@ -188,6 +214,7 @@ find_training
 configure 999 # the jobs to come must not see this
 interrupt cancelled cancel
 interrupt preempted preempt CANCEL
+interrupt stranded fail_node
 before=$job
 interrupt requeued preempt REQUEUE
 [[ $job == "$before" ]] || fail "the requeued job $before was submitted again as $job."
@@ -200,6 +227,7 @@ asked "train_.*transformer" --nodes=1 --gpus=2 --cpus-per-task=8 "-t 19" --reque
 asked pretrain --nodes=1 --gpus=2 --cpus-per-task=8 "-t 16"
 asked decode --gpus=1 --cpus-per-task=4 "-t 16"
 asked probe --gpus=1 --cpus-per-task=1 "-t 7"
+asked gpu_metric --gpus=1
 asked tokenize --cpus-per-task=1 "-t 16"
 [[ $request != *--gpus* ]] || fail "tokenize asked for a GPU."
 echo "The experiment finished, and its jobs asked for the right nodes, GPUs, CPUs and times."
