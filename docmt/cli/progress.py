@@ -14,8 +14,10 @@ from tqdm import tqdm
 
 from docmt.errors import ERROR, WARNING
 
-PLAIN_SECONDS = 30, 600  # between plain lines: at first, and at most
-LOG_LINES = 15  # of a job that failed without a message of ours
+PLAIN_SECONDS = 30, 600  # between status lines when there is no terminal: at first, and at most
+LOG_LINES = 15  # shown of a job that failed without a message of ours
+AFTER_A_FAILURE = ("Command '", "At least one job did not", "Exiting because a job")  # these add nothing to its error
+SYSTEM_ERROR = re.compile(r"\[Errno \d+\] (?P<cause>[\w /-]+)(?:: '(?P<file>.*?)')?")  # such as a full disk
 
 
 def _lines(logs: list[str]) -> list[str]:
@@ -24,6 +26,7 @@ def _lines(logs: list[str]) -> list[str]:
 
 
 def _state(log: str) -> tuple[int, int] | None:
+    """Changes whenever the log is written."""
     with suppress(OSError):
         status = Path(log).stat()
         return status.st_ino, status.st_mtime_ns
@@ -31,7 +34,7 @@ def _state(log: str) -> tuple[int, int] | None:
 
 
 def _error(logs: list[str]) -> list[str]:
-    """Our message, which each process of a team may have given, or else the last lines."""
+    """A failed job's error message, or else its last lines. With several GPUs each process repeats it."""
     lines = _lines(logs)
     start = next((number for number, line in enumerate(lines) if line.startswith(ERROR)), -LOG_LINES)
     return list(dict.fromkeys(lines[start:])) or ["(nothing)"]
@@ -45,7 +48,7 @@ def _verdict(message: str) -> str:
 
 
 def _training(output: str) -> str | None:
-    """Where the training that writes this folder stands."""
+    """The status line of the training that writes this model folder."""
     parts = Path(output).parts
     with suppress(OSError, ValueError):  # it has not begun, or is being written
         status = json.loads(Path(*parts[:2], "curves", *parts[2:], "progress.json").read_bytes())
@@ -57,15 +60,15 @@ def _training(output: str) -> str | None:
 
 
 class ProgressFilter(logging.Filter):
-    """A filter of Snakemake's messages to the terminal. Its warnings and errors pass."""
+    """Turns Snakemake's log events into a status display. Only its warnings and errors reach the terminal."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._held: list[str] | None = []  # what was said before any job; None once it is known not to matter
+        self._held: list[str] | None = []  # messages to show if no job starts; None once one has
         self._running: dict[int, Any] = {}
         self._states: dict[str, object] = {}  # of the logs, before their jobs began
         self._done = self._total = 0
-        self._warned: set[str] = set()
+        self._said: set[str] = set()
         self._bars: list[tqdm] = []
         self._closed, self._lock = threading.Event(), threading.RLock()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -93,17 +96,25 @@ class ProgressFilter(logging.Filter):
                 self._held = ["Nothing to be done: every result is current."]
             elif self._held is not None and record.levelno <= logging.INFO and not event:
                 self._held.append(message)
-            elif "Command '" in message or message.startswith("At least one job did not"):
-                return False  # the whole command of a job whose own error is shown
+            elif any(phrase in message for phrase in AFTER_A_FAILURE):
+                return False
+            elif record.levelno >= logging.ERROR and (found := SYSTEM_ERROR.search(message)):
+                self._say_once(f"{ERROR}{found['file'] or Path.cwd()}: {found['cause']}")
+                return False
             return record.levelno > logging.INFO
 
     def _say(self, *lines: str) -> None:
         tqdm.write("\n".join(lines), sys.stderr)
 
+    def _say_once(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self._say(line)
+
     def _warn(self, job: Any) -> None:
         for line in _lines(job.log) if job else []:
-            if line.startswith(WARNING) and line not in self._warned:
-                self._warned.add(line)
+            if line.startswith(WARNING) and line not in self._said:
+                self._said.add(line)
                 name = " ".join([job.rule_name, *job.wildcards.values()])
                 self._say(f"{WARNING}{name}: {line.removeprefix(WARNING)}")
 
@@ -148,5 +159,5 @@ class ProgressFilter(logging.Filter):
         self._closed.set()
         with self._lock:
             self._draw([])
-        if self._held and not failed:  # an option such as --unlock, which runs no job, has had its say
+        if self._held and not failed:  # no job ran, as with --unlock, so Snakemake's messages are the answer
             self._say(*self._held)

@@ -18,6 +18,7 @@ from docmt.experiment.workflow_files import workflow_root
 from docmt.files import write_text
 
 QUEUED = "squeue --me --all --noheader --format=%i|%T"
+WRITE_TEST_BYTES = 4096
 
 Chooser = Callable[[list[Job]], Collection[Job]]  # from the jobs of the targets to the jobs that must run
 StatusQuery = Callable[[str, Any], Awaitable[tuple[dict[str, str] | None, float | None]]]
@@ -165,6 +166,16 @@ def _without(files: list[str], unwanted: list[str]) -> list[str]:
     return kept[::-1]
 
 
+def _check_writable() -> None:
+    """Snakemake writes to .snakemake/ before it reads our rules, and gives a long traceback if it cannot."""
+    try:
+        Path(".snakemake").mkdir(exist_ok=True)
+        with tempfile.TemporaryFile(dir=".snakemake") as file:
+            file.write(bytes(WRITE_TEST_BYTES))
+    except OSError as error:
+        raise DocmtError(f"{Path.cwd()}: {error.strerror}") from None
+
+
 def read_jobs(config: Mapping[str, Any], targets: Sequence[str]) -> list[Job]:
     """The jobs of these targets under this config, as the Snakefile describes them. Nothing runs."""
     from snakemake.api import SnakemakeApi
@@ -177,6 +188,7 @@ def read_jobs(config: Mapping[str, Any], targets: Sequence[str]) -> list[Job]:
         jobs.extend(found)
         return []
 
+    _check_writable()
     logging.getLogger("snakemake").propagate = False
     with tempfile.TemporaryDirectory() as folder, SnakemakeApi(OutputSettings(quiet={Quietness.ALL})) as api:
         write_text(file := Path(folder, "config.json"), json.dumps(config, default=str))
@@ -200,6 +212,9 @@ def run_command_line(arguments: list[str], terminal_filter: logging.Filter | Non
         return True
 
     options = get_argument_parser().parse_args(arguments)
+    if not options.directory:
+        _check_writable()
+    logging.raiseExceptions = False  # on a full disk, each message to the log file would print a traceback
     if not (options.dryrun or options.printshellcmds or options.verbose):  # these ask for Snakemake's own messages
         logging.getLogger("snakemake.logging").addFilter(attach)
     logging.getLogger("snakemake").propagate = False  # docmt's handler would print each message again

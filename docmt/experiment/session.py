@@ -20,6 +20,7 @@ from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job, in_order
 from docmt.experiment.freshness.migration import migrate
 from docmt.experiment.freshness.stamps import STAMPS, write_stamp
+from docmt.experiment.freshness.user_code import discard_state_of_other_code
 from docmt.experiment.jobs.given_systems import check_alignment
 from docmt.experiment.jobs.runs import runs_to_collect, target_names
 from docmt.experiment.workflow_files import python_command
@@ -138,17 +139,7 @@ class Session:
             self._remove_views([])
         for place, job in self._models_to_train().items():
             previous.set_aside(self._root, place)
-            self._discard_state_of_other_code(place, freshness.stamp(job)["code"])
-
-    def _discard_state_of_other_code(self, place: str, code: list[str]) -> None:
-        """A training checks that its saved state has the same settings and data, but it cannot check the code."""
-        record = self._root / STAMPS / "resume" / f"{place}.json"
-        if record.is_file() and record.read_text() != json.dumps(code):
-            remove(self._root / "resume" / place)
-        if code:
-            write_text(record, json.dumps(code))
-        else:
-            record.unlink(missing_ok=True)
+            discard_state_of_other_code(self._root, place, freshness.stamp(job)["code"])
 
     @plain_errors()
     def stop(self) -> None:

@@ -15,7 +15,7 @@ from docmt.experiment.freshness import digests, previous
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job, in_order
 from docmt.experiment.freshness.stamps import STAMP, write_stamp
-from docmt.experiment.freshness.user_code import source_files
+from docmt.experiment.freshness.user_code import discard_state_of_other_code, source_files
 from docmt.files import write_record, write_text
 
 ROOT = Path("results/x")
@@ -154,6 +154,13 @@ def test_clean_refuses_a_live_experiment_and_any_other_folder(capsys):
     assert main(["clean", str(ROOT)]) == main(["clean", "results"]) == 1
     assert "a run is using it" in (errors := capsys.readouterr().err) and "not the results folder" in errors
     assert previous.kept_models(ROOT, MODEL)
+
+
+def test_an_interrupted_training_resumes_only_under_the_same_code():
+    write_text(state := ROOT / "resume" / MODEL / "state", "")
+    for code, stays in [(["a"], True), (["a"], True), (["b"], False)]:
+        discard_state_of_other_code(ROOT, MODEL, code)
+        assert state.exists() == stays
 
 
 def test_a_class_has_the_users_modules_that_it_imports_and_no_library(tmp_path, monkeypatch):

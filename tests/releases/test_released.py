@@ -108,12 +108,19 @@ def would_run():
     return {path for path in outputs if not re.search("/(copy|other)/", path)}  # importing paired tables wrongly
 
 
-def test_the_workflow_takes_everything_over_but_not_under_changed_settings():
+def results_of(system):
+    found = {str(path.relative_to(RESULTS)) for path in RESULTS.glob(f"**/en-de/{system}/seed1")}
+    assert len(found) >= 4  # its model, translations, probes and scores
+    return found
+
+
+def test_the_workflow_makes_nothing_again_but_for_changed_settings_or_code():
     config = yaml.safe_load(Path("config.yaml").read_text())
     config["decoding"]["overlap"] = 0  # the default of these releases
     changed = merged(config, {"systems": {"han": {"schedule": {"updates": 21}}}})
     Path("config.yaml").write_text(yaml.safe_dump(changed, sort_keys=False))
-    assert would_run() == {str(path.relative_to(RESULTS)) for path in RESULTS.glob(f"**/{RUN}")} >= {f"models/{RUN}"}
+    assert would_run() == results_of("han")
     Path("config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     shutil.rmtree(".snakemake")
-    assert would_run() == set()
+    Path("lookback.py").write_text(Path("lookback.py").read_text() + "# edited\n")
+    assert would_run() == results_of("lookback")

@@ -1,6 +1,7 @@
 """The source files behind a model or a metric of the user's own, so that editing one makes its results again."""
 
 import ast
+import json
 import site
 import sys
 import sysconfig
@@ -10,6 +11,9 @@ from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+
+from docmt.experiment.freshness.stamps import STAMPS
+from docmt.files import remove, write_text
 
 INSTALLED = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
 
@@ -63,3 +67,14 @@ def _imported_names(file: Path, package: str) -> Iterator[str]:
                 with suppress(ImportError):
                     module = resolve_name("." * node.level + (node.module or ""), package)
                     yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def discard_state_of_other_code(root: Path, place: str, code: list[str]) -> None:
+    """Keep an interrupted training from resuming under edited code. It checks its settings and data by itself."""
+    record = root / STAMPS / "resume" / f"{place}.json"
+    if record.is_file() and json.loads(record.read_bytes()) != code:
+        remove(root / "resume" / place)
+    if code:
+        write_text(record, json.dumps(code))
+    else:
+        record.unlink(missing_ok=True)
