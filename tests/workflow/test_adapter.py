@@ -93,15 +93,13 @@ def test_no_other_module_imports_snakemake(repository):
 
 
 def test_the_slurm_profile_sends_every_rule_that_asks_for_a_gpu_to_the_gpu_partition(repository):
-    rules = re.split(
-        r"^(?:use rule \w+ as|rule) ", "".join(map(Path.read_text, repository.glob("rules/*"))), flags=re.M
-    )
+    rules = re.split(r"(?m)^(?:use rule \w+ as|rule) ", "".join(map(Path.read_text, repository.glob("rules/*"))))
     with_gpus = {re.match(r"\w+", rule)[0] for rule in rules if " gpu=" in rule}
     profile = (repository / "profiles/slurm/config.yaml").read_text()
     assert with_gpus == set(re.findall(r"(\w+): \{slurm_partition: my-gpu-partition\}", profile)) >= {"gpu_metric"}
 
 
-def test_comet_is_fetched_where_snakemake_runs_and_scores_on_a_gpu(new_project, repository):
+def test_comet_is_fetched_as_the_run_starts_and_scores_on_a_gpu(new_project, repository):
     config = yaml.safe_load((repository / "tests/tiny.yaml").read_bytes()) | {"device": "cuda"}
     config |= {"scoring": {"metrics": ["comet", "ter"]}, "systems": {"han": {"schedule": {"select_by": "comet"}}}}
     rules = {job.wildcards.get("metric"): job.rule for job in in_order(read_jobs(config, ["all"]))}
@@ -109,8 +107,8 @@ def test_comet_is_fetched_where_snakemake_runs_and_scores_on_a_gpu(new_project, 
 
     project = new_project()
     project.configure(config)
-    jobs = dict(re.findall(r"^(\w*rule \w+):\n((?: .*\n)+)", project.run("--dry-run"), re.MULTILINE))
-    fetched = re.search(r"output: (\S+)", jobs["localrule fetch_metric"])[1]
-    assert "input:" not in jobs["localrule fetch_metric"]
-    assert fetched in jobs["rule train"] and fetched in jobs["rule gpu_metric"] and "gpu=1" in jobs["rule gpu_metric"]
-    assert "fetched" not in jobs["rule added_metric"] and "gpu=" not in jobs["rule added_metric"]
+    jobs = dict(re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", project.run("--dry-run"), re.MULTILINE))
+    fetched = re.search(r"output: (\S+)", jobs["fetch_metric"])[1]
+    assert "input:" not in jobs["fetch_metric"]
+    assert fetched in jobs["train"] and fetched in jobs["gpu_metric"] and "gpu=1" in jobs["gpu_metric"]
+    assert "fetched" not in jobs["added_metric"] and "gpu=" not in jobs["added_metric"]
