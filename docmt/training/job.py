@@ -66,7 +66,7 @@ def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Ex
 def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, inputs: Inputs) -> dict[str, Any]:
     """The settings and data that a saved state must share with this run for the run to resume from it."""
     origins = [folder / WEIGHTS for folder in inputs.models]
-    origins += sorted(inputs.bert.glob("*.safetensors")) if inputs.bert else []
+    origins += sorted(inputs.encoder.glob("*.safetensors")) if inputs.encoder else []
     return {
         **run.essentials(),
         "seed": seed,

@@ -36,13 +36,13 @@ class Inputs:
     target_text: Path | None = None
     pretrained: Path | None = None
     start_from: Path | None = None
-    bert: Path | None = None
+    encoder: Path | None = None  # a published encoder, for a model that has one
     backbone: Path | None = None
     judging: ValidationSettings = ValidationSettings()  # noqa: RUF009
 
     @property
     def source_side(self) -> str:
-        return "wordpiece" if self.bert else "source"
+        return "wordpiece" if self.encoder else "source"
 
     @property
     def models(self) -> list[Path]:
@@ -55,7 +55,7 @@ class Inputs:
         fits = subject.source_text is not subject.target_text or subject.model.size.blocks.shared_embeddings
         folders = {
             "backbone" if fits else "backbone-source": self.backbone,
-            "encoder": self.bert if getattr(subject.model.options, "pretrained", False) else None,
+            "encoder": self.encoder if getattr(subject.model.options, "pretrained", False) else None,
             "pgc": self.pretrained,
             "pgc-decoder": self.pretrained if decoder else None,
             "start_from": self.start_from,
@@ -72,12 +72,11 @@ def _size_on(backbone: Path, own: Size) -> Size:
 
 def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
     source, target, size, published = inputs.source_text, inputs.target_text, run.size, {}
-    kind, encoder = model_class(run.model), {}
-    if issubclass(kind, PublishedEncoderModel) != bool(inputs.bert):
-        verb = "takes no" if inputs.bert else "needs a"
-        raise DocmtError(f"the model `{run.model}` {verb} published encoder. `docmt train --help` names the option.")
+    kind, description = model_class(run.model), {}
+    if issubclass(kind, PublishedEncoderModel) != bool(inputs.encoder):
+        raise DocmtError(f"the model `{run.model}` {'takes no' if inputs.encoder else 'needs'} --encoder.")
     if inputs.backbone:
-        if target or inputs.bert:
+        if target or inputs.encoder:
             raise DocmtError("--backbone brings the target's text model and the encoder, so give no others.")
         source, target = source or inputs.backbone, None if run.noise else inputs.backbone
         size, published = _size_on(inputs.backbone, size), {} if run.noise else read_published(inputs.backbone)
@@ -87,11 +86,11 @@ def build_model(run: Run, inputs: Inputs, seed: int) -> TrainedModel:
         raise DocmtError("give --target-text to train a translator, or the setting `noise` to pre-train.")
     source_text = load_text_model(source)
     target_text = load_text_model(target, "target") if target else source_text
-    if inputs.bert and issubclass(kind, PublishedEncoderModel):
-        encoder = kind.describe_encoder(read_json(inputs.bert / CONFIG), source_text)
+    if inputs.encoder and issubclass(kind, PublishedEncoderModel):
+        description = kind.describe_encoder(read_json(inputs.encoder / CONFIG), source_text)
     options = validate(kind.Options, run.options, "options")
     torch.manual_seed(seed)
-    model = kind(blueprint_for(size, options, source_text, target_text, encoder))
+    model = kind(blueprint_for(size, options, source_text, target_text, description))
     return TrainedModel(run.model, model, source_text, target_text, published)
 
 

@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pretrained", type=Path, help="a PGC model, whose encoders are loaded")
     add("--start-from", type=Path, help="a model of the same task, whose matching weights are loaded")
     add("--backbone", type=Path, help="a model folder that gives the size, the text models and the first weights")
-    add("--encoder", "--bert", dest="bert", type=Path, metavar="DIR", help="a published encoder, from fetch-bert")
+    add("--encoder", "--bert", type=Path, metavar="DIR", help="a published encoder, from fetch-bert")
     add("--judging", default="{}", help="for `select_by`: {dev: FILE, tokenized, scoring} or {suite: FILE}")
     add("--output", type=Path, required=True, help="the model folder to write")
     add("--state", type=Path, help="where to keep the state for resuming (default: OUTPUT.resume)")
