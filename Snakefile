@@ -18,6 +18,7 @@ rule all:
 
 onstart:
     session.start()
+    data.selections.save()
 
 
 onerror:

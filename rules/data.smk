@@ -71,6 +71,8 @@ rule shard:
     """Read training or monolingual corpora, and cut them into shards between documents."""
     input:
         data.corpus_files,
+        # A new test set must not train every model again, unless they have seen it. See freshness/selections.py.
+        unfingerprinted=data.held_out_files,
     output:
         directory("<results>/shards/{corpus}/raw"),
     log:

@@ -1,10 +1,9 @@
-"""Reading the documents of a split, and holding out dev and test where a task has none."""
+"""Reading the documents of one split: the training data, without dev and test text, or a dev or test set."""
 
-import hashlib
-import heapq
 import logging
 from array import array
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,43 +11,19 @@ from typing import NamedTuple
 from docmt.corpus.documents import Document
 from docmt.corpus.reader import read_corpus
 from docmt.errors import DocmtError
-from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
+from docmt.preparation.holdout import hold_out, hold_out_by_position
+from docmt.preparation.overlap import HeldOutText, sentence_keys
+from docmt.preparation.settings import TESTBED_CORPORA, Selection
 
 logger = logging.getLogger(__name__)
 
 
 class Folders(NamedTuple):
+    """Where a selection's files are."""
+
     data_root: Path
     downloads: Path
     testbed: Path
-
-
-def hold_out(lengths: Sequence[int], splits: Sequence[str], holdout: Holdout) -> dict[int, str]:
-    """The split of each held-out document, given every document's length; 0 means never."""
-    total, candidates = sum(lengths), sum(length > 0 for length in lengths)
-    if candidates <= len(splits):
-        raise DocmtError(
-            f"The training data has {candidates} document(s), too few to hold out {' and '.join(splits)}. "
-            f"Mark where its documents end, or give the task its own {' and '.join(splits)} corpus."
-        )
-    goal = min(holdout.sentences, max(1, round(holdout.fraction * total)))
-    # Lone sentences test no context, so they are spared if the real documents can afford it.
-    spare_lone = sum(length for length in lengths if length > 1) >= 2 * goal * len(splits)
-
-    def rank(index: int) -> tuple[bool, bool, bytes]:
-        draw = hashlib.blake2b(f"{holdout.seed} {index}".encode(), digest_size=8).digest()
-        return 3 * lengths[index] > total, spare_lone and lengths[index] == 1, draw
-
-    eligible = (index for index, length in enumerate(lengths) if length)
-    drawn = heapq.nsmallest(min(goal * len(splits), candidates - 1), eligible, key=rank)
-    sizes, chosen = dict.fromkeys(splits, 0), {}
-    for index in drawn:
-        split = min(sizes, key=sizes.__getitem__)
-        if sizes[split] >= goal or (sizes[split] and 3 * lengths[index] > total):
-            break
-        chosen[index] = split
-        sizes[split] += lengths[index]
-    return chosen
 
 
 def _read(selection: Selection, folders: Folders) -> Iterator[tuple[Document, bool]]:
@@ -68,22 +43,57 @@ def _read(selection: Selection, folders: Folders) -> Iterator[tuple[Document, bo
             raise DocmtError(f"corpora.{name}: {spec.source} holds no sentences.")
 
 
-def select(selection: Selection, folders: Folders) -> Iterator[tuple[Document, bool]]:
-    """Each document of the selected part, and whether it is already tokenised."""
-    parts: dict[int, str] = {}
-    if selection.held_out:
-        # A split is scored as raw or as tokenised text, so it cannot mix the two.
-        kind = next(iter(selection.corpora.values())).tokenized
-        documents = _read(selection, folders)
+def _held_out(selection: Selection, folders: Folders) -> dict[int, str]:
+    """The split of each held-out document, by its index in the corpora."""
+    if not selection.held_out:
+        return {}
+    # A split is scored as raw or as tokenised text, so it cannot mix the two.
+    kind, documents = next(iter(selection.corpora.values())).tokenized, _read(selection, folders)
+    if selection.version == 1:
         lengths = array("I", (len(document.source) * (tokenized == kind) for document, tokenized in documents))
-        parts = hold_out(lengths, selection.held_out, selection.holdout)
-    for index, item in enumerate(_read(selection, folders)):
-        if parts.get(index, "rest") == selection.part:
-            yield item
+        return hold_out_by_position(lengths, selection.held_out, selection.holdout)
+    keys = (sentence_keys(document, kind) if tokenized == kind else [] for document, tokenized in documents)
+    return hold_out(keys, selection.held_out, selection.holdout)
+
+
+def _without(document: Document, places: set[int]) -> Document:
+    source, *references = (
+        [sentence for place, sentence in enumerate(side) if place not in places]
+        for side in (document.source, *document.references)
+    )
+    return Document(document.id, source, references)
+
+
+def select(
+    selection: Selection, folders: Folders, left_out: Counter[str] | None = None
+) -> Iterator[tuple[Document, bool]]:
+    """Yield each document of the selected part, and whether it is already tokenised.
+
+    Copies of dev and test text are taken out of the training part, and `left_out` counts them.
+    """
+    splits, left_out = _held_out(selection, folders), Counter() if left_out is None else left_out
+    held_out = [sentence_keys(*item) for other in selection.without for item in select(other, folders)]
+    if splits and selection.part == "rest" and selection.version > 1:
+        held_out += [sentence_keys(*item) for index, item in enumerate(_read(selection, folders)) if index in splits]
+    held_out_text, is_empty = HeldOutText(held_out), True
+    for index, (document, tokenized) in enumerate(_read(selection, folders)):
+        if splits.get(index, "rest") != selection.part:
+            continue
+        if held_out_text and (copies := held_out_text.copies(sentence_keys(document, tokenized))):
+            left_out.update(documents=1, sentences=len(copies))
+            document = _without(document, copies)
+        if document.source:
+            is_empty = False
+            yield document, tokenized
+    if is_empty:
+        raise DocmtError(
+            f"corpora.{', '.join(selection.corpora)}: all of it is dev or test text, so nothing is left to train on. "
+            "To train on that text all the same, set `keep_overlap: true` on the task that has those sets."
+        )
 
 
 def evaluation_documents(selection: Selection, folders: Folders) -> list[Document]:
-    """A dev or test set: every line kept, and as many references for each document."""
+    """Read a dev or test set. All its documents get the same number of references."""
     documents = [document for document, _ in select(selection, folders)]
     counts = {len(document.references) for document in documents}
     if len(counts) > 1:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from docmt.corpus.spec import CorpusSpec
 from docmt.settings import Settings
-from docmt.text.languages import Language
+from docmt.text.languages import Variety, normalise_language
 
 TESTBED_CORPORA = {
     "train": ("train.en", "train.de"),
@@ -25,9 +25,17 @@ class Holdout(Settings):
 
 
 class Selection(Settings):
-    source: Language
-    target: Language | None = None
+    """One part of some corpora: a held-out split, or the rest."""
+
+    source: Variety
+    target: Variety | None = None
     corpora: dict[str, CorpusSpec] = Field(min_length=1)
     held_out: list[Literal["dev", "test"]] = Field(default_factory=list)  # taken out of the corpora
     holdout: Holdout = Holdout()
     part: Literal["rest", "dev", "test"] = "rest"
+    without: list["Selection"] = Field(default_factory=list)  # dev and test sets, whose text is left out
+    version: Literal[1, 2] = 2  # 1 holds out by position and keeps the copies, to repeat what stored results used
+
+    def in_bare_languages(self) -> "Selection":
+        target = self.target and normalise_language(self.target)
+        return self.model_copy(update={"source": normalise_language(self.source), "target": target})

@@ -4,7 +4,8 @@ Blocks do not depend on the number of shards, and reading the shards in turn res
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -14,6 +15,9 @@ from typing import Any, TypeVar
 from docmt.corpus.documents import Document
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
+from docmt.preparation.selection import Folders, select
+from docmt.preparation.settings import Selection
+from docmt.text.languages import normalise_language
 
 MARKER = "shards.json"
 BLOCK_SENTENCES = 1000
@@ -44,14 +48,16 @@ def to_blocks(documents: Iterable[tuple[Document, bool]], sides: int) -> Iterato
         yield block
 
 
-def write_shards(
-    folder: Path, documents: Iterable[tuple[Document, bool]], languages: Sequence[str], count: int
-) -> None:
+def write_shards(folder: Path, selection: Selection, folders: Folders, count: int) -> Counter[str]:
+    """Returns how many documents and sentences had copies of dev or test text left out."""
+    languages = [normalise_language(code) for code in (selection.source, selection.target) if code]
+    left_out: Counter[str] = Counter()
     with atomic_folder(folder, MARKER) as partial, ExitStack() as stack:
         files = [stack.enter_context((partial / f"{index}.jsonl").open("wb")) for index in range(count)]
-        for number, block in enumerate(to_blocks(documents, len(languages))):
+        for number, block in enumerate(to_blocks(select(selection, folders, left_out), len(languages))):
             files[number % count].write(json.dumps(vars(block), ensure_ascii=False).encode() + b"\n")
-        write_record(partial / MARKER, "shards", {"languages": list(languages), "shards": count})
+        write_record(partial / MARKER, "shards", {"languages": languages, "shards": count, "left_out": left_out})
+    return left_out
 
 
 def describe_shards(folder: Path) -> dict[str, Any]:

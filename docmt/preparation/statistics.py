@@ -22,6 +22,7 @@ def _sizes(shards: Sequence[WordShard]) -> dict[str, int]:
 
 
 def _dropped(shards: Sequence[WordShard], what: str) -> dict[str, int]:
+    """Count the dropped sentences by reason, and log them."""
     dropped = add_up(shards, "dropped")
     lost = sum(dropped.values())
     total = lost + _sizes(shards)["sentences"]
@@ -29,6 +30,10 @@ def _dropped(shards: Sequence[WordShard], what: str) -> dict[str, int]:
     advice = " That is many. Check the alignment and the languages, or loosen the key `cleaning`."
     message = "Cleaning dropped %d of %d %s sentences (%s)." + advice * (lost > WARN_DROPPED * total)
     logger.log(logging.WARNING if lost else logging.INFO, message, lost, total, what, reasons)
+    firsts = (shard.record for shard in shards if shard.record["shard"] == 0)
+    if copies := sum(record.get("left_out", {}).get("sentences", 0) for record in firsts):
+        logger.warning("%d %s sentences are copies of dev or test text, and were left out.", copies, what)
+        dropped["held_out"] = copies
     return dropped
 
 
@@ -68,9 +73,13 @@ def task_statistics(
     record["overlap"] = {}
     for split, sentences in prints.items():
         counts = {name: int(np.isin(sentences, found).sum()) for name, found in seen.items()}
+        if split != "dev" and "dev" in prints:
+            counts["in_dev"] = int(np.isin(sentences, prints["dev"]).sum())
         record["overlap"][split] = {"sentences": len(sentences), **counts}
         message = f"{split}: of {len(sentences)} sentences, {counts['in_train']} also occur in the training data"
         if "mono" in record["splits"] or counts["in_monolingual"] != counts["in_train"]:
             message += f" and {counts['in_monolingual']} in the pre-training data"
+        if counts.get("in_dev"):
+            message += f"; {counts['in_dev']} occur in the dev set"
         logger.log(logging.WARNING if any(counts.values()) else logging.INFO, "%s.", message)
     return record

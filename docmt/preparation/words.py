@@ -96,8 +96,9 @@ def tokenize_shard(raw: Path, index: int, cleaning: Cleaning, output: Path, text
         for side in sides:
             side.save_counts(partial)
             totals[f"{side.name}_words"] = int(side.counts.sum())
+        left_out = record.get("left_out", {})  # of the whole corpus
         place = {"languages": record["languages"], "shard": index, "shards": record["shards"], "text": text}
-        write_record(partial / MARKER, "words", {**place, "totals": totals, "dropped": dropped})
+        write_record(partial / MARKER, "words", {**place, "totals": totals, "dropped": dropped, "left_out": left_out})
 
 
 class WordShard:

@@ -126,5 +126,12 @@ class PublishedTokenizer(Tokenizer):
         return [SPECIAL_NAMES[i] if i < SPECIAL_COUNT else self.vocabulary.pieces[self.rows[i]] for i in ids]
 
 
+def read_vocabulary(folder: Path) -> Vocabulary | None:
+    """The vocabulary of a saved tokenizer, or None if it is not a published one."""
+    if not (folder / MARKER).exists():
+        return None
+    return validate(Vocabulary, read_record(folder / MARKER, "published-text").get("vocabulary"), str(folder / MARKER))
+
+
 def _checksum(vocabulary: Vocabulary, splitter: bytes) -> str:
     return hashlib.sha256(json.dumps(vocabulary.model_dump()).encode() + splitter).hexdigest()

@@ -67,7 +67,7 @@ def test_another_script_is_refused(read, kind):
     ("names", "wanted"),
     [
         ("Portuguese (Portugal),Portuguese (Brazil)", "pt-BR"),
-        ("Chinese (Simplified),Chinese (Traditional)", "zh-TW"),
+        ("Chinese (Simplified),Chinese（Traditional）", "zh-TW"),
         ("Simplified Chinese,Traditional Chinese", "zh-Hant"),
         ("text_zho_Hans,text_zho_Hant", "zh-HK"),
     ],

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -11,6 +12,7 @@ from docmt.experiment.config.baselines import all_baselines
 from docmt.experiment.config.checks import load_config
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.migration import migrate
+from docmt.experiment.freshness.selections import Selections
 from docmt.reporting.collect import pairs
 from docmt.settings import merged
 from tests.in_process import run_in_process, stale_results
@@ -123,8 +125,10 @@ def test_baselines_follow_from_what_the_systems_are():
 @pytest.mark.parametrize("replaced", [False, True])
 def test_results_without_fingerprints_are_taken_over_only_for_the_text_that_made_them(replaced):
     made = ["results/x/shards/t/raw", "results/x/documents/t/dev.jsonl"]
-    run_in_process(CONFIG, *made)
+    with patch.object(Selections, "_was_stored", return_value=True):  # as the first release, which left nothing out
+        run_in_process(CONFIG, *made)
     shutil.rmtree("results/x/fingerprints")
+    Path("results/x/selections.json").unlink()
     Path(made[0], "fingerprint.json").unlink()
     if replaced:
         Path("toy.de").write_text("Drei.\nVier.\n")

@@ -33,7 +33,9 @@ CONFIG = {
     "preset": "laptop",
     "device": "cpu",
     "corpora": {name: {"source": "toy.en", "target": "toy.de"} for name in ("train", "dev", "test")},
-    "tasks": {"t": {"source": "en", "target": "de", "train": "train", "dev": "dev", "test": "test"}},
+    "tasks": {
+        "t": {"source": "en", "target": "de", "train": "train", "dev": "dev", "test": "test", "keep_overlap": True}
+    },
     "sizes": {"default": {"width": 16, "heads": 2, "ffn": 16, "encoder_layers": 1, "decoder_layers": 1}},
     "schedules": {"default": {"updates": 2, "batch_tokens": 64, "average": 1}},
     "decoding": {"beam": 1},

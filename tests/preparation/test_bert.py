@@ -135,8 +135,10 @@ def test_a_cased_vocabulary_is_not_lower_cased(checkpoint, tmp_path):
 
 def test_pickled_weights_are_read_without_asking_the_hub_to_convert_them(checkpoint, tmp_path, monkeypatch):
     files = [SimpleNamespace(rfilename=path.name) for path in checkpoint.iterdir()]
-    monkeypatch.setattr(huggingface_hub, "model_info", lambda name: SimpleNamespace(siblings=files, card_data=None))
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda name, file: checkpoint / file)
+    monkeypatch.setattr(
+        huggingface_hub, "model_info", lambda name, revision: SimpleNamespace(siblings=files, card_data=None)
+    )
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda name, file, revision: checkpoint / file)
     connections = []
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: connections.append(address))
     assert docmt("fetch-bert", "nobody/pickled", "--output", tmp_path / "bert") == 0

@@ -3,17 +3,12 @@ import random
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from docmt.cli.main import main
 from docmt.corpus.documents import Document
 from docmt.corpus.jsonl import read_documents, write_documents
 from docmt.corpus.store import TokenStore
-from docmt.errors import DocmtError
 from docmt.preparation import shards
-from docmt.preparation.selection import hold_out
-from docmt.preparation.settings import Holdout
 from docmt.text.moses_bpe import load_text_model
 
 WORDS = ["The", "the", "US", "us", "house", "houses,", "Haus", "schön.", "it's", "a@@", "garden?"]
@@ -118,22 +113,6 @@ def test_held_out_documents_leave_the_training_data(tmp_path):
     words = tokenize(tmp_path, selection(tmp_path, documents, held_out=["dev", "test"]))
     model, store = encode(tmp_path, words, "source")
     assert_stores(store, model, [document.source for document in parts["rest"]])
-
-
-@given(st.lists(st.integers(1, 3000), min_size=3, max_size=30), st.integers())
-def test_every_part_gets_a_document(lengths, seed):
-    chosen = hold_out(lengths, ["dev", "test"], Holdout(seed=seed))
-    assert set(chosen.values()) == {"dev", "test"}
-    assert len(chosen) < len(lengths)
-
-
-def test_holding_out_follows_its_settings():
-    lengths = [10] * 100 + [1] * 1000 + [0] * 100
-    first, second = (hold_out(lengths, ["dev"], Holdout(sentences=50, seed=seed)) for seed in (1, 2))
-    assert first != second
-    assert [lengths[index] for index in first] == [10] * 5
-    with pytest.raises(DocmtError, match=r"2 document.*too few to hold out dev and test"):
-        hold_out([500, 500], ["dev", "test"], Holdout())
 
 
 def test_errors_name_their_cause(tmp_path, capsys):

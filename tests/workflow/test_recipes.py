@@ -64,6 +64,8 @@ def run_shrunk(project, localise, repository, monkeypatch):
         monkeypatch.chdir(project.folder)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         config = yaml.safe_load(localise(text)) | SHRUNK | changes
+        for task in config["tasks"].values():
+            task["keep_overlap"] = True  # every stand-in corpus has the same four sentences
         if in_process:
             run_in_process(config | {"device": "cpu"})
         else:

@@ -23,7 +23,9 @@ CONFIG = {
     "preset": "cpu",
     "data_root": "my <word> {data}",
     "corpora": {"toy": {"source": "toy.en", "target": "toy.de"}},
-    "tasks": {"en-de": {"source": "en", "target": "de", "train": "toy", "dev": "toy", "test": "toy"}},
+    "tasks": {
+        "en-de": {"source": "en", "target": "de", "train": "toy", "dev": "toy", "test": "toy", "keep_overlap": True}
+    },
     "sizes": {"default": {"width": 8, "heads": 2, "ffn": 8, "encoder_layers": 1, "decoder_layers": 1}},
     "schedules": {"default": {"updates": 2, "batch_tokens": 16}},
     "systems": ["transformer"],

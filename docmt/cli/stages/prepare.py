@@ -83,15 +83,15 @@ def _documents(arguments: argparse.Namespace) -> None:
 
 def _shard(arguments: argparse.Namespace) -> None:
     """cut training corpora into shards"""
-    from docmt.preparation.selection import Folders, select
+    from docmt.preparation.selection import Folders
     from docmt.preparation.settings import Selection
     from docmt.preparation.shards import write_shards
 
     selection = from_argument(Selection, arguments.settings)
     folders = Folders(arguments.data_root, arguments.downloads, arguments.testbed)
-    documents = select(selection, folders)
-    languages = [language for language in (selection.source, selection.target) if language]
-    write_shards(arguments.output, documents, languages, arguments.shards)
+    if left_out := write_shards(arguments.output, selection, folders, arguments.shards):
+        message = "Left out copies of dev or test text: %d sentences, from %d documents."
+        logger.info(message, left_out["sentences"], left_out["documents"])
 
 
 def _tokenize(arguments: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """Which of a table's columns hold the source, its translations and the document's id."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -52,6 +53,7 @@ def _squashed(name: str) -> str:
 def _meaning(name: str) -> _Meaning:
     if len(name) > 60:
         return _Meaning()
+    name = unicodedata.normalize("NFKC", name)  # such as full-width brackets
     if label := next((label for label, pattern in _LABELS.items() if pattern.fullmatch(_squashed(name))), None):
         return _Meaning(label)
     if name.lower().startswith(("translation.", "translations.")) and (code := variety_code(name.partition(".")[2])):

@@ -15,7 +15,7 @@ from docmt.experiment.data_layout import MONO, DataLayout, mono_corpus
 from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
 from docmt.settings import Name, Settings
 from docmt.text.casing import CasingMode
-from docmt.text.languages import Language, Variety, normalise_language
+from docmt.text.languages import Language, Variety, normalise_language, without_tag
 
 RESERVED_SPLITS = ("train", "dev", "test", MONO)
 
@@ -41,6 +41,7 @@ class Task(Settings):
     dev: Names = Field(default_factory=list)
     test: Names = Field(default_factory=list)
     holdout: Holdout = Holdout()
+    keep_overlap: bool = False  # leave copies of its given dev and test sets in the training text
     merges: PositiveInt = 25000
     casing: CasingMode = "truecase"
     cleaning: Cleaning = Cleaning()
@@ -141,10 +142,13 @@ class DataConfig(Settings):
         return given or settings.train
 
     def selection(self, task: str, split: str) -> Selection:
-        """All that decides the documents of train, dev or a test split, and nothing more."""
+        """The corpora of train, dev or a test split, and how it is held out from them."""
         settings = self.tasks[task]
         absent: list[Literal["dev", "test"]] = [name for name in ("dev", "test") if not getattr(settings, name)]
-        values: dict[str, Any] = {"source": settings.source, "target": settings.target}
+        values: dict[str, Any] = {
+            "source": without_tag(settings.source_variety),
+            "target": without_tag(settings.target_variety),
+        }
         if absent and split in ("train", *absent):
             values |= {
                 "held_out": absent,
@@ -154,7 +158,15 @@ class DataConfig(Settings):
         return Selection(corpora=self._specs(self._split_corpora(task, split)), **values)
 
     def mono_selection(self, language: str) -> Selection:
-        return Selection(source=language, corpora=self._specs(self.languages[language].monolingual))
+        varieties = {without_tag(task.source_variety) for task in self.tasks.values() if task.source == language}
+        source = varieties.pop() if len(varieties) == 1 else language
+        return Selection(source=source, corpora=self._specs(self.languages[language].monolingual))
+
+    def tasks_kept_out_of(self, corpus: str) -> list[str]:
+        """The tasks whose dev and test text must not be in a task's training data, or in a language's monolingual."""
+        language = self.tasks[corpus].source if corpus in self.tasks else corpus.removeprefix(f"{MONO}/")
+        is_pretrained_on = corpus not in self.tasks or not self.source_language(language).monolingual
+        return [name for name, task in self.tasks.items() if task.source == language] if is_pretrained_on else [corpus]
 
     def pretraining_corpora(self, language: str) -> list[str]:
         """The corpora to pre-train on: the language's monolingual text, or else its tasks' training data."""
@@ -163,7 +175,7 @@ class DataConfig(Settings):
         distinct: dict[str, str] = {}
         for name, task in self.tasks.items():
             if task.source == language:
-                distinct.setdefault(self.selection(name, "train").model_dump_json(), name)
+                distinct.setdefault(self.selection(name, "train").in_bare_languages().model_dump_json(), name)
         return list(distinct.values())
 
     def _specs(self, names: Iterable[str]) -> dict[str, CorpusSpec]:
@@ -201,8 +213,6 @@ class DataConfig(Settings):
         if name is None:
             raise DocmtError(f"tasks.{task}.bert: a BERT system needs it. Give a hub name or a folder.")
         return self.checkpoint_location(name)
-
-    bert_location = encoder_location
 
     def missing_files(self) -> list[str]:
         """One message for each corpus or checkpoint folder that the tasks need and cannot use."""

@@ -21,8 +21,8 @@ from docmt.experiment.config.schema import Config
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job, in_order
 from docmt.experiment.freshness.previous import model_places
+from docmt.experiment.freshness.selections import Selections
 from docmt.experiment.freshness.stamps import STAMPS, write_stamp
-from docmt.experiment.jobs.data import selection_of
 from docmt.experiment.jobs.training import training_settings
 from docmt.files import read_record
 from docmt.preparation.selection import Folders, evaluation_documents, select
@@ -86,7 +86,7 @@ def _stored_results(config: Config) -> list[str]:
 def _has_other_text(config: Config, job: Job) -> bool:
     """Whether a job of the rule `shard` or `documents` stored other text than its corpus holds now."""
     folders = Folders(config.data_root, config.downloads, Path(config.data_layout.testbed()))
-    selection, path = selection_of(config, job.wildcards), Path(job.path)
+    selection, path = Selections(config).of(job.wildcards)[0], Path(job.path)
     if job.rule == "documents":
         then, now = read_documents(path), evaluation_documents(selection, folders)
         return [(d.source, d.references) for d in then] != [(d.source, d.references) for d in now]
@@ -102,8 +102,10 @@ def _stamp_results(config: Config) -> None:
     jobs = [job for job in jobs if all(Path(output).exists() for output in job.outputs)]
     true_settings: dict[Job, dict[str, Any]] = {}
     for job in jobs:
-        if job.rule in ("shard", "documents") and job.files and _has_other_text(config, job):
-            true_settings[job] = {**job.settings, "corpus": "other"}
+        if job.rule in ("shard", "documents") and job.files:
+            with suppress(DocmtError):  # a corpus that the readers now refuse must not lock its results away
+                if _has_other_text(config, job):
+                    true_settings[job] = {**job.settings, "corpus": "other"}
         elif job.rule in ("train", "pretrain"):
             record = read_record(Path(job.path, "run.json"), "run")
             true_settings[job] = training_settings(validate(Run, record["settings"], job.path), record["seed"])

@@ -6,35 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from docmt.corpus.containers import folder_files
-from docmt.corpus.download import is_url
-from docmt.corpus.spec import CorpusSpec, Download, entries
+from docmt.corpus.spec import Download
 from docmt.experiment.config.schema import Config
 from docmt.experiment.data_layout import MONO, backbone_key, mono_corpus
+from docmt.experiment.freshness.selections import Selections
 from docmt.experiment.freshness.stamps import STAMP
 from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths
 from docmt.preparation.settings import Selection
-
-
-def selection_settings(selection: Selection) -> dict[str, Any]:
-    """What decides which documents are read. Paths are left out, so that moving a corpus changes nothing."""
-
-    def without_paths(spec: CorpusSpec) -> dict[str, Any]:
-        settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={"licensed"})
-        for key in {"source", "target", "documents"} & settings.keys():
-            settings[key] = [[place if is_url(place) else "", member] for place, member in entries(settings[key])]
-        return settings
-
-    corpora = [without_paths(spec) for spec in selection.corpora.values()]
-    return selection.model_dump(mode="json", exclude_defaults=True) | {"corpora": corpora}
-
-
-def selection_of(config: Config, wildcards: dict[str, str]) -> Selection:
-    """The documents that a job of the rule `documents` or `shard` reads."""
-    if "split" in wildcards:
-        return config.selection(wildcards["task"], wildcards["split"])
-    if wildcards["corpus"] in config.tasks:
-        return config.selection(wildcards["corpus"], "train")
-    return config.mono_selection(wildcards["corpus"].removeprefix(f"{MONO}/"))
 
 
 def _checkpoint_files(location: str) -> list[str]:
@@ -49,7 +27,7 @@ def _checkpoint_settings(location: str) -> dict[str, str]:
 
 class DataJobs:
     def __init__(self, config: Config) -> None:
-        self.config = config
+        self.config, self.selections = config, Selections(config)
         self.languages = list(dict.fromkeys(task.source for task in config.tasks.values()))
         self.corpora = [*config.tasks, *map(mono_corpus, self.languages)]
         self.backbones = {backbone_key(name): config.checkpoint_location(name) for name in config.backbones().values()}
@@ -77,14 +55,19 @@ class DataJobs:
     # Reading corpora
 
     def _selection(self, wildcards: Wildcards) -> Selection:
-        return selection_of(self.config, dict(wildcards.items()))
+        return self.selections.of(dict(wildcards.items()))[0]
 
     def corpus_files(self, wildcards: Wildcards) -> list[str]:
         """The user's files, the downloads and the testbed's files."""
         return as_inputs(map(Path, self.config.selection_files(self._selection(wildcards))))
 
+    def held_out_files(self, wildcards: Wildcards) -> list[str]:
+        """The files of the dev and test sets whose text is left out of a corpus."""
+        files = (file for other in self._selection(wildcards).without for file in self.config.selection_files(other))
+        return as_inputs(map(Path, dict.fromkeys(files)))
+
     def reading_settings(self, wildcards: Wildcards) -> dict[str, Any]:
-        return selection_settings(self._selection(wildcards))
+        return self.selections.of(dict(wildcards.items()))[1]
 
     def selection_json(self, wildcards: Wildcards) -> str:
         return self._selection(wildcards).model_dump_json(exclude_defaults=True)
@@ -159,8 +142,8 @@ class DataJobs:
         return _checkpoint_files(self.backbone_location(wildcards))
 
     def backbone_settings(self, wildcards: Wildcards) -> dict[str, str]:
-        task = self.config.tasks[wildcards.task]
-        return {"source": task.source, "target": task.target} | _checkpoint_settings(self.backbone_location(wildcards))
+        languages = self.selections.backbone_languages(wildcards.task, wildcards.backbone)
+        return languages | _checkpoint_settings(self.backbone_location(wildcards))
 
     def language_options(self, wildcards: Wildcards) -> list[str]:
         task = self.config.tasks[wildcards.task]

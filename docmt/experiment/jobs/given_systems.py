@@ -8,6 +8,7 @@ from docmt.evaluation.settings import OutputFile
 from docmt.experiment.config.schema import Config
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job
+from docmt.experiment.freshness.selections import Selections
 
 
 def given_files(config: Config, name: str, task: str) -> dict[str, OutputFile]:
@@ -43,7 +44,8 @@ def check_alignment(config: Config, job: Job, freshness: Freshness) -> None:
     folders = Folders(config.data_root, config.downloads, Path(config.data_layout.testbed()))
     readers = {need.wildcards["split"]: need for need in job.needs}
     for split, file in given_files(config, name, task).items():
-        reader, selection = readers[split], config.selection(task, split)
+        reader = readers[split]
+        selection, _ = Selections(config).of(reader.wildcards)
         is_readable = all(Path(path).exists() for path in config.selection_files(selection))
         if freshness.is_current(reader):
             documents = list(read_documents(reader.path))
