@@ -58,6 +58,7 @@ def atomic_folder(path: Path, marker: str) -> Iterator[Path]:
 
 
 def check_replaceable(path: Path, marker: str) -> None:
+    """Refuse an output folder that holds the user's files, or a model that the command does not write."""
     if not path.exists():
         return
     is_other_model = (path / "model.json").exists() and marker != "run.json"

@@ -117,7 +117,7 @@ def _stoppable(output: Path | None) -> Iterator[None]:
         raise
     finally:
         if is_main:
-            signal.signal(signal.SIGTERM, earlier)
+            signal.signal(signal.SIGTERM, earlier or signal.SIG_DFL)
 
 
 def _translate_file(

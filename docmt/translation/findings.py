@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+QUOTED = 40  # characters of the source, in a message
+
 Problem = Literal[
     "empty", "short", "long", "repeating", "truncated", "untranslated", "number", "placeholder", "character", "layout"
 ]
@@ -15,6 +17,8 @@ class Finding:
     line: int
     problem: Problem
     message: str
+    source: str = ""  # the sentence, since a line may have many
 
     def __str__(self) -> str:
-        return f"line {self.line}: {self.message}"
+        opening = self.source if len(self.source) <= QUOTED else f"{self.source[:QUOTED].rstrip()}…"
+        return f"line {self.line}: {self.message}" + f" (“{opening}”)" * bool(opening)

@@ -197,10 +197,12 @@ class Pipeline:
             }
             is_copy = all(inlines is segment.source for segment, inlines in restored.items())
             task.result = task.segment.source if is_copy else join(attempt.layout, restored, language)
-            task.findings = [Finding(task.line, problem, message) for problem, message in attempt.problems.items()]
+            if attempt.problems:
+                source = tidy("".join(inline.text or inline.raw or "" for inline in task.segment.source))
+                task.findings = [Finding(task.line, *problem, source) for problem in attempt.problems.items()]
 
     def _join(self, paragraph: Paragraph, layout: Layout, tasks: list[_Task]) -> TranslatedParagraph:
-        findings = list(dict.fromkeys(finding for task in tasks for finding in task.findings))
+        findings = [finding for task in tasks for finding in task.findings]
         if all(task.result is task.segment.source for task in tasks):
             return TranslatedParagraph(paragraph.inlines, findings, None)
         inlines = join(layout, {task.segment: task.result or [] for task in tasks}, self._system.target_language)

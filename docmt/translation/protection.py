@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from docmt.translation.inline import UNSPACED, Inlines, Kind, outline, protect, protect_spans
+from docmt.translation.inline import UNSPACED, Inlines, Kind, outline, pair_tags, protect, protect_spans
 from docmt.translation.placing import word_spans
 
 # A letter or digit of a script with spaces. In the others, a code stands right beside the prose.
@@ -41,10 +41,21 @@ ADDRESS = regex.compile("|".join(_ADDRESSES), regex.V1)
 # One pass after another, so that the loose patterns of the last cannot swallow the start of an address or a field.
 _PLACEHOLDERS = [regex.compile("|".join(group), regex.V1) for group in (_ADDRESSES + _PATHS + _FIELDS, _IDENTIFIERS)]
 _EMOJI = regex.compile(r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}♩-♬])(?![©®™‼⁉])\X)+")
+_TAG = regex.compile(r"</?[a-zA-Z][a-zA-Z\d-]*(?:\s+[\w-]+=[^<>\n]*)?\s*/?>")
+_TERMINAL_COLOURS = regex.compile(r"(?:\x1b\[[\d;]*m)+")
+
+
+def _protect_tags(inlines: Inlines) -> Inlines:
+    """Tags that stand in the text itself. A pair such as <b> is a style, and a lone one such as <name> a word."""
+    if not _TAG.search(outline(inlines)):
+        return inlines
+    paired = pair_tags(protect(inlines, _TAG, Kind.STANDALONE))
+    return [one._replace(kind=Kind.PLACEHOLDER) if _TAG.fullmatch(one.text) else one for one in paired]
 
 
 def protect_codes(inlines: Inlines) -> Inlines:
     """Addresses, paths, fields and identifiers become placeholders, and emoji standalone codes."""
+    inlines = protect(_protect_tags(inlines), _TERMINAL_COLOURS, Kind.STANDALONE)
     for pattern in _PLACEHOLDERS:
         inlines = protect(inlines, pattern, Kind.PLACEHOLDER)
     return protect(inlines, _EMOJI, Kind.STANDALONE)

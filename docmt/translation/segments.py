@@ -48,9 +48,9 @@ def _sentences(inlines: Inlines, language: str, split: bool) -> Iterator[tuple[i
 
 
 def _readable(inlines: Inlines) -> str:
-    """Like `outline`, but breaks are spaces and standalone codes are invisible."""
+    """Like `outline`, but breaks and all white space are spaces, and standalone codes are invisible."""
     signs = {Kind.LINE: " ", Kind.CUE: " ", Kind.STANDALONE: "\u2060", Kind.PLACEHOLDER: "\ufffc"}
-    return "".join(signs.get(inline.kind, inline.text) for inline in inlines)
+    return regex.sub(r"\s", " ", "".join(signs.get(inline.kind, inline.text) for inline in inlines))
 
 
 def count_words(text: str) -> int:

@@ -14,8 +14,19 @@ from docmt.translation import placing
 from docmt.translation.formats import Format
 from tests.translation.stand_in import StandIn
 
-CODES = ["https://ex.org/en/a?b=1", "ann@ex.org", "/etc/hosts", "{name}", "${home}", "{{ a.b }}", "%d", "%1$s", "Łódź"]
-WORDS = st.lists(st.sampled_from(["lamp", "river", "turns", "slowly", "and,", *CODES]), min_size=1, max_size=9)
+CODES = [
+    "https://ex.org/en/a?b=1",
+    "ann@ex.org",
+    "/etc/hosts",
+    "{name}",
+    "${home}",
+    "{{ a.b }}",
+    "%d",
+    "%1$s",
+    "my_file",
+    "Łódź",
+]
+WORDS = st.lists(st.sampled_from(["lamp", "river", "turns", "slowly", "and,", *CODES]), min_size=1, max_size=7)
 SENTENCES = st.builds(lambda words, stop: f"The {' '.join(words)} ends{stop}", WORDS, st.sampled_from(".!?"))
 PARAGRAPHS = st.lists(st.lists(SENTENCES, min_size=1, max_size=3).map(" ".join), min_size=1, max_size=3)
 

@@ -5,7 +5,9 @@ import textwrap
 import pytest
 
 from docmt import DocmtError
+from docmt.translation.pipeline import translate_documents
 from docmt.translation.segments import MOST_WORDS, count_words
+from docmt.translation.settings import Handling
 from tests.translation.stand_in import StandIn, translate_path
 
 
@@ -112,6 +114,8 @@ def test_a_code_does_not_swallow_the_words_of_a_script_without_spaces(run):
 def test_paired_tags_stay_on_their_words(run):
     table = {"The red door is shut.": "Zu ist die rote Tür.", "red": "rot"}
     assert run("The <b>red</b> door is shut.", StandIn(table.get)).text == "Zu ist die <b>rote</b> Tür.\n"
+    [[line]] = translate_documents(StandIn(table.get), [["The <b>red</b> door is shut."]], Handling())
+    assert line.text == "Zu ist die <b>rote</b> Tür."
 
 
 @pytest.mark.parametrize(
@@ -122,6 +126,7 @@ def test_paired_tags_stay_on_their_words(run):
         ("Ask Łukasz for ₹500.", "Ask X1 for X2.", "X2 hat X1.", "₹500 hat Łukasz."),
         ("X1 met Łukasz", "X1 met Q1", "X1 traf ihn", "X1 traf ihn Łukasz"),
         ("我们看见了鼹鼠", "我们看见了X1", "We saw a X1", "We saw a 鼹鼠"),
+        ("\x1b[31mStop it\x1b[0m", "Stop it", "Hör auf", "\x1b[31mHör auf\x1b[0m"),
         ("Say «yes»", "Say yes", "Sag ja", "Sag «ja»"),
     ],
 )

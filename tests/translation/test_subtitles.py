@@ -42,12 +42,15 @@ def test_a_sentence_is_shared_out_at_its_comma_and_styles_stay_with_their_cue(tr
         (["[door opens]\nHello.", "ROME", "Hi."], 0, ["[door opens]", "Hello.", "Rome", "Hi."]),
         (["♪ Row the boat ♪", "♪ Down the stream ♪"], 0, ["Row the boat", "Down the stream"]),
         (["昨日、", "駅に行った", "雨だった"], 0, ["昨日、駅に行った", "雨だった"]),
+        (["We", *["Ran. We"] * 9, "Ran."], 0, ["We Ran."] * 10),
         (["so on"] * 9, 0, [" ".join(["so on"] * 8), "so on"]),
     ],
 )
 def test_which_cues_make_a_sentence(translate, cues, pause, sentences):
     content = subrip(*cues, pause=pause)
-    assert translate(content, "srt", {sentence: sentence for sentence in sentences}) == content
+    sent = []
+    assert translate(content, "srt", lambda sentence: sent.append(sentence) or sentence, target="en") == content
+    assert sent == sentences
 
 
 @pytest.mark.parametrize(

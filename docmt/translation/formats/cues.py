@@ -26,6 +26,7 @@ _SPEAKER = r"(?:[-‐–—](?!\d)|>>)[ \t]*|\p{Lu}[\p{Lu}\d .'#]+:(?: +|\n)"
 _NEW_SPEAKER = regex.compile(rf"[\s\ufffc]*(?:{_SPEAKER})")
 _BODY = regex.compile(rf"(?s)(?:[\s\ufffc♩-♬]|{_SPEAKER})*(.*?)[\s\ufffc♩-♬]*$")
 _FINISHED = regex.compile(r"[\p{Sentence_Terminal}…។][\p{Pe}\p{Pf}\p{Pi}\"']*$|[\])）]$")
+_ANY_STOP = regex.compile(rf"{_FINISHED.pattern}|\w{{3}}[.!?]\s|[。！？]")
 _COMMA = regex.compile(r"[,;，、،]$")
 _CHANGE = Inline(" ", "", Kind.CUE)
 
@@ -94,14 +95,17 @@ def _runs_on(before: _Turn, after: _Turn, punctuated: bool) -> bool:
 
 
 def _group(turns: list[_Turn], cues: list[Cue]) -> list[list[_Turn]]:
-    punctuated = 3 * sum(bool(_FINISHED.search(outline(turn.body))) for turn in turns) >= len(turns)
-    groups = [[turn] for turn in turns[:1]]
-    for before, after in pairwise(turns):
+    """Runs of turns whose text runs on from each to the next."""
+    has_stop = [bool(_ANY_STOP.search(outline(turn.body))) for turn in turns]
+    punctuated, groups, length = 3 * sum(has_stop) >= len(turns), [[turn] for turn in turns[:1]], 0
+    for (before, after), stops in zip(pairwise(turns), has_stop, strict=False):
+        length = 1 if stops else length + 1  # cues of the unfinished sentence
         near = abs(cues[after.cue].start - cues[before.cue].end) <= LONGEST_PAUSE
-        if near and len(groups[-1]) < MOST_CUES and _runs_on(before, after, punctuated):
+        if near and length < MOST_CUES and _runs_on(before, after, punctuated):
             groups[-1].append(after)
         else:
             groups.append([after])
+            length = 0
     return groups
 
 

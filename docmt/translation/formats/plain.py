@@ -5,27 +5,18 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
 
-import regex
-
 from docmt.translation.findings import Finding
 from docmt.translation.formats.base import Paragraph, Section
 from docmt.translation.formats.refusal import refuse_opening
 from docmt.translation.formats.wrapping import Line, Wrapping, wrapped_breaks
-from docmt.translation.inline import Inline, Inlines, Kind, literal, pair_tags, protect, render
+from docmt.translation.inline import Inline, Inlines, Kind, literal, render
 
 MOST_LINES = 200  # that are held back to see whether they are wrapped. Past this, the next stop ends them
 
-_TAG = regex.compile(r"</?[a-zA-Z][a-zA-Z\d-]*(?:\s+[\w-]+=[^<>\n]*)?\s*/?>")
 _MAY_BE_WRAPPED = (
     "each line was translated by itself. If sentences run on from line to line, use --format wrapped; "
     "if not, --format lines"
 )
-
-
-def _with_tags(inlines: Inlines) -> Inlines:
-    """Paired tags such as <b> are styles. A lone one, such as <name>, stands for a word."""
-    paired = pair_tags(protect(inlines, _TAG, Kind.STANDALONE))
-    return [one._replace(kind=Kind.PLACEHOLDER) if one.kind is Kind.STANDALONE else one for one in paired]
 
 
 def _write(lines: list[Line], translations: list[Inlines]) -> str:
@@ -38,7 +29,7 @@ def _section(lines: list[Line], number: int) -> Section:
     inlines = literal(lines[0].words)
     for line in lines[1:]:
         inlines += [Inline(" ", f"\n{line.margin}", Kind.LINE), *literal(line.words)]
-    return Section([Paragraph(_with_tags(inlines), number)], partial(_write, lines), ends_document=False)
+    return Section([Paragraph(inlines, number)], partial(_write, lines), ends_document=False)
 
 
 def _sections(lines: list[Line], number: int, runs_on: list[bool]) -> Iterator[Section]:
