@@ -20,7 +20,8 @@ from typing import Any
 from docmt.checkpoints.tags import check_stored_tag
 from docmt.corpus.download import is_url
 from docmt.corpus.jsonl import read_documents
-from docmt.corpus.spec import CorpusSpec, entries
+from docmt.corpus.reader import CorpusReader
+from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec, entries
 from docmt.errors import DocmtError
 from docmt.experiment.config.schema import Config
 from docmt.experiment.data_layout import MONO, mono_corpus
@@ -108,11 +109,19 @@ class Selections:
         files = (self._root / "statistics" / f"{task}.json" for task in self._config.tasks_kept_out_of(corpus))
         return any(MONO in read_record(file, "statistics")["splits"] for file in files if file.exists())
 
+    def _names_languages(self, spec: CorpusSpec, selection: Selection) -> bool:
+        """Whether a corpus is in a format that can hold several varieties. Only its first document is read."""
+        reader = CorpusReader(spec, self._config.data_root, self._config.downloads, selection.source, selection.target)
+        next(reader.documents())
+        return not BILINGUAL_FORMATS.isdisjoint(reader.formats)
+
     def _varieties_matter(self, selection: Selection) -> bool:
         whole = selection.model_copy(update={"held_out": [], "part": "rest"})
         if (bare := whole.in_bare_languages()) == whole:
             return False
         try:
+            if not any(self._names_languages(spec, bare) for spec in whole.corpora.values() if not spec.generated):
+                return False
             pairs = zip_longest(select(whole, self._folders), select(bare, self._folders))
             return any(one != other for one, other in pairs)
         except DocmtError:  # the job will report it
