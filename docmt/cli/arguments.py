@@ -36,7 +36,8 @@ def add_model(parser: argparse.ArgumentParser, published: bool = False) -> None:
 @contextmanager
 def hardware(arguments: argparse.Namespace, gpus: int = 1) -> Iterator[None]:
     """Set the number of threads, and hold GPUs for the block."""
-    from docmt.nn.device import reserve_gpus, tune_process
+    from docmt.nn.allocation import reserve_gpus
+    from docmt.nn.device import tune_process
 
     tune_process(arguments.threads)
     with reserve_gpus(arguments.device, gpus):

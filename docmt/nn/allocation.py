@@ -1,8 +1,12 @@
-"""Which GPUs this process was given, and why it cannot use them."""
+"""Sharing a workstation's GPUs between jobs, so that no two use the same one."""
 
 import logging
 import os
-import warnings
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import torch
 
@@ -11,14 +15,8 @@ from docmt.errors import DocmtError
 log = logging.getLogger(__name__)
 
 
-def was_given_gpus() -> bool:
-    """By SLURM. An empty CUDA_VISIBLE_DEVICES is the user's way to decline them."""
-    declined = os.environ.get("CUDA_VISIBLE_DEVICES") == ""
-    return not declined and any(os.environ.get(name) for name in ("SLURM_STEP_GPUS", "SLURM_JOB_GPUS"))
-
-
 def visible_gpus() -> list[str]:
-    """Their numbers, UUIDs or MIG names. Starts no CUDA, which would fix the choice among them."""
+    """The GPUs' numbers, UUIDs or MIG names. CUDA is not started, since none could be hidden after that."""
     names = [name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",") if name.strip()]
     if names and names[0].startswith("MIG-"):  # PyTorch counts these by starting it
         return names
@@ -26,23 +24,40 @@ def visible_gpus() -> list[str]:
     return names[:count] or [str(index) for index in range(count)]
 
 
-def require_cuda(reason: str) -> None:
-    """Counting GPUs is no proof: those with too old a driver are counted too."""
-    try:
-        torch.cuda.init()
-    except (AssertionError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise DocmtError(
-            f"{reason}, but PyTorch {torch.__version__} cannot use a GPU here: {cause}. "
-            "Install a build that suits this machine's driver, or choose the device `cpu`."
-        ) from None
+@contextmanager
+def reserve_gpus(device: str, count: int) -> Iterator[None]:
+    """Wait for `count` GPUs that no other docmt job holds, and hide the rest from this process."""
+    names = visible_gpus() if device in ("auto", "cuda") else []
+    available, allocation = len(names), os.environ.get("SLURM_JOB_ID", "")
+    if not available or (allocation and available == count):  # SLURM has already made the choice
+        yield
+        return
+    if count > available:
+        raise DocmtError(f"gpus is {count}, but this machine has {available}.")
+    with hold_locks(names, count, Path(tempfile.gettempdir(), f"docmt-gpus-{os.getuid()}-{allocation}")) as held:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(held)
+        yield
 
 
-def has_cuda() -> bool:
-    """If a GPU is there and of no use, PyTorch's reason becomes a warning of ours, which `docmt run` shows."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        available = torch.cuda.is_available()
-    if caught and not available:
-        log.warning("Running on the CPU. %s", caught[0].message)
-    return available
+@contextmanager
+def hold_locks(names: list[str], count: int, folder: Path, pause: float = 2.0) -> Iterator[list[str]]:
+    """All `count` locks or none, so that two waiting jobs cannot block each other."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(exist_ok=True)
+    announced = False
+    while True:
+        with ExitStack() as locks:
+            held: list[str] = []
+            for name in names:
+                with suppress(Timeout):
+                    if len(held) < count:
+                        locks.enter_context(FileLock(folder / f"{name.replace('/', '-')}.lock", timeout=0))
+                        held.append(name)
+            if len(held) == count:
+                yield held
+                return
+        if not announced:
+            log.info("Waiting for a free GPU")
+            announced = True
+        time.sleep(pause)

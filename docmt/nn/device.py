@@ -1,33 +1,58 @@
-"""Choosing the device and precision, and sharing a workstation's GPUs between jobs."""
+"""Choosing the device and the precision. Every command and the Python API choose them here."""
 
 import ctypes
 import logging
 import os
 import sys
-import tempfile
-import time
+import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
-from pathlib import Path
 
 import torch
 
 from docmt.errors import DocmtError
-from docmt.nn.allocation import has_cuda, require_cuda, visible_gpus, was_given_gpus
 from docmt.nn.fast import processor
 
 log = logging.getLogger(__name__)
+
+
+def _was_given_gpus() -> bool:
+    """Whether SLURM gave this job a GPU. An empty CUDA_VISIBLE_DEVICES declines it."""
+    declined = os.environ.get("CUDA_VISIBLE_DEVICES") == ""
+    return not declined and any(os.environ.get(name) for name in ("SLURM_STEP_GPUS", "SLURM_JOB_GPUS"))
+
+
+def _require_cuda(reason: str) -> None:
+    """Start CUDA, or say why it cannot start. PyTorch counts a GPU even if its driver is too old."""
+    try:
+        torch.cuda.init()
+    except (AssertionError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise DocmtError(
+            f"{reason}, but PyTorch {torch.__version__} cannot use a GPU here: {cause}. "
+            "Install a build that suits this machine's driver, or choose the device `cpu`."
+        ) from None
+
+
+def _has_cuda() -> bool:
+    """Whether a GPU can be used. If one is there but cannot, PyTorch's reason is logged as a warning."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        available = torch.cuda.is_available()
+    if caught and not available:
+        log.warning("Running on the CPU. %s", caught[0].message)
+    return available
 
 
 def choose_device(name: str = "auto") -> torch.device:
     kind, _, index = name.partition(":")
     if kind not in ("auto", "cpu", "cuda") or (index and not (kind == "cuda" and index.isdigit())):
         raise DocmtError(f"unknown device {name!r}. Choose auto, cpu, cuda or cuda:N.")
-    if kind == "cuda" or (kind == "auto" and was_given_gpus()):
-        require_cuda(f"the device is {name}" if kind == "cuda" else "SLURM gave this job a GPU")
+    if kind == "cuda" or (kind == "auto" and _was_given_gpus()):
+        _require_cuda(f"the device is {name}" if kind == "cuda" else "SLURM gave this job a GPU")
     if kind == "auto":
-        return torch.device("cuda" if has_cuda() else "cpu")
+        return torch.device("cuda" if _has_cuda() else "cpu")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise DocmtError(f"device {name!r}: PyTorch sees {torch.cuda.device_count()} GPUs here.")
     return torch.device(name)
@@ -61,45 +86,6 @@ def tune_process(threads: int | None) -> None:
             libc, trim_threshold, mmap_max = ctypes.CDLL("libc.so.6"), -1, -4
             libc.mallopt(mmap_max, 0)
             libc.mallopt(trim_threshold, 2**31 - 1)
-
-
-@contextmanager
-def reserve_gpus(device: str, count: int) -> Iterator[None]:
-    """Wait for `count` GPUs that no other docmt job holds, and hide the rest from this process."""
-    names = visible_gpus() if device in ("auto", "cuda") else []
-    available, allocation = len(names), os.environ.get("SLURM_JOB_ID", "")
-    if not available or (allocation and available == count):  # SLURM has already made the choice
-        yield
-        return
-    if count > available:
-        raise DocmtError(f"gpus is {count}, but this machine has {available}.")
-    with hold_locks(names, count, Path(tempfile.gettempdir(), f"docmt-gpus-{os.getuid()}-{allocation}")) as held:
-        os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(held)
-        yield
-
-
-@contextmanager
-def hold_locks(names: list[str], count: int, folder: Path, pause: float = 2.0) -> Iterator[list[str]]:
-    """All `count` locks or none, so that two waiting jobs cannot block each other."""
-    from filelock import FileLock, Timeout
-
-    folder.mkdir(exist_ok=True)
-    announced = False
-    while True:
-        with ExitStack() as locks:
-            held: list[str] = []
-            for name in names:
-                with suppress(Timeout):
-                    if len(held) < count:
-                        locks.enter_context(FileLock(folder / f"{name.replace('/', '-')}.lock", timeout=0))
-                        held.append(name)
-            if len(held) == count:
-                yield held
-                return
-        if not announced:
-            log.info("Waiting for a free GPU")
-            announced = True
-        time.sleep(pause)
 
 
 @contextmanager

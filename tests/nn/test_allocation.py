@@ -7,7 +7,8 @@ import pytest
 import torch
 
 from docmt.errors import DocmtError
-from docmt.nn.device import choose_device, reserve_gpus
+from docmt.nn.allocation import reserve_gpus
+from docmt.nn.device import choose_device
 
 TOO_OLD = "The NVIDIA driver on your system is too old (found version 12020)"
 

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmt.errors import DocmtError
+from docmt.nn.allocation import hold_locks
 from docmt.nn.attention import Attention, plain_attention
-from docmt.nn.device import choose_device, explain_memory, hold_locks
+from docmt.nn.device import choose_device, explain_memory
 from docmt.nn.fast import layout, loss
 from docmt.nn.fast.layout import AttentionLayout
 from docmt.nn.keys import OwnMemories, PackedKeys, SentenceKeys
