@@ -1,1 +1,1 @@
-"""Whatever translates text. `base` has the interface, and each other module one kind of system."""
+"""Whatever translates text. `base` has the interface, `model` and `chat` its two kinds, and `opening` opens either."""

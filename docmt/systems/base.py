@@ -16,6 +16,7 @@ class Translation:
     text: str
     ids: Sequence[int] | None = None  # with these, a model reads back exactly what it wrote as context
     truncated: bool = False  # it reached the system's length limit
+    doubt: str = ""  # why the system itself thinks that this is no translation
 
 
 @dataclass(frozen=True)
