@@ -156,10 +156,9 @@ class LocalModel(ChatModel):
         rows = [[last, *self._tokenizer.encode(self._as_text(text), add_special_tokens=False), end] for text in replies]
         ids = torch.tensor([row + [end] * (max(map(len, rows)) - len(row)) for row in rows], device=self._device)
         with explain_memory("Lower the context."):
-            cache = network(
-                torch.tensor([prompt], device=self._device), use_cache=True, logits_to_keep=1
-            ).past_key_values
-            cache.reorder_cache(torch.zeros(len(rows), dtype=torch.long, device=self._device))
-            logits = network(ids[:, :-1], past_key_values=cache).logits  # [replies, tokens, vocabulary]
+            first = network(torch.tensor([prompt], device=self._device), use_cache=True, logits_to_keep=1)
+            name = "cache" if "cache" in first else "past_key_values"  # transformers renamed it
+            first[name].reorder_cache(torch.zeros(len(rows), dtype=torch.long, device=self._device))
+            logits = network(ids[:, :-1], **{name: first[name]}).logits  # [replies, tokens, vocabulary]
         scores = logits.log_softmax(-1).gather(-1, ids[:, 1:, None])[..., 0]
         return [float(own[: len(row) - 1].sum()) for own, row in zip(scores, rows, strict=True)]
