@@ -27,7 +27,7 @@ rule fetch_backbone:
 
 
 rule encode_train_for_backbone:
-    """Store one side of the training data as a backbone's ids. Its tokeniser reads the raw text."""
+    """Store one side of the training data as a backbone's ids. Its tokenizer reads the raw text."""
     input:
         words=data.training_words,
         raw="<results>/shards/{task}/raw",
@@ -92,7 +92,7 @@ rule fetch_bert:
 
 
 rule wordpiece_text:
-    """Make a text model of BERT's word pieces."""
+    """Store BERT's WordPiece tokenizer."""
     input:
         ENCODER,
     output:

@@ -1,11 +1,9 @@
 """`docmt clean RESULTS`: delete the replaced models that an experiment keeps under previous/."""
 
 import argparse
-from contextlib import chdir
 from pathlib import Path
 
 from docmt.errors import DocmtError
-from docmt.experiment import locks
 from docmt.experiment.freshness import previous
 from docmt.experiment.freshness.stamps import STAMPS
 from docmt.files import remove
@@ -17,13 +15,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    root = arguments.results.absolute()
+    root = arguments.results
     if not (root / STAMPS).is_dir():
-        raise DocmtError(f"{arguments.results}: not the results folder of an experiment, such as results/demo.")
-    with chdir(root / "../.."):  # the folder that the workflow runs in
-        if not locks.join(root.resolve().name):
-            raise DocmtError(f"{arguments.results}: a run is using it. Wait until that ends.")
-    previous.settle_all(root)  # a killed run may have left the only copy of a model waiting there
+        raise DocmtError(f"{root}: not the results folder of an experiment, such as results/demo.")
+    # Only the dated folders go. The others hold models whose replacement has not finished.
     total, dated = 0.0, sorted((root / previous.PREVIOUS).glob(previous.DATES))
     for folder in dated:
         megabytes = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6

@@ -20,7 +20,7 @@ COMMANDS = {
     "clean": "delete the replaced models that an experiment keeps",
     "translate": "translate documents with a trained or published model",
     "export": "write a fine-tuned model as a transformers folder",
-    "pieces": "show the pieces that a model sees, or undo them",
+    "pieces": "show the subwords that a model sees, or undo them",
     "score": "score a translation",
     "compare": "test translations against a baseline",
     "inspect": "show a corpus's format, counts and problems",

@@ -83,6 +83,8 @@ class Snakemake:
             with plain_errors():
                 if workflow.is_main_process:
                     before()
+                    if self.runs_jobs():  # without `onstart`, a finished model would be deleted
+                        workflow.execution_settings.no_hooks = False
                     workflow.dag_settings.rerun_triggers = frozenset()
                     # This check comes between building the graph and asking what to run. Our stamps replace it.
                     workflow.dag.check_incomplete = decide

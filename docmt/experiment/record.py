@@ -1,6 +1,7 @@
-"""What an experiment was run with."""
+"""Writes resolved-config.yaml and manifest.json, which record what an experiment was run with."""
 
 import platform
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -36,17 +37,22 @@ PACKAGES = (
 SWEEP_CRITERION = Criterion("dev", "sacrebleu")  # a loss cannot compare searches or vocabularies
 
 
+def _common_criterion(config: Config, points: Iterable[str], task: str) -> Criterion:
+    """The best run of a sweep is chosen by its `select_by`, if all its runs have the same."""
+    first, *others = {criterion_of(config, point, task) for point in points}
+    return first if first and not others else SWEEP_CRITERION
+
+
 def _sweeps(config: Config) -> dict[str, Any]:
     """For each sweep: the values of its runs, the models that they share, and on each task what picks the best."""
     found: dict[str, Any] = {}
     for name, points in config.sweeps.items():
         systems = {point: config.system(point) for point in points}
         tasks = next(iter(systems.values())).tasks
-        criteria = {task: {criterion_of(config, point, task) for point in points} for task in tasks}
         found[name] = {
             "values": {key: point.values for key, point in points.items()},
             "models": {key: system.shared_model for key, system in systems.items() if system.shared_model},
-            "by": {task: (len(all_of) == 1 and all_of.pop()) or SWEEP_CRITERION for task, all_of in criteria.items()},
+            "by": {task: _common_criterion(config, points, task) for task in tasks},
         }
     return found
 

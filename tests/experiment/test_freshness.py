@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from docmt.cli.main import main
-from docmt.experiment import locks
 from docmt.experiment.freshness import digests, previous
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job, in_order
@@ -25,14 +24,10 @@ MODEL, CHILD, SCORES = "models/t/own/seed1", "models/t/child/seed1", "scores/t/o
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(locks, "_held", held := {})
     Path("corpus").write_text("text")
     Path("own.py").write_text("size = 1")
     (ROOT / "fingerprints").mkdir(parents=True)
     make(graph())
-    yield
-    for file in held.values():
-        file.close()
 
 
 def job(place, settings=None, **more):
@@ -142,18 +137,17 @@ def test_every_replaced_model_is_kept_until_clean_deletes_it(capsys):
     assert stale(graph(100)) == {MODEL, CHILD, SCORES} and stale(graph(2)) == set()
 
 
-def test_clean_puts_back_the_model_that_a_killed_run_left_waiting():
+def test_clean_spares_a_model_whose_replacement_has_not_finished():
     previous.set_aside(ROOT, MODEL)
     assert main(["clean", str(ROOT)]) == 0
+    previous.settle_all(ROOT)
     assert stale(graph()) == set()
 
 
-def test_clean_refuses_a_live_experiment_and_any_other_folder(capsys):
-    make(graph(1))
-    locks.claim("x", on_cluster=True)
-    assert main(["clean", str(ROOT)]) == main(["clean", "results"]) == 1
-    assert "a run is using it" in (errors := capsys.readouterr().err) and "not the results folder" in errors
-    assert previous.kept_models(ROOT, MODEL)
+def test_clean_refuses_any_other_folder(capsys):
+    write_text(notes := Path("mine/previous/2024/notes"), "")
+    assert main(["clean", "mine"]) == 1
+    assert "not the results folder" in capsys.readouterr().err and notes.exists()
 
 
 def test_an_interrupted_training_resumes_only_under_the_same_code():

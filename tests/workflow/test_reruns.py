@@ -130,7 +130,7 @@ def test_a_diverged_training_does_not_cost_the_finished_model(project):
 
 def test_a_quick_try_keeps_the_model_which_comes_back_without_training(project, plan):
     before = weights(project)
-    project.run(MODEL, "--config", "schedules={default: {updates: 1}}")
+    project.run(MODEL, "--no-hooks", "--config", "schedules={default: {updates: 1}}")
     tried = weights(project)
     assert plan() == "current, and kept under previous/"
     assert trained(project.would_write()) == set() and weights(project) == tried != before

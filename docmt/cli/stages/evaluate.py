@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--translations", type=Path, required=True, metavar="DIR", help="the output of `docmt decode`")
     add_splits(parser)
     add_output_folder(parser)
-    add("--text-model", type=Path, required=True, metavar="DIR", help="the target language's text model")
+    add("--text-model", type=Path, required=True, metavar="DIR", help="the target language's tokenizer")
     add("--metrics", nargs="+", metavar="NAME", help="default: the standard five, and those of the settings")
     add_hardware(parser)
     add("--settings", default="{}", metavar="JSON", help="the config's `scoring`, inline or as a YAML file")

@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     tokenize = step("tokenize", _tokenize)
     tokenize.add_argument("raw", type=Path, help="output of `shard`")
     tokenize.add_argument("--shard", type=int, default=0, metavar="N", help="which one, from 0")
-    tokenize.add_argument("--text", choices=["moses", "exact"], default="moses", help="the kind of text model")
+    tokenize.add_argument("--text", choices=["moses", "exact"], default="moses", help="the kind of tokenizer")
     tokenize.add_argument("--cleaning", default="{}", help="a YAML file, or YAML in braces")
 
     learn, encode, statistics = (
@@ -129,7 +129,7 @@ def _encode(arguments: argparse.Namespace) -> None:
     elif arguments.raw and len(corpora) == 1:
         lengths = write_store(arguments.output, encode_raw_shards(arguments.raw, corpora[0], model, arguments.side))
     else:
-        raise DocmtError("This text model reads raw text: give one corpus, and its --raw folder.")
+        raise DocmtError("This tokenizer reads raw text: give one corpus, and its --raw folder.")
     logger.info("Stored %d ids in %d sentences.", lengths["tokens"], lengths["sentence_offsets"] - 1)
 
 
@@ -145,7 +145,7 @@ def _encode_documents(arguments: argparse.Namespace) -> None:
 
 
 def _wordpieces(arguments: argparse.Namespace) -> None:
-    """make a text model of a published encoder's word pieces"""
+    """store a published encoder's WordPiece tokenizer"""
     from docmt.text.wordpiece import TOKENIZER, WordPieceTokenizer
 
     WordPieceTokenizer(arguments.language, arguments.encoder / TOKENIZER).save(arguments.output)

@@ -13,7 +13,7 @@ from docmt.training.settings import Noise, Run
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--settings", default="{}", help="as for `docmt train`")
     parser.add_argument("--ids", type=Path, required=True, help="ids/mono/<language>")
-    parser.add_argument("--source-text", type=Path, required=True, help="the text model")
+    parser.add_argument("--source-text", type=Path, required=True, help="the tokenizer's folder")
     parser.add_argument("--seed", type=natural, default=1)
     parser.add_argument("--output", type=Path, required=True, help="the text file to write")
 

@@ -63,7 +63,7 @@ def tables_of(config: Config, targets: Iterable[str]) -> list[str]:
         if target not in TARGETS:
             raise DocmtError(f"unknown target {target!r}. {suggest(target, TARGETS)}")
         if target in TABLES and not tasks_for(target, config.tables, config.tasks):
-            raise DocmtError(f"{target}: no task has what this table needs (`bert` or `suites`).")
+            raise DocmtError(f"{target}: no task has what this table needs, such as a published encoder or `suites`.")
         if target in SWEEP_VIEWS and not config.sweeps:
             raise DocmtError(f"{target}: no system has a `sweep`.")
         included = tables_for(config.tables, config.tasks)
