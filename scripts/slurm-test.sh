@@ -240,8 +240,9 @@ kill -INT "$run"
 status_at_end 1
 wait_for 60 "Ctrl-C to cancel the job" queue_is_empty
 configure 1000
+submitted=$(wc -l <"$scratch/requests")
 start again --set-resources "${on_cpu[@]}"
 status_at_end 0
-said "Nothing to be done"
+(($(wc -l <"$scratch/requests") == submitted)) || fail "jobs were submitted for results that should have been kept."
 echo "Ctrl-C in a retraining kept the earlier model."
 echo Passed.

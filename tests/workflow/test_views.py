@@ -67,8 +67,11 @@ def views():
 def test_one_target_also_rebuilds_the_other_tables_and_the_report(project):
     assert views() == COLLECTED | TABLES and project.would_write("tuning") == set()
     shutil.copy("test.de", "other.de")
+    without_runs = [Path("results/x/tables", name) for name in ("pgc_table4.md", "sweeps.csv")]
+    for table in without_runs:
+        table.write_text("Of runs that are gone.")
     project.run("tuning")
-    assert views() == COLLECTED | TABLES
+    assert views() == COLLECTED | TABLES and not any(table.exists() for table in without_runs)
     assert 100 in set(pd.read_csv("results/x/tables/differences.csv")["system_value"])
     assert "Er testt gern." in Path("results/x/report.html").read_text("utf-8")
 

@@ -57,12 +57,14 @@ class ReportJobs:
         return [f"<results>/{folder}" for folder in folders]
 
     def _written_tables(self) -> list[str]:
-        """The tables that an earlier run wrote, and that this config can still fill."""
-        names = []
+        """The tables that an earlier run wrote, and that still have a run to show."""
+        names, collected = [], {*self._collected.translation, *self._collected.pretraining}
         for name in TABLES:
             if any(Path(self.config.data_layout.root, "tables", file).exists() for file in table_files(name)):
-                with suppress(DocmtError):
-                    names += tables_of(self.config, [name])
+                with suppress(DocmtError):  # the config may no longer have what this table needs
+                    runs = runs_for(self.config, [name])
+                    if collected & {*runs.translation, *runs.pretraining}:
+                        names += tables_of(self.config, [name])
         return names
 
     def target(self, name: str) -> Callable[[Wildcards], list[str]]:
