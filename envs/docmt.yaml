@@ -37,9 +37,14 @@ dependencies:
   - transformers>=5.3
   - pip
   - pip:
+      - babel>=2.17
       - icu4py>=1.0
+      - openai>=2.8
       - opencc==1.4.2
+      - platformdirs>=4.5
+      - rapidfuzz>=3.14
       - sacremoses==0.2.0
+      - simplemma>=2.0
       - subword-nmt==0.3.8
       - text2num>=3.1
       - webvtt-py>=0.5.1
