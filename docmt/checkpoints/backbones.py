@@ -55,18 +55,23 @@ def open_text(name: str, side: str, source: str | None, target: str | None) -> T
     return trained.source_text if side == "source" else trained.target_text
 
 
-def fetch_backbone(name: str, source: str, target: str, output: Path) -> None:
+def fetch_backbone(name: str, source: str, target: str, output: Path, prompt: str | None = None) -> None:
     """Write any such model as a docmt model folder, which later jobs read without a network."""
     check_replaceable(output, RUN)
     if (output / RUN).exists() and "imported_from" not in read_record(output / RUN, "run"):
         raise DocmtError(f"{output}: holds a trained model, which fetching would destroy. Choose another folder.")
     if _is_published(name):
-        trained = open_model(name, torch.device("cpu"), source, target)
+        from docmt.checkpoints.translators import import_translator
+
+        with explain_memory("The model does not fit in memory."):
+            trained = import_translator(name, source, target, prompt)
         with atomic_folder(output, RUN) as folder:
             trained.save(folder)
             write_record(folder / RUN, "run", {"status": "finished", "model": trained.name, "imported_from": name})
         return
     origin = Path(name).expanduser()
+    if prompt:
+        raise DocmtError(f"{name}: a docmt model keeps the prompt that it was made with, so it takes no other.")
     if read_description(origin).get("encoder"):
         raise DocmtError(f"{name}: it has a published encoder, so it cannot be a backbone.")
     _check_languages(

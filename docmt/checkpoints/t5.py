@@ -72,6 +72,12 @@ def mappings(config: CheckpointConfig, size: Size) -> Iterator[WeightMapping]:
                     yield WeightMapping(f"{ours}.function.{part}.weight", (f"{theirs}.{module}.{name}.weight",), scale)
 
 
+def with_prompt(config: CheckpointConfig, source: str, target: str, prompt: str) -> dict[str, Any]:
+    """The config, with this prompt for a pair of bare languages."""
+    tasks = {**(config.get("task_specific_params") or {}), f"translation_{source}_to_{target}": {"prefix": prompt}}
+    return {**config, "task_specific_params": tasks}
+
+
 def tokens(
     folder: Path, config: CheckpointConfig, source: str, target: str
 ) -> tuple[Any, LanguageTokens, LanguageTokens]:
@@ -83,7 +89,10 @@ def tokens(
     writes = choose_code(target, (second for first, second in prompts if first == reads), "target")
     if not reads or not writes:
         known = ", ".join(map("→".join, prompts)) or "none: its config.json has no prompt under task_specific_params"
-        raise DocmtError(f"does not translate {source}→{target}. Its pairs are {known}.")
+        raise DocmtError(
+            f"does not translate {source}→{target}. Its pairs are {known}. "
+            "If it knows this pair all the same, give it a prompt with `docmt fetch --prompt` or the key `prompt`."
+        )
     tokenizer = load_tokenizer(folder, "T5Tokenizer")
     vocabulary, prompt = tokenizer.get_vocab(), tokenizer.tokenize(prompts[reads, writes].strip())
     return tokenizer, LanguageTokens(vocabulary, before=prompt), LanguageTokens(vocabulary, start=tokenizer.pad_token)

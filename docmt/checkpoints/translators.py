@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -95,8 +96,13 @@ def _language(wanted: str | None, exported: str | None) -> str | None:
     return exported if not wanted or (is_bare and exported and wanted == normalise_language(exported)) else wanted
 
 
-def import_translator(name: str, source_language: str | None, target_language: str | None) -> TrainedModel:
-    """`name` is a hub name or a transformers folder. The languages may be left out if docmt exported it."""
+def import_translator(
+    name: str, source_language: str | None, target_language: str | None, prompt: str | None = None
+) -> TrainedModel:
+    """`name` is a hub name or a transformers folder. The languages may be left out if docmt exported it.
+
+    `prompt` is what a T5 reads before each sentence, in place of the one in its config.
+    """
 
     def check(folder: Path) -> tuple[Family, CheckpointConfig, tuple[str, str]]:
         config = read_json(folder / CONFIG)
@@ -110,12 +116,19 @@ def import_translator(name: str, source_language: str | None, target_language: s
                 f"{name}: a published translator needs --source-language and --target-language "
                 "(source_language= and target_language= in Python)."
             )
+        if prompt:
+            if family is not t5:
+                raise DocmtError(f"{name}: only a T5 takes a prompt, and this is a {config['model_type']}.")
+            config = t5.with_prompt(config, normalise_language(source), normalise_language(target), prompt)
         return family, config, (source, target)
 
     folder = locate(name, check)
     (family, config, languages), weights = check(folder), read_weights(folder)
     try:
-        return _convert(folder, family, config, weights, languages)
+        trained = _convert(folder, family, config, weights, languages)
+        if prompt:  # so that an export has it too
+            trained = replace(trained, published=trained.published | {CONFIG: json.dumps(config, indent=2).encode()})
+        return trained
     except DocmtError as error:
         raise DocmtError(str(error) if str(folder) in str(error) else f"{name}: {error}") from None
     except (KeyError, TypeError, ValueError, AttributeError) as error:

@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 from docmt import DocmtError, Translator
 from docmt.checkpoints.hub import locate
 from docmt.cli.main import main
+from docmt.text.published import read_vocabulary
 from tests.tiny_task import toy_run, train_toy
 
 EN_DE = {"source_language": "en", "target_language": "de"}
@@ -194,3 +195,20 @@ def test_a_docmt_model_keeps_its_languages_and_is_not_exported(toy_task, tmp_pat
         Translator.load(model, target_language="fr")
     assert main(["export", str(model), "--output", str(tmp_path / "exported")]) == 1
     assert "started from a published translator" in capsys.readouterr().err
+
+
+def test_a_t5_takes_a_prompt_for_a_pair_that_it_lacks_and_keeps_it_when_exported(tiny_checkpoint, tmp_path, capsys):
+    def fetch(origin, output, *options):
+        languages = ["--source-language=de", "--target-language=en"]
+        return main(["fetch", str(origin), *languages, "--output", str(tmp_path / output), *options])
+
+    t5, marian = tiny_checkpoint("t5")[0], tiny_checkpoint("marian")[0]
+    assert fetch(t5, "none") == 1 and "give it a prompt" in capsys.readouterr().err
+    assert fetch(marian, "none", "--prompt=take") == 1 and "only a T5 takes a prompt" in capsys.readouterr().err
+    assert fetch(t5, "model", "--prompt=take") == 0
+    assert fetch(tmp_path / "model", "none", "--prompt=keep") == 1 and "takes no other" in capsys.readouterr().err
+    assert main(["export", str(tmp_path / "model"), "--output", str(tmp_path / "exported")]) == 0
+    assert fetch(tmp_path / "exported", "again") == 0
+    for name in ("model", "again"):
+        vocabulary = read_vocabulary(tmp_path / name / "source-text")
+        assert "".join(vocabulary.pieces[row] for row in vocabulary.before) == "▁take"
