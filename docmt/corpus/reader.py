@@ -16,6 +16,7 @@ from docmt.corpus.formats.detection import READERS, detect_format
 from docmt.corpus.formats.languages import OtherLanguagesError
 from docmt.corpus.lines import clean_sentence
 from docmt.corpus.spec import BILINGUAL_FORMATS, MEMORY_FORMATS, TABLE_FORMATS, Columns, CorpusSpec, entries
+from docmt.corpus.windows import read_windows
 from docmt.errors import DocmtError
 from docmt.text.languages import without_tag
 
@@ -57,7 +58,8 @@ class CorpusReader:
         with ExitStack() as scratch:
             groups = self._groups(scratch)
             for sides, index in groups:
-                for row in align(sides, index, self.spec.empty_sentences):
+                rows = align(sides, index, self.spec.empty_sentences)
+                for row in _taken_apart(rows) if self.spec.context and self.spec.format else rows:
                     if row[0].lines:
                         count += 1
                         has_ids = has_ids or row[0].id is not None
@@ -96,8 +98,12 @@ class CorpusReader:
     def _groups(self, scratch: ExitStack) -> list[tuple[list[CorpusSide], InputFile | None]]:
         """Each source file with its translations and its index."""
         spec = self.spec
-        sources = self.sides(spec.source, "source" if spec.target else "both", scratch)
-        targets = self.sides(spec.target, "reference", scratch)
+        if spec.context:
+            sources = self._windows(spec.source, spec.context, spec.encoding, scratch)
+            targets = self._windows(spec.target, spec.target_context, spec.target_encoding or spec.encoding, scratch)
+        else:
+            sources = self.sides(spec.source, "source" if spec.target else "both", scratch)
+            targets = self.sides(spec.target, "reference", scratch)
         if targets and (memory := next((side for side in sources if side.format in MEMORY_FORMATS), None)):
             raise DocmtError(f"{memory.name}: a {memory.format} file holds both sides, so give it without a `target`.")
         indexes = [
@@ -111,6 +117,18 @@ class CorpusReader:
             ([source, *targets[number :: len(sources)]], indexes[number] if indexes else None)
             for number, source in enumerate(sources)
         ]
+
+    def _windows(
+        self, text: str | list[str] | None, context: str | list[str] | None, encoding: str | None, scratch: ExitStack
+    ) -> list[CorpusSide]:
+        texts, contexts = (
+            [InputFile(data, encoding) for item in self._locate(paths, scratch) for data in _files(item)]
+            for paths in (text, context)
+        )
+        if len(texts) != len(contexts):
+            raise DocmtError(f"{text}: {len(texts)} file(s) of sentences, but {len(contexts)} of their context.")
+        pairs = zip(texts, contexts, strict=True)
+        return [CorpusSide(file.name, "windows", partial(read_windows, file, before)) for file, before in pairs]
 
     def _locate(self, paths: str | list[str] | None, scratch: ExitStack) -> list[File | Folder]:
         found = []
@@ -160,6 +178,13 @@ def _read(name: str, file: InputFile) -> Iterator[Passage]:
         if found:
             raise
         yield from READERS[name](replace(file, any_variety=True))
+
+
+def _taken_apart(rows: Iterator[AlignedPassages]) -> Iterator[AlignedPassages]:
+    """Each sentence as a document of its own."""
+    for row in rows:
+        for place, line in enumerate(row[0].lines):
+            yield [Passage(side.file, None, [[side.columns[0][place]]], [line]) for side in row]
 
 
 def _files(item: File | Folder) -> list[File]:

@@ -35,6 +35,7 @@ FORMATS = (
     "po",
     "subtitles",
 )
+PATH_KEYS = ("source", "target", "documents", "context", "target_context")
 TABLE_FORMATS = frozenset({"tsv", "tsv-sentences", "csv", "excel", "parquet", "json", "jsonl"})
 MEMORY_FORMATS = frozenset({"tmx", "xliff", "po"})
 BILINGUAL_FORMATS = TABLE_FORMATS | MEMORY_FORMATS | {"wmt-xml"}  # one file can hold both sides
@@ -89,6 +90,8 @@ class CorpusSpec(Settings):
     source: Paths | None = None
     target: Paths | None = None
     documents: Paths | None = None
+    context: Paths | None = None
+    target_context: Paths | None = None
     format: Format | None = None
     target_format: Format | None = None
     encoding: Encoding | None = None
@@ -107,6 +110,12 @@ class CorpusSpec(Settings):
             raise ValueError("a `generated` corpus has no files of its own")
         if not self.generated and not self.source:
             raise ValueError("give `source`, the corpus's file")
+        if bool(self.target_context) != bool(self.context and self.target):
+            raise ValueError("windows in two languages need `source`, `context`, `target` and `target_context`")
+        if self.context and (self.generated or self.documents or self.columns or self.target_format):
+            raise ValueError("windows with a `context` take no `generated`, `documents`, `columns` or `target_format`")
+        if self.context and self.format not in (None, "sentences"):
+            raise ValueError("windows with a `context` have no `format`, or `sentences` to take them apart")
         urls = [download.url for download in self.downloads()]
         for url in self.checksums:
             if url not in urls:
@@ -114,7 +123,7 @@ class CorpusSpec(Settings):
         return self
 
     def _places(self) -> list[str]:
-        settings = (self.source, self.target, self.documents)
+        settings = [getattr(self, key) for key in PATH_KEYS]
         return list(dict.fromkeys(place for paths in settings for place, _ in entries(paths)))
 
     def downloads(self) -> list[Download]:

@@ -46,7 +46,7 @@ READERS: dict[str, Callable[[InputFile], Iterator[Passage]]] = {
     "po": memories.read_po,
     "subtitles": subtitles.read_subtitles,
 }
-BLANKS_KEPT = {"d-marker", "iwslt-tags", "europarl", "folder"}  # a blank line may be a missing sentence
+BLANKS_KEPT = {"d-marker", "iwslt-tags", "europarl", "folder", "windows"}  # a blank line may be a missing sentence
 
 _JSON_DOCUMENT = re.compile(r'\{.*"source"\s*:')
 _XML_PROLOGUE = r"(?s:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>\s*)*+"
@@ -101,8 +101,8 @@ def _markup(file: InputFile, lines: list[str]) -> str | None:
 
 
 def _is_eos(file: InputFile, lines: list[str]) -> bool:
-    """Whether `_eos` is common enough to be a sentence separator, and not a word that a sentence mentions."""
-    marked = sum("_eos" in line and bool(records.EOS.search(line)) for line in lines)
+    """Whether `_eos` or `<eos>` is common enough to separate sentences, and is not a word that a sentence mentions."""
+    marked = sum("eos" in line and bool(records.EOS.search(line)) for line in lines)
     if not marked:
         return False
     unbroken = all(islice(dropwhile(lambda line: not line, file.lines()), len(lines)))
@@ -110,7 +110,9 @@ def _is_eos(file: InputFile, lines: list[str]) -> bool:
     if is_common or (unbroken and len(lines) <= 2):
         return True
     log.warning(
-        "%s: `_eos` is on only %d line(s), so it is read as a word. If not, set `format: eos`.", file.name, marked
+        "%s: `_eos` or `<eos>` is on only %d line(s), so it is read as a word. If not, set `format: eos`.",
+        file.name,
+        marked,
     )
     return False
 

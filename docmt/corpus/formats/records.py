@@ -13,7 +13,8 @@ from docmt.corpus.formats.pairs import Pair, gather
 from docmt.corpus.formats.tables import read_records
 from docmt.corpus.lines import clean_sentence
 
-EOS = re.compile(r"(?<!\S)_eos(?!\S)")
+# Voita et al.'s separator, and ctxpro's. An <eos> that ends a line separates nothing.
+EOS = re.compile(r"(?<!\S)_eos(?!\S)|<eos>(?!$)")
 
 
 def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
@@ -22,7 +23,7 @@ def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
 
 def read_eos(file: InputFile) -> Iterator[Passage]:
     for number, line in _filled_lines(file):
-        sentences = [sentence.strip() for sentence in EOS.split(line)]
+        sentences = [sentence.strip() for sentence in EOS.split(line.removesuffix("<eos>"))]
         yield Passage(file.name, None, [sentences], [number] * len(sentences))
 
 
