@@ -10,6 +10,7 @@ from docmt.models.batches import TranslationExamples, cut, token_counts
 from docmt.nn.rows import Batch
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training import pgc
+from docmt.training.mixing import Mixture, Shares
 from docmt.training.settings import Noise
 
 
@@ -57,13 +58,15 @@ Examples = TranslationExamples | PretrainingExamples
 class Shuffled:
     """The batches of each epoch, in a seeded order. A batch is an array of indices into the examples' units."""
 
-    def __init__(self, examples: Examples, budget: int, seed: int) -> None:
+    def __init__(self, examples: Examples, budget: int, seed: int, shares: Shares | None = None) -> None:
         self.sizes, self._budget, self._seed = examples.sizes, budget, seed
+        self._mixture = Mixture(shares, examples.units, self.sizes, budget, seed) if shares else None
         self._epoch = -1
         self._updates: list[np.ndarray] = []
 
     def __getitem__(self, epoch: int) -> list[np.ndarray]:
         if epoch != self._epoch:
-            order = np.random.default_rng((self._seed, epoch)).permutation(len(self.sizes))
+            units = self._mixture.units(epoch) if self._mixture else np.arange(len(self.sizes))
+            order = np.random.default_rng((self._seed, epoch)).permutation(units)
             self._epoch, self._updates = epoch, cut(order, self.sizes, self._budget)
         return self._updates

@@ -8,70 +8,37 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
-from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, file_digest, write_record, write_text
 from docmt.models.base import Model
-from docmt.models.batches import TranslationExamples, units_of
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
 from docmt.nn.device import choose_device, explain_memory
-from docmt.training.augmentation import augment
 from docmt.training.checkpoint_selection import selector_for
-from docmt.training.examples import Examples, PretrainingExamples
+from docmt.training.data import open_data
 from docmt.training.loop import Diverged, Trainer, metrics_lines
 from docmt.training.parallel import ProcessGroup, join_process_group
-from docmt.training.settings import Noise, Run
+from docmt.training.settings import Run
 from docmt.training.start import Inputs, backbone_names, build_model, fixed_names, frozen_names, load_weights
 from docmt.training.state import StateFolder
 
 log = logging.getLogger(__name__)
 
-HELD_OUT_SHARE, HELD_OUT_SUBDOCUMENTS = 0.05, 100  # pre-training validates on the smaller of the two
 
-
-def _pretraining(model: Model, store: TokenStore, noise: Noise, seed: int) -> tuple[Examples, Examples]:
-    pieces, vocabulary = store.pieces(model.size.max_sentences), model.blueprint.source_vocabulary
-    if len(pieces) < 2:
-        raise DocmtError("pre-training needs at least two documents, since it validates on held-out ones.")
-    count = min(HELD_OUT_SUBDOCUMENTS, max(1, int(HELD_OUT_SHARE * len(pieces))))
-    held_out = np.random.default_rng(0).choice(len(pieces), count, replace=False)
-    train = PretrainingExamples(
-        store, np.delete(pieces, held_out, axis=0), noise, vocabulary, seed, model.in_source_frame
-    )
-    return train, PretrainingExamples(store, pieces[held_out], noise, vocabulary, 0, model.in_source_frame)
-
-
-def _translation(model: Model, folder: Path, side: str, seed: int) -> TranslationExamples:
-    source, target = TokenStore.open(folder / side), TokenStore.open(folder / "target")
-    if not len(source) or not np.array_equal(source.document_offsets, target.document_offsets):
-        raise DocmtError(f"{folder}: the source and target are empty, or are not the same documents.")
-    if cut := int((np.diff(source.sentence_offsets) > model.longest_source).sum()):
-        log.warning("%s: %d source sentences are cut to %d pieces", folder, cut, model.longest_source)
-    return TranslationExamples(model, source, target, units_of(model, source), seed)
-
-
-def open_examples(model: Model, run: Run, inputs: Inputs, seed: int) -> tuple[Examples, Examples, list[str]]:
-    """Training and dev examples, and the digests of their data."""
-    if run.noise:
-        store = TokenStore.open(inputs.ids)
-        return *_pretraining(model, store, run.noise, seed), [store.digest]
-    train, dev = (_translation(model, inputs.ids / split, inputs.source_side, seed) for split in ("train", "dev"))
-    digests = [store.digest for split in (train, dev) for store in (split.source, split.target)]
-    return augment(train, run.schedule), dev, digests
-
-
-def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, inputs: Inputs) -> dict[str, Any]:
-    """The settings and data that a saved state must share with this run for the run to resume from it."""
+def _origin_digests(inputs: Inputs) -> list[str]:
     origins = [folder / WEIGHTS for folder in inputs.models]
     origins += sorted(inputs.encoder.glob("*.safetensors")) if inputs.encoder else []
+    return [file_digest(path) for path in origins]
+
+
+def _identity(run: Run, seed: int, data: list[str], subject: TrainedModel, origins: list[str]) -> dict[str, Any]:
+    """The settings and data that a saved state must share with this run for the run to resume from it."""
     return {
         **run.essentials(),
         "seed": seed,
         "data": [*data, subject.source_text.digest, subject.target_text.digest],
-        "initial weights": [file_digest(path) for path in origins],
+        "initial weights": origins,
     }
 
 
@@ -137,15 +104,35 @@ def _train(
         raise DocmtError("`updates: 0` would score random weights. Give the system a `backbone` or `start_from`.")
     if run.schedule.updates and run.schedule.frozen_share and len(frozen) == len(list(model.parameters())):
         raise DocmtError("`freeze: loaded` leaves this model no weight to train in stage 1. Remove the setting.")
-    examples, dev, digests = open_examples(model.to(device), run, inputs, seed)
+    model.to(device)
     selector = selector_for(run, inputs.judging, subject)
-    saves = StateFolder(state, _identity(run, seed, digests + ([selector.digest] if selector else []), subject, inputs))
+    origins = _origin_digests(inputs)
+
+    def state_for(digests: list[str]) -> StateFolder:
+        digests = digests + ([selector.digest] if selector else [])
+        return StateFolder(state, _identity(run, seed, digests, subject, origins))
+
+    data = open_data(model, run, inputs, seed, lambda digests: state_for(digests).path.exists())
+    saves = state_for(data.digests)
     with saves.held() if group.is_rank_zero else nullcontext():
         with stop_signals() as asked:
             trainer = Trainer(
-                model, examples, dev, run.schedule, seed, saves, loaded, frozen, group, asked, fixed, relative, curves
+                model,
+                data.train,
+                data.dev,
+                run.schedule,
+                seed,
+                saves,
+                loaded,
+                frozen,
+                group,
+                asked,
+                fixed,
+                relative,
+                curves,
+                selector,
+                data.shares,
             )
-            trainer.selector = selector
             try:
                 result: dict[str, Any] = {"status": "finished", "dev_loss": trainer.run()}
             except Diverged:

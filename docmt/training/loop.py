@@ -20,6 +20,7 @@ from docmt.models.base import Model
 from docmt.models.folder import set_weights, weights_of
 from docmt.nn.device import uses_bf16
 from docmt.training.examples import Examples, Shuffled
+from docmt.training.mixing import Shares
 from docmt.training.monitoring import Monitor
 from docmt.training.optimizer import Optimizer, rate_share, warmup_updates
 from docmt.training.parallel import Gradients, ProcessGroup
@@ -81,11 +82,12 @@ class Trainer:
     relative: Collection[str] = ()  # the weights whose learning rates are multiplied by their scale
     curves: Path | None = None
     selector: "CheckpointSelector | None" = None
+    shares: Shares | None = None
 
     def __post_init__(self) -> None:
         bf16 = uses_bf16(self.model.device, self.schedule.precision)
         self.optimizer = Optimizer(self.model, self.schedule, self.loaded, bf16, self.relative)
-        self.updates = Shuffled(self.train, self.schedule.batch_tokens, self.seed)
+        self.updates = Shuffled(self.train, self.schedule.batch_tokens, self.seed, self.shares)
         self.stages = plan_stages(self.schedule, self.frozen)
         self.progress, self._checked_tokens = TrainingProgress(), 0
         self._watch: Monitor | None = None

@@ -57,6 +57,9 @@ class Schedule(Settings):
     relative_rate: bool = False  # multiplies the rate of each of a backbone's tensors by its root mean square
     train_embeddings: bool = True  # false leaves loaded ones as they are
 
+    # Beside documents, sentence pairs are joined at random into documents of this many. 1 leaves them without context.
+    join_pairs: PositiveInt = 10
+
     # Ways to make the few sentences that need their context count.
     word_dropout: Fraction = 0.0  # of source tokens, which are masked
     split_sentences: float = Field(default=0.0, ge=0, le=1)  # the share of long pairs that become two halves
@@ -89,6 +92,7 @@ class Run(Settings):
     size: Size = Size()
     schedule: Schedule = Schedule()
     noise: Noise | None = None  # given for pre-training, absent for translation
+    shares: list[PositiveFloat] = Field(default_factory=list)  # of the training corpora; without any, by their sizes
 
     def essentials(self) -> dict[str, Any]:
         """The settings that decide the result. Defaults are left out, so that a new key changes no earlier run."""

@@ -1,5 +1,6 @@
 """The model that a run starts with: its network, its text models and the weights that it loads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -39,6 +40,7 @@ class Inputs:
     encoder: Path | None = None  # a published encoder, for a model that has one
     backbone: Path | None = None
     judging: ValidationSettings = ValidationSettings()  # noqa: RUF009
+    corpora: Sequence[str] = ("train",)  # the folders under `ids` to train a translator on
 
     @property
     def source_side(self) -> str:

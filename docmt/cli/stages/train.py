@@ -16,9 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--settings",
         required=True,
-        help="model, options, size, schedule, noise: a YAML file, or YAML in braces",
+        help="model, options, size, schedule, noise, shares: a YAML file, or YAML in braces",
     )
     add("--ids", type=Path, required=True, help="ids/<task>, or ids/mono/<language> for pre-training")
+    add("--corpora", nargs="+", default=["train"], metavar="DIR", help="those under --ids to train on (default: train)")
     add("--source-text", type=Path, help="the source's tokenizer")
     add("--target-text", type=Path, help="the target's tokenizer; absent for pre-training")
     add("--pretrained", type=Path, help="a PGC model, whose encoders are loaded")
