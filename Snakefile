@@ -4,6 +4,7 @@
 include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/published.smk"
+include: "rules/synthetic.smk"
 include: "rules/train.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"

@@ -104,6 +104,10 @@ languages:
   zh: {monolingual: gigaword-zh, merges: 30000, casing: keep}
   en: {monolingual: gigaword-en, merges: 30000, casing: truecase}
 
+# Not in the paper, and used only by the optional system below. The translator has learnt from other data than the LDC's.
+synthetic:
+  gigaword-back: {corpus: gigaword-en, language: en, translator: Helsinki-NLP/opus-mt-en-zh, sentences: 780000}
+
 tasks:
   zh-en:
     source: zh
@@ -131,7 +135,11 @@ tasks:
     paper: pgc-en-ru
 
 # The default target. `tables` adds the other models and the ablations.
-systems: [transformer, pgc4nmt, pgc4nmt+pgc]
+systems:
+  transformer:
+  pgc4nmt:
+  pgc4nmt+pgc:
+  # back-translated: {model: pgc4nmt, train: [ldc-train, gigaword-back], tasks: [zh-en], baseline: pgc4nmt}
 decoding: {beam: 5, overlap: 0}  # as in the papers, context stops where a long document is cut
 
 tables:

@@ -10,6 +10,7 @@ from docmt.experiment.jobs.data import DataJobs
 from docmt.experiment.jobs.evaluation import EvaluationJobs
 from docmt.experiment.jobs.reports import ReportJobs
 from docmt.experiment.jobs.resources import Requests
+from docmt.experiment.jobs.synthesis import SynthesisJobs
 from docmt.experiment.jobs.training import TrainingJobs
 from docmt.experiment.session import Session, checked_config
 from docmt.experiment.workflow_files import workflow_root
@@ -28,6 +29,7 @@ experiment = checked_config(config, adapter.config_files)
 session = Session(experiment, adapter)
 
 data = DataJobs(experiment)
+synthesis = SynthesisJobs(experiment)
 training = TrainingJobs(experiment)
 evaluation = EvaluationJobs(experiment)
 reports = ReportJobs(experiment, adapter.targets)
@@ -52,6 +54,8 @@ wildcard_constraints:
     task=any_of(experiment.tasks),
     language=any_of(data.languages),
     corpus=any_of(data.corpora),
+    part=any_of(data.parts),
+    synthetic=any_of(experiment.synthetic),
     backbone=any_of(data.backbones),
     system=NAME_PATTERN,
     variant=f"{NAME_PATTERN}(?:@{NAME_PATTERN})*",

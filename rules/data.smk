@@ -1,5 +1,6 @@
 # From corpora to token ids. docs/preparation.md describes each step.
 # A {corpus} is a task's training data, under the task's name, or a language's monolingual data, as mono/<language>.
+# One that a system names under its own `train` is <task>/with/<name>. The {part} of a task's ids is train or with/<name>.
 
 
 rule download:
@@ -77,6 +78,8 @@ rule shard:
         directory("<results>/shards/{corpus}/raw"),
     log:
         "<logs>/shard/{corpus}.log",
+    wildcard_constraints:
+        corpus=any_of(data.corpora_in_files),
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -87,9 +90,10 @@ rule shard:
         layout={"shards": experiment.shards},
         selection=data.selection_json,
         folders=data.folder_options,
+        suites=data.suite_options,
     shell:
-        "docmt prepare shard {params.selection:q} {params.folders:q} --shards {params.layout[shards]}"
-        " --output {output:q} 2> {log:q}"
+        "docmt prepare shard {params.selection:q} {params.folders:q} {params.suites:q}"
+        " --shards {params.layout[shards]} --output {output:q} 2> {log:q}"
 
 
 rule tokenize:
@@ -171,9 +175,9 @@ use rule encode_mono as encode_train with:
         words=data.training_words,
         text_model=data.text_model,
     output:
-        directory("<results>/ids/{task}/train/{side}"),
+        directory("<results>/ids/{task}/{part}/{side}"),
     log:
-        "<logs>/encode_train/{task}/{side}.log",
+        "<logs>/encode_train/{task}/{part}/{side}.log",
     params:
         settings=data.side_settings,
 

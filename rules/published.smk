@@ -30,12 +30,12 @@ rule encode_train_for_backbone:
     """Store one side of the training data as a backbone's ids. Its tokenizer reads the raw text."""
     input:
         words=data.training_words,
-        raw="<results>/shards/{task}/raw",
+        raw=data.training_raw,
         text_model="<results>/backbones/{task}/{backbone}",
     output:
-        directory("<results>/ids/{task}/on/{backbone}/train/{side}"),
+        directory("<results>/ids/{task}/on/{backbone}/{part}/{side}"),
     log:
-        "<logs>/encode_train/{task}/{backbone}/{side}.log",
+        "<logs>/encode_train/{task}/{backbone}/{part}/{side}.log",
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -114,12 +114,12 @@ rule wordpiece_text:
 use rule encode_train_for_backbone as encode_train_wordpieces with:
     input:
         words=data.training_words,
-        raw="<results>/shards/{task}/raw",
+        raw=data.training_raw,
         text_model="<results>/text/wordpiece/{task}",
     output:
-        directory("<results>/ids/{task}/train/wordpiece"),
+        directory("<results>/ids/{task}/{part}/wordpiece"),
     log:
-        "<logs>/encode_train/{task}/wordpiece.log",
+        "<logs>/encode_train/{task}/{part}/wordpiece.log",
     params:
         settings={"side": "source"},
 

@@ -93,6 +93,7 @@ rule train:
         settings=training.settings,
         run=training.run_json,
         ids=training.ids_folder,
+        corpora=training.corpora,
         origins=input_options(
             "backbone",
             "source_text",
@@ -106,6 +107,7 @@ rule train:
         curves=training.beside_model("curves"),
         gpus=experiment.gpus,
     shell:
-        "docmt train --settings {params.run:q} --seed {wildcards.seed} --ids {params.ids:q} {params.origins:q}"
-        " --judging {params.validation:q} --state {params.state:q} --curves {params.curves:q} --output {output:q}"
+        "docmt train --settings {params.run:q} --seed {wildcards.seed} --ids {params.ids:q}"
+        " --corpora {params.corpora:q} {params.origins:q} --judging {params.validation:q}"
+        " --state {params.state:q} --curves {params.curves:q} --output {output:q}"
         " --gpus {params.gpus} --device {resources.device} --threads {threads} 2> {log:q}"

@@ -28,6 +28,7 @@ COMMANDS = {
     "download": "stage: fetch a file and check it",
     "testbed": "stage: generate the English-German testbed",
     "prepare": "stage: turn raw text into token ids",
+    "synthesize": "stage: make parallel documents from monolingual ones",
     "fetch": "stage: make a model folder of a published translator",
     "fetch-bert": "stage: copy a BERT checkpoint into a folder",
     "fetch-metric": "stage: download the models that added metrics need",

@@ -9,11 +9,23 @@ from docmt.preparation.settings import TESTBED_CORPORA
 
 TESTBED_OTHERS = ("pronoun.jsonl", "sense.jsonl", "formality.jsonl", "README.txt")
 MONO = "mono"
+WITH = "with"
 
 
 def mono_corpus(language: str) -> str:
     """The name under which a language's monolingual text is prepared. A task's text has the task's name."""
     return f"{MONO}/{language}"
+
+
+def own_corpus(task: str, name: str) -> str:
+    """The name under which a corpus is prepared for the systems of a task that have it in their own `train`."""
+    return f"{task}/{WITH}/{name}"
+
+
+def split_own_corpus(corpus: str) -> tuple[str, str] | None:
+    """The task and the name, if `own_corpus` gave this."""
+    task, found, name = corpus.partition(f"/{WITH}/")
+    return (task, name) if found else None
 
 
 def backbone_key(name: str) -> str:

@@ -14,10 +14,13 @@ LONG = 200  # a passage of this size is a copy wherever it stands
 _NOT_A_WORD = re.compile(r"\W+")
 
 
+def sentence_key(sentence: str, tokenized: bool) -> str:
+    """The sentence without case, spacing and punctuation, so that raw and tokenised copies are equal."""
+    return _NOT_A_WORD.sub("", (unescape(sentence) if tokenized else sentence).casefold())
+
+
 def sentence_keys(document: Document, tokenized: bool) -> list[str]:
-    """The source sentences without case, spacing and punctuation, so that raw and tokenised copies are equal."""
-    sentences = map(unescape, document.source) if tokenized else document.source
-    return [_NOT_A_WORD.sub("", sentence.casefold()) for sentence in sentences]
+    return [sentence_key(sentence, tokenized) for sentence in document.source]
 
 
 def size(keys: Iterable[str]) -> int:

@@ -3,7 +3,7 @@
 import logging
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from docmt.preparation.overlap import HeldOutText, sentence_keys
 from docmt.preparation.settings import TESTBED_CORPORA, Selection
 
 logger = logging.getLogger(__name__)
+
+Finder = Callable[[list[str]], set[int]]  # from a document's sentences to the places of some
 
 
 class Folders(NamedTuple):
@@ -65,11 +67,11 @@ def _without(document: Document, places: set[int]) -> Document:
 
 
 def select(
-    selection: Selection, folders: Folders, left_out: Counter[str] | None = None
+    selection: Selection, folders: Folders, left_out: Counter[str] | None = None, in_suites: Finder | None = None
 ) -> Iterator[tuple[Document, bool]]:
     """Yield each document of the selected part, and whether it is already tokenised.
 
-    Copies of dev and test text are taken out of the training part, and `left_out` counts them.
+    Copies of dev and test text, and what `in_suites` finds, are taken out of the training part. `left_out` counts them.
     """
     splits, left_out = _held_out(selection, folders), Counter() if left_out is None else left_out
     held_out = [sentence_keys(*item) for other in selection.without for item in select(other, folders)]
@@ -79,7 +81,10 @@ def select(
     for index, (document, tokenized) in enumerate(_read(selection, folders)):
         if splits.get(index, "rest") != selection.part:
             continue
-        if held_out_text and (copies := held_out_text.copies(sentence_keys(document, tokenized))):
+        copies = held_out_text.copies(sentence_keys(document, tokenized)) if held_out_text else set()
+        if in_suites:
+            copies |= in_suites(document.source)
+        if copies:
             left_out.update(documents=1, sentences=len(copies))
             document = _without(document, copies)
         if document.source:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from docmt.corpus.documents import Document
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, read_record, write_record
-from docmt.preparation.selection import Folders, select
+from docmt.preparation.selection import Finder, Folders, select
 from docmt.preparation.settings import Selection
 from docmt.text.languages import normalise_language
 
@@ -48,13 +48,15 @@ def to_blocks(documents: Iterable[tuple[Document, bool]], sides: int) -> Iterato
         yield block
 
 
-def write_shards(folder: Path, selection: Selection, folders: Folders, count: int) -> Counter[str]:
+def write_shards(
+    folder: Path, selection: Selection, folders: Folders, count: int, in_suites: Finder | None = None
+) -> Counter[str]:
     """Returns how many documents and sentences had copies of dev or test text left out."""
     languages = [normalise_language(code) for code in (selection.source, selection.target) if code]
     left_out: Counter[str] = Counter()
     with atomic_folder(folder, MARKER) as partial, ExitStack() as stack:
         files = [stack.enter_context((partial / f"{index}.jsonl").open("wb")) for index in range(count)]
-        for number, block in enumerate(to_blocks(select(selection, folders, left_out), len(languages))):
+        for number, block in enumerate(to_blocks(select(selection, folders, left_out, in_suites), len(languages))):
             files[number % count].write(json.dumps(vars(block), ensure_ascii=False).encode() + b"\n")
         write_record(partial / MARKER, "shards", {"languages": languages, "shards": count, "left_out": left_out})
     return left_out

@@ -14,7 +14,7 @@ import yaml
 from docmt.cli.main import main
 from docmt.corpus.jsonl import read_documents
 from docmt.experiment.config.checks import load_config
-from tests.in_process import run_in_process
+from tests.in_process import run_in_process, stale_results
 from tests.workflow import releases
 
 MODELS = ("doct", "han", "san", "mcn", "pgc4nmt")
@@ -228,3 +228,28 @@ def test_plan_goes_on_without_a_suite_file(tmp_path, monkeypatch, capsys):
     assert main(["plan", "--configfile", "recipes/t5-small.yaml"]) == 1
     printed = capsys.readouterr().out
     assert "contrapro-dev.jsonl" in printed and "models/en-de/concat/seed1" in printed
+
+
+def test_pgc_paper_has_an_optional_row_of_back_translation(project, repository, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    text = (repository / "recipes/pgc-paper.yaml").read_text(encoding="utf-8")
+    config = yaml.safe_load(text.replace("# back-translated:", "back-translated:"))
+    needed = stale_results(config, "results/pgc-paper/models/zh-en/back-translated/seed1")
+    assert len(under("synthetic/zh-en/gigaword-back/translated", needed)) == config["shards"]
+    assert {"ids/zh-en/train/target", "ids/zh-en/with/gigaword-back/target"} <= needed
+
+
+def test_monolingual_needs_no_file_of_the_user(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["plan", "all", "tables", "--configfile", "recipes/monolingual.yaml"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert sum("https://" in line for line in lines) == 15
+    assert sum(line.startswith("models/") for line in lines) == 10
+
+
+def test_monolingual_has_the_checksums_of_the_published_files(repository, shared):
+    config = load_config(yaml.safe_load((repository / "recipes/monolingual.yaml").read_bytes()))
+    for download in config.corpus_downloads():
+        [file] = (shared / "formats").glob(f"*/{download.url.rpartition('/')[2]}")
+        algorithm, digest = download.checksum.split(":")
+        assert hashlib.new(algorithm, file.read_bytes()).hexdigest() == digest

@@ -36,6 +36,14 @@ def read_splits(arguments: argparse.Namespace) -> dict[str, Path]:
     return splits
 
 
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("settings", help="languages and corpora: a YAML file, or YAML in braces")
+    add("--data-root", type=Path, default=".", help="where relative paths start")
+    add("--downloads", type=Path, default="downloads", help="the download cache")
+    add("--testbed", type=Path, default="testbed", help="output of `docmt testbed`")
+
+
 def add_output_folder(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="the folder to write")
 

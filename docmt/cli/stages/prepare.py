@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from docmt.cli.arguments import positive
-from docmt.cli.stages.arguments import add_splits, read_splits
+from docmt.cli.stages.arguments import add_selection, add_splits, read_splits
 from docmt.errors import DocmtError
 from docmt.settings import from_argument
 
@@ -26,10 +26,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     documents, shard = step("documents", _documents), step("shard", _shard)
     for command in (documents, shard):
-        command.add_argument("settings", help="languages and corpora: a YAML file, or YAML in braces")
-        command.add_argument("--data-root", type=Path, default=".", help="where relative paths start")
-        command.add_argument("--downloads", type=Path, default="downloads", help="the download cache")
-        command.add_argument("--testbed", type=Path, default="testbed", help="output of `docmt testbed`")
+        add_selection(command)
+    shard.add_argument(
+        "--without-suite",
+        action="append",
+        nargs=3,
+        default=[],
+        metavar=("NAME", "FILE", "TARGET"),
+        help="leave out the source text of a suite into this target language",
+    )
     shard.add_argument("--shards", type=positive, default=1, metavar="N", help="how many (default: 1)")
 
     tokenize = step("tokenize", _tokenize)
@@ -86,10 +91,18 @@ def _shard(arguments: argparse.Namespace) -> None:
     from docmt.preparation.selection import Folders
     from docmt.preparation.settings import Selection
     from docmt.preparation.shards import write_shards
+    from docmt.text.languages import normalise_language
 
     selection = from_argument(Selection, arguments.settings)
     folders = Folders(arguments.data_root, arguments.downloads, arguments.testbed)
-    if left_out := write_shards(arguments.output, selection, folders, arguments.shards):
+    in_suites = None
+    if arguments.without_suite:
+        from docmt.synthesis.held_out import HeldOutSentences, suite_documents
+
+        source = normalise_language(selection.source)
+        suites = (suite_documents(name, Path(file), source, target) for name, file, target in arguments.without_suite)
+        in_suites = HeldOutSentences(chain(*suites), "source", source).places
+    if left_out := write_shards(arguments.output, selection, folders, arguments.shards, in_suites):
         message = "Left out copies of dev or test text: %d sentences, from %d documents."
         logger.info(message, left_out["sentences"], left_out["documents"])
 

@@ -11,6 +11,7 @@ from docmt.errors import DocmtError, suggest
 from docmt.evaluation.metrics.statistics import STANDARD_METRICS
 from docmt.experiment.config.baselines import baseline_for
 from docmt.experiment.config.criteria import criterion_of
+from docmt.experiment.config.own_corpora import check_own_corpora
 from docmt.experiment.config.schema import Config
 from docmt.experiment.config.sweeps import training_values
 from docmt.experiment.jobs.given_systems import given_files
@@ -38,6 +39,7 @@ def check_runs(config: Config, runs: Runs) -> list[str]:
     present = list(dict.fromkeys((run.system, run.task) for run in runs.translation))
     for name, task in present:
         _check_on_task(config, name, task)
+        check_own_corpora(config, name, task)
 
     def updates(name: str, task: str) -> int:
         system = config.system(name, task)
@@ -194,6 +196,7 @@ def _check_system(config: Config, name: str) -> None:
         for task in config.system(point).tasks:
             _check_choice(task, config.tasks, f"systems.{name}.tasks")
             _check_on_task(config, point, task)
+            check_own_corpora(config, point, task)
 
 
 def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str, ...] = ()) -> None:

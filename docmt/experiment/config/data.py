@@ -11,7 +11,8 @@ from docmt.corpus.cleaning import Cleaning
 from docmt.corpus.download import Download
 from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec
 from docmt.errors import DocmtError, suggest
-from docmt.experiment.data_layout import MONO, DataLayout, mono_corpus
+from docmt.experiment.config.synthetic import Synthetic
+from docmt.experiment.data_layout import MONO, WITH, DataLayout, mono_corpus, split_own_corpus
 from docmt.preparation.settings import TESTBED_CORPORA, Holdout, Selection
 from docmt.settings import Name, Settings
 from docmt.text.casing import CasingMode
@@ -78,6 +79,7 @@ class DataConfig(Settings):
     shards: int = Field(default=1, ge=1, le=500)  # each is an open file while a corpus is cut
     testbed: TestbedSizes = TestbedSizes()
     corpora: dict[Name, CorpusSpec]
+    synthetic: dict[Name, Synthetic] = Field(default_factory=dict)
     languages: dict[Language, SourceLanguage] = Field(default_factory=dict)
     tasks: dict[Name, Task] = Field(min_length=1)
 
@@ -92,23 +94,35 @@ class DataConfig(Settings):
         for code, language in self.languages.items():
             if code not in sources:
                 yield f"languages.{code}: no task has this source language. {suggest(code, sources)}"
-            yield from self._corpus_problems(f"languages.{code}.monolingual", language.monolingual, [code])
+            yield from self.corpus_problems(f"languages.{code}.monolingual", language.monolingual, [code])
+        for name, synthetic in self.synthetic.items():
+            yield from self._synthetic_problems(name, synthetic)
         for name, task in self.tasks.items():
             if name == MONO:
                 yield f"tasks.{name}: this name is kept for monolingual data. Rename the task."
             for split, names in {"train": task.train, "dev": task.dev, "test": task.test}.items():
-                yield from self._corpus_problems(f"tasks.{name}.{split}", names, [task.source, task.target])
+                yield from self.corpus_problems(f"tasks.{name}.{split}", names, [task.source, task.target])
             if len({self.corpora[corpus].tokenized for corpus in task.dev if corpus in self.corpora}) > 1:
                 yield f"tasks.{name}.dev: its corpora are joined, so all or none must be `tokenized`."
             for corpus in task.test:
                 if len(task.test) > 1 and corpus in RESERVED_SPLITS:
                     yield f"tasks.{name}.test: each of several test sets names a split. Rename {corpus!r}."
 
-    def _corpus_problems(self, key: str, names: list[str], languages: list[str]) -> Iterator[str]:
+    def _synthetic_problems(self, name: str, synthetic: Synthetic) -> Iterator[str]:
+        key, spec = f"synthetic.{name}", self.corpora.get(synthetic.corpus)
+        if name in self.corpora:
+            yield f"{key}: a corpus has this name too. Rename one of them."
+        yield from self.corpus_problems(f"{key}.corpus", [synthetic.corpus], [synthetic.language])
+        if spec and (spec.target or spec.tokenized):
+            yield f"{key}.corpus: it must be raw text in one language, with no `target` or `tokenized`."
+
+    def corpus_problems(self, key: str, names: list[str], languages: list[str]) -> Iterator[str]:
         for name in dict.fromkeys(names):
             spec = self.corpora.get(name)
-            if spec is None:
-                yield f"{key}: unknown corpus {name!r}. {suggest(name, self.corpora)}"
+            if spec is None and name in self.synthetic:
+                yield f"{key}: {name!r} is synthetic, so it belongs under a system's `train`."
+            elif spec is None:
+                yield f"{key}: unknown corpus {name!r}. {suggest(name, [*self.corpora, *self.synthetic])}"
             elif names.count(name) > 1:
                 yield f"{key}: {name!r} is listed twice."
             elif spec.generated and languages != ["en", "de"][: len(languages)]:
@@ -162,8 +176,19 @@ class DataConfig(Settings):
         source = varieties.pop() if len(varieties) == 1 else language
         return Selection(source=source, corpora=self._specs(self.languages[language].monolingual))
 
+    def own_selection(self, task: str, name: str) -> Selection:
+        """A corpus that a system names in its own `train`."""
+        whole = self.selection(task, "train")
+        return Selection(source=whole.source, target=whole.target, corpora=self._specs([name]))
+
+    def training_part(self, task: str, name: str) -> str:
+        """Where such a corpus's ids are, among the task's. The task's own training data is prepared only once."""
+        return "train" if self.tasks[task].train == [name] else f"{WITH}/{name}"
+
     def tasks_kept_out_of(self, corpus: str) -> list[str]:
         """The tasks whose dev and test text must not be in a task's training data, or in a language's monolingual."""
+        if own := split_own_corpus(corpus):
+            return [own[0]]
         language = self.tasks[corpus].source if corpus in self.tasks else corpus.removeprefix(f"{MONO}/")
         is_pretrained_on = corpus not in self.tasks or not self.source_language(language).monolingual
         return [name for name, task in self.tasks.items() if task.source == language] if is_pretrained_on else [corpus]
@@ -190,10 +215,15 @@ class DataConfig(Settings):
                 files += spec.local_files(self.data_root, self.downloads)
         return [str(file) for file in files]
 
+    def own_corpora(self) -> list[str]:
+        """The corpora, synthetic ones among them, that systems name in their own `train`."""
+        return []
+
     def used_corpora(self) -> dict[str, CorpusSpec]:
         names = [name for task in self.tasks.values() for name in (*task.train, *task.dev, *task.test)]
         names += [name for language in self.languages.values() for name in language.monolingual]
-        return {name: self.corpora[name] for name in names}
+        names += [self.synthetic[name].corpus if name in self.synthetic else name for name in self.own_corpora()]
+        return self._specs(names)
 
     def corpus_downloads(self) -> list[Download]:
         return [download for spec in self.used_corpora().values() for download in spec.downloads()]
@@ -225,6 +255,8 @@ class DataConfig(Settings):
         for name, task in self.tasks.items():
             for key in ("bert", "backbone"):
                 problems += self.missing_checkpoint(f"tasks.{name}.{key}", getattr(task, key))
+        for name in self.synthetic.keys() & self.own_corpora():
+            problems += self.missing_checkpoint(f"synthetic.{name}.translator", self.synthetic[name].translator)
         return problems
 
 

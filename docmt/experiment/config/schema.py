@@ -205,7 +205,10 @@ class Config(DataConfig):
             # It loads no weights, so the fine-tuning keys must not make it train again.
             schedule = Schedule(**schedule.model_dump(exclude=FINE_TUNING))
         options = validate(kind, options, name).model_dump(mode="json", exclude_defaults=True)
-        run = Run(model=model, options=options, size=self._size(layers, bool(backbone)), schedule=schedule)
+        corpora = last("train") or {}
+        shares = list(filter(None, corpora.values())) if len(corpora) > 1 else []
+        size = self._size(layers, bool(backbone))
+        run = Run(model=model, options=options, size=size, schedule=schedule, shares=shares)
         seeds = list(dict.fromkeys(last("seeds") or self.seeds))
         origin = last("start_from")
         if plus and origin and "+" not in origin and not (name in self.systems and self.systems[name].start_from):
@@ -214,7 +217,13 @@ class Config(DataConfig):
             variant = ON.join([variant, task, backbone_key(backbone)])
         baseline = self.systems[name].baseline if plus and name in self.systems else None if plus else last("baseline")
         tasks = last("tasks") or list(self.tasks)
-        return ResolvedSystem(run, variant or None, origin, seeds, tasks, backbone, baseline, search)
+        return ResolvedSystem(
+            run, variant or None, origin, seeds, tasks, backbone, baseline, search, corpora=tuple(corpora)
+        )
+
+    def own_corpora(self) -> list[str]:
+        names = dict.fromkeys(name for layer in self.layers().values() for name in layer.train or {})
+        return [name for name in names if name in self.corpora or name in self.synthetic]
 
     def backbones(self) -> dict[str, str]:
         """The name of each backbone, by the key that sets it."""

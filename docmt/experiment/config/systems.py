@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt
 from docmt.decoding.settings import Search
 from docmt.evaluation.settings import OutputFile
 from docmt.experiment.config.presets import Overrides
+from docmt.experiment.config.synthetic import Mix
 from docmt.models import has_published_encoder
 from docmt.settings import Settings
 from docmt.training.settings import Noise, Run
@@ -23,6 +24,7 @@ class SystemConfig(Settings):
     size: str | Overrides = Field(default_factory=dict)  # a name under `sizes`, or changes in place
     schedule: str | Overrides = Field(default_factory=dict)
     backbone: str | None = Field(default=None, min_length=1)  # null undoes the task's
+    train: Mix | None = None  # in place of the task's
     start_from: str | None = None
     baseline: str | None = None
     decoding: Overrides = Field(default_factory=dict)
@@ -53,6 +55,7 @@ class ResolvedSystem:
     search: Search = Search()  # noqa: RUF009
     shared_model: str | None = None  # the system whose model it decodes with, if not its own
     translations: dict[str, OutputFile] | None = None  # None for a trained system, and empty for `copy`
+    corpora: tuple[str, ...] = ()  # those of its own `train`
 
     @property
     def is_given(self) -> bool:

@@ -21,10 +21,12 @@ from docmt.checkpoints.tags import check_stored_tag
 from docmt.corpus.download import is_url
 from docmt.corpus.jsonl import read_documents
 from docmt.corpus.reader import CorpusReader
-from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec, entries
+from docmt.corpus.spec import BILINGUAL_FORMATS, PATH_KEYS, CorpusSpec, entries
 from docmt.errors import DocmtError
+from docmt.evaluation.suites.catalogue import SuiteLocation
+from docmt.evaluation.suites.readers import TESTBED
 from docmt.experiment.config.schema import Config
-from docmt.experiment.data_layout import MONO, mono_corpus
+from docmt.experiment.data_layout import MONO, mono_corpus, own_corpus, split_own_corpus
 from docmt.experiment.freshness.digests import FileDigests
 from docmt.experiment.freshness.stamps import STAMP, read_stamp, stamp_path
 from docmt.files import content_digest, read_record, write_record
@@ -37,12 +39,12 @@ RECORD = "selections.json"
 TOLERATED = 0.01  # the share of a new dev or test set that trained models may have seen
 
 
-def _settings(selection: Selection) -> dict[str, Any]:
+def selection_settings(selection: Selection) -> dict[str, Any]:
     """The settings that decide which documents are read. Paths are left out, so that a corpus can be moved."""
 
     def without_paths(spec: CorpusSpec) -> dict[str, Any]:
         settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={"licensed"})
-        for key in {"source", "target", "documents"} & settings.keys():
+        for key in settings.keys() & PATH_KEYS:
             settings[key] = [[place if is_url(place) else "", member] for place, member in entries(settings[key])]
         return settings
 
@@ -58,7 +60,7 @@ def _as_version_1(selection: Selection) -> Selection:
 
 
 class Selections:
-    """A `corpus` is a task's training data, under the task's name, or a language's monolingual data."""
+    """A `corpus` is a task's training data, under the task's name, a language's monolingual data, or a system's own."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._root, self._digests = config, Path(config.data_layout.root), FileDigests()
@@ -79,11 +81,13 @@ class Selections:
         return content_digest(self._digests.of(file for file in files if file not in downloads))[:16]
 
     def _key(self, *parts: object, selection: Selection) -> str:
-        return content_digest([*parts, _settings(selection), self._content(selection)])[:16]
+        return content_digest([*parts, selection_settings(selection), self._content(selection)])[:16]
 
     def _wanted(self, corpus: str, split: str) -> Selection:
         if corpus in self._config.tasks:
             return self._config.selection(corpus, split)
+        if own := split_own_corpus(corpus):
+            return self._config.own_selection(*own)
         return self._config.mono_selection(corpus.removeprefix(f"{MONO}/"))
 
     # Results that were stored without a variety, or under version 1
@@ -98,7 +102,7 @@ class Selections:
         if found := {name: stamp for name, stamp in stamps.items() if stamp}:
             bare = {name: _as_version_1(self._wanted(corpus, name)) for name in found}
             then = [(stamp.get("settings"), stamp.get("content")) for stamp in found.values()]
-            return then == [(_settings(selection), self._content(selection)) for selection in bare.values()]
+            return then == [(selection_settings(selection), self._content(selection)) for selection in bare.values()]
         # The first release left no stamps, and shards may have been deleted with theirs.
         if (self._root / RECORD).exists():
             return False
@@ -128,6 +132,8 @@ class Selections:
             return True
 
     def _find_as_stored(self, corpus: str, split: str) -> bool:
+        if split_own_corpus(corpus):  # version 1 had none
+            return False
         wanted = self._wanted(corpus, split)
         stored = self._key("stored", corpus, split, selection=wanted.in_bare_languages())
         if stored not in self._record:
@@ -146,7 +152,8 @@ class Selections:
                 selection = config.selection(task, split)
                 is_own = task == corpus and selection.held_out
                 is_generated = any(spec.generated for spec in selection.corpora.values())
-                if not (is_own or is_generated or config.tasks[task].keep_overlap):
+                may_be_drawn_from_it = selection.held_out and split_own_corpus(corpus)
+                if may_be_drawn_from_it or not (is_own or is_generated or config.tasks[task].keep_overlap):
                     yield task, split
 
     def _was_trained_on(self, training: Selection, task: str, split: str) -> bool:
@@ -185,7 +192,7 @@ class Selections:
         drawn = _as_version_1(wanted) if as_stored else wanted
         leaked = self._leaked_sets(corpus, drawn, sets)
         kept = [task for task in config.tasks_kept_out_of(corpus) if config.tasks[task].keep_overlap]
-        settings = _settings(drawn) | {
+        settings = selection_settings(drawn) | {
             name: value for name, value in {"without": leaked, "keep_overlap": kept}.items() if value
         }
         without = [] if as_stored and not leaked else [self._evaluation(*one) for one in sets]
@@ -200,7 +207,16 @@ class Selections:
         if "split" not in wildcards:
             return self._training(wildcards["corpus"])
         selection = self._evaluation(wildcards["task"], wildcards["split"])
-        return selection, _settings(selection)
+        return selection, selection_settings(selection)
+
+    def suites_to_leave_out(self, corpus: str) -> list[tuple[SuiteLocation, str]]:
+        """Those whose source text is left out of monolingual data, each with its target language."""
+        config = self._config
+        if not corpus.startswith(f"{MONO}/") or self._as_stored(corpus, "train"):
+            return []
+        tasks = [name for name in config.tasks_kept_out_of(corpus) if not config.tasks[name].keep_overlap]
+        suites = [(suite, config.tasks[task].target) for task in tasks for suite in config.suites(task)]
+        return [(suite, target) for suite, target in suites if suite.name not in TESTBED]
 
     def backbone_languages(self, task: str, key: str) -> dict[str, str]:
         """The languages for a `fetch_backbone` job's fingerprint: bare, if a stored backbone has the right tags."""
@@ -216,7 +232,8 @@ class Selections:
         """Decide for the whole config, and keep that before any job replaces what the decisions rest on."""
         config = self._config
         monolingual = [mono_corpus(code) for code, language in config.languages.items() if language.monolingual]
-        for corpus in (*config.tasks, *monolingual):
+        own = [own_corpus(task, name) for task in config.tasks for name in config.corpora.keys() & config.own_corpora()]
+        for corpus in (*config.tasks, *monolingual, *own):
             with suppress(DocmtError):  # the job that reads it will report this
                 self._training(corpus)
         for task in config.tasks:

@@ -8,19 +8,19 @@ from typing import Any
 from docmt.corpus.containers import folder_files
 from docmt.corpus.spec import Download
 from docmt.experiment.config.schema import Config
-from docmt.experiment.data_layout import MONO, backbone_key, mono_corpus
+from docmt.experiment.data_layout import MONO, WITH, backbone_key, mono_corpus, own_corpus
 from docmt.experiment.freshness.selections import Selections
 from docmt.experiment.freshness.stamps import STAMP
 from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths
 from docmt.preparation.settings import Selection
 
 
-def _checkpoint_files(location: str) -> list[str]:
+def checkpoint_files(location: str) -> list[str]:
     files = folder_files(Path(location)).values() if Path(location).is_dir() else []
     return as_inputs(file for file in files if file.name != STAMP)
 
 
-def _checkpoint_settings(location: str) -> dict[str, str]:
+def checkpoint_settings(location: str) -> dict[str, str]:
     """A model on the hub is known by its name, and a folder by its files alone."""
     return {} if Path(location).is_dir() else {"name": location}
 
@@ -29,7 +29,11 @@ class DataJobs:
     def __init__(self, config: Config) -> None:
         self.config, self.selections = config, Selections(config)
         self.languages = list(dict.fromkeys(task.source for task in config.tasks.values()))
-        self.corpora = [*config.tasks, *map(mono_corpus, self.languages)]
+        own = [own_corpus(task, name) for task in config.tasks for name in config.own_corpora()]
+        self.corpora = [*config.tasks, *map(mono_corpus, self.languages), *own]
+        synthetic = [own_corpus(task, name) for task in config.tasks for name in config.synthetic]
+        self.corpora_in_files = [corpus for corpus in self.corpora if corpus not in synthetic]
+        self.parts = ["train", *(f"{WITH}/{name}" for name in config.own_corpora())]
         self.backbones = {backbone_key(name): config.checkpoint_location(name) for name in config.backbones().values()}
 
     # Downloads and the testbed
@@ -62,9 +66,14 @@ class DataJobs:
         return as_inputs(map(Path, self.config.selection_files(self._selection(wildcards))))
 
     def held_out_files(self, wildcards: Wildcards) -> list[str]:
-        """The files of the dev and test sets whose text is left out of a corpus."""
+        """The files of the dev sets, test sets and suites whose text is left out of a corpus."""
         files = (file for other in self._selection(wildcards).without for file in self.config.selection_files(other))
-        return as_inputs(map(Path, dict.fromkeys(files)))
+        suites = (file for suite, _ in self.selections.suites_to_leave_out(wildcards.corpus) for file in suite.files)
+        return as_inputs(dict.fromkeys([*map(Path, files), *suites]))
+
+    def suite_options(self, wildcards: Wildcards) -> list[str]:
+        suites = self.selections.suites_to_leave_out(wildcards.corpus)
+        return [word for suite, target in suites for word in ("--without-suite", suite.name, str(suite.path), target)]
 
     def reading_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return self.selections.of(dict(wildcards.items()))[1]
@@ -84,7 +93,7 @@ class DataJobs:
 
     def tokenizing_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         config, corpus = self.config, wildcards.corpus
-        owner = config.tasks.get(corpus) or config.source_language(corpus.removeprefix(f"{MONO}/"))
+        owner = config.tasks.get(corpus.partition("/")[0]) or config.source_language(corpus.removeprefix(f"{MONO}/"))
         return {"text": config.text_kind, "cleaning": owner.cleaning.model_dump(mode="json", exclude_defaults=True)}
 
     def cleaning_json(self, wildcards: Wildcards) -> str:
@@ -93,8 +102,15 @@ class DataJobs:
     def _words(self, *corpora: str) -> list[str]:
         return [f"<results>/shards/{corpus}/words/{shard}" for corpus in corpora for shard in range(self.config.shards)]
 
+    def _training_corpus(self, wildcards: Wildcards) -> str:
+        part = wildcards.get("part", "train")
+        return wildcards.task if part == "train" else f"{wildcards.task}/{part}"
+
     def training_words(self, wildcards: Wildcards) -> list[str]:
-        return self._words(wildcards.task)
+        return self._words(self._training_corpus(wildcards))
+
+    def training_raw(self, wildcards: Wildcards) -> str:
+        return f"<results>/shards/{self._training_corpus(wildcards)}/raw"
 
     def pretraining_words(self, wildcards: Wildcards) -> list[str]:
         """The monolingual text of a language, or of a task's source language."""
@@ -139,11 +155,11 @@ class DataJobs:
         return self.backbones[wildcards.backbone]
 
     def backbone_files(self, wildcards: Wildcards) -> list[str]:
-        return _checkpoint_files(self.backbone_location(wildcards))
+        return checkpoint_files(self.backbone_location(wildcards))
 
     def backbone_settings(self, wildcards: Wildcards) -> dict[str, str]:
         languages = self.selections.backbone_languages(wildcards.task, wildcards.backbone)
-        return languages | _checkpoint_settings(self.backbone_location(wildcards))
+        return languages | checkpoint_settings(self.backbone_location(wildcards))
 
     def language_options(self, wildcards: Wildcards) -> list[str]:
         task = self.config.tasks[wildcards.task]
@@ -159,10 +175,10 @@ class DataJobs:
         return self.config.encoder_location(wildcards.task)
 
     def encoder_files(self, wildcards: Wildcards) -> list[str]:
-        return _checkpoint_files(self.encoder_location(wildcards))
+        return checkpoint_files(self.encoder_location(wildcards))
 
     def encoder_settings(self, wildcards: Wildcards) -> dict[str, str]:
-        return _checkpoint_settings(self.encoder_location(wildcards))
+        return checkpoint_settings(self.encoder_location(wildcards))
 
     def wordpiece_settings(self, wildcards: Wildcards) -> dict[str, str]:
         return {"language": self.config.tasks[wildcards.task].source}

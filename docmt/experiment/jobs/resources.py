@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from docmt.experiment.config.own_corpora import search_for
 from docmt.experiment.config.schema import ON, Config, ResolvedSystem
 from docmt.experiment.jobs.common import Wildcards
 from docmt.nn.size import Size
@@ -58,6 +59,8 @@ class Requests:
         return lambda wildcards: processes * self._on_gpus
 
     def _searches_on_cpu(self, wildcards: Wildcards) -> bool:
+        if wildcards.get("synthetic"):
+            return search_for(self._config, wildcards.synthetic, wildcards.task).needs_cpu
         return self._config.system(wildcards.system, wildcards.task).search.needs_cpu
 
     def search_gpus(self, wildcards: Wildcards) -> int:
@@ -100,6 +103,11 @@ class Requests:
         speed = self._speed(SEARCHED_BYTES_PER_SECOND, _system_cost(system), bool(self.search_gpus(wildcards)))
         size = _bytes(path for path in input if path != input.model)
         return minutes(size * max(1, system.search.beam / 5) / speed, attempt)
+
+    def synthesis_minutes(self, wildcards: Wildcards, input: Any, attempt: int) -> int:
+        """For one shard, whose text is one side of the pairs. A job that runs out of time resumes."""
+        speed = self._speed(SEARCHED_BYTES_PER_SECOND, PUBLISHED_COST, bool(self.search_gpus(wildcards)))
+        return minutes(2 * _bytes([input.selected]) / self._config.shards / speed, attempt)
 
     def text_minutes(self, first_at_most: int) -> Callable[[Wildcards, Any, int], int]:
         """For a rule that prepares text, by the size of its input."""

@@ -109,9 +109,15 @@ class TrainingJobs:
         folder, backbone = f"{self.config.data_layout.root}/ids/{wildcards.task}", self._system(wildcards).backbone
         return f"{folder}/on/{backbone_key(backbone)}" if backbone else folder
 
+    def corpora(self, wildcards: Wildcards) -> list[str]:
+        """The folders of its training corpora, under the ids folder."""
+        names = self._system(wildcards).corpora
+        return [self.config.training_part(wildcards.task, name) for name in names] if names else ["train"]
+
     def ids(self, wildcards: Wildcards) -> list[str]:
         sides = ("wordpiece" if self.has_encoder(wildcards) else "source", "target")
-        return [f"{self.ids_folder(wildcards)}/{split}/{side}" for split in ("train", "dev") for side in sides]
+        parts = [*self.corpora(wildcards), "dev"]
+        return [f"{self.ids_folder(wildcards)}/{part}/{side}" for part in parts for side in sides]
 
     def code(self, wildcards: Wildcards) -> list[str]:
         metric = self._validation_metric(wildcards)

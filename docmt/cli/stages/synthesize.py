@@ -1,0 +1,99 @@
+"""`docmt synthesize STEP`: the steps from monolingual documents to parallel ones."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docmt.cli.arguments import add_model, hardware, natural, positive
+from docmt.cli.stages.arguments import add_selection, load_unless_diverged, named_files
+from docmt.errors import DocmtError
+from docmt.settings import from_argument
+
+if TYPE_CHECKING:
+    from docmt.synthesis.held_out import HeldOutSentences
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    steps = parser.add_subparsers(required=True, metavar="STEP")
+
+    def step(name: str, function: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
+        command = steps.add_parser(name, help=function.__doc__, description=function.__doc__)
+        command.add_argument("--output", type=Path, required=True, metavar="PATH", help="where to write")
+        command.set_defaults(step=function)
+        return command
+
+    select, translate, keep = step("select", _select), step("translate", _translate), step("filter", _filter)
+    add_selection(select)
+    select.add_argument("--sampling", default="{}", help="sentences, last_sentences, split_sentences: YAML in braces")
+    select.add_argument("--shards", type=positive, default=1, metavar="N", help="how many (default: 1)")
+
+    add_model(translate)
+    translate.add_argument("--settings", default="{}", help="the config's `decoding`: a YAML file, or YAML in braces")
+    translate.add_argument("--shard", type=natural, default=0, metavar="N", help="which one, from 0")
+    translate.add_argument("--cache", type=Path, required=True, metavar="FILE", help="keeps what is finished")
+
+    keep.add_argument("shards", type=Path, nargs="+", help="outputs of `translate`")
+    for command in (translate, keep):
+        command.add_argument("--selected", type=Path, required=True, metavar="DIR", help="output of `select`")
+    for command in (select, keep):
+        add = command.add_argument
+        add("--languages", nargs=2, required=True, metavar=("SOURCE", "TARGET"), help="those of the task")
+        add("--side", choices=["source", "target"], required=True, help="the one that the monolingual text is on")
+        add("--splits", type=Path, nargs="*", default=[], metavar="FILE", help="dev and test documents to leave out")
+        add("--suites", nargs="*", default=[], metavar="NAME=FILE", help="suites to leave out")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    arguments.step(arguments)
+
+
+def _held_out(arguments: argparse.Namespace, side: str) -> "HeldOutSentences":
+    from docmt.corpus.jsonl import read_documents
+    from docmt.synthesis.held_out import HeldOutSentences, suite_documents
+
+    documents = [document for path in arguments.splits for document in read_documents(path)]
+    for name, path in named_files(arguments.suites, "--suites").items():
+        documents += suite_documents(name, path, *arguments.languages)
+    return HeldOutSentences(documents, side, arguments.languages[side == "target"])
+
+
+def _select(arguments: argparse.Namespace) -> None:
+    """choose the documents to translate, and deal them out to shards"""
+    from docmt.preparation.selection import Folders, select
+    from docmt.preparation.settings import Selection
+    from docmt.synthesis.selection import select_documents
+    from docmt.synthesis.settings import Sampling
+
+    selection, sampling = from_argument(Selection, arguments.settings), from_argument(Sampling, arguments.sampling)
+    folders = Folders(arguments.data_root, arguments.downloads, arguments.testbed)
+    select_documents(
+        lambda: (document for document, _ in select(selection, folders)),
+        selection.source,
+        sampling,
+        _held_out(arguments, arguments.side),
+        arguments.shards,
+        arguments.output,
+    )
+
+
+def _translate(arguments: argparse.Namespace) -> None:
+    """translate one shard"""
+    from docmt.decoding.settings import Search
+    from docmt.synthesis.translation import translate_shard
+    from docmt.systems.model import ModelSystem
+
+    search, shard = from_argument(Search, arguments.settings), arguments.selected / f"{arguments.shard}.jsonl"
+    with hardware(arguments):
+        if (trained := load_unless_diverged(arguments)) is None:
+            raise DocmtError(f"{arguments.model}: its training diverged, so it cannot translate.")
+        translate_shard(ModelSystem(trained, search), shard, arguments.cache, arguments.output)
+
+
+def _filter(arguments: argparse.Namespace) -> None:
+    """drop bad pairs, and write the parallel corpus"""
+    from docmt.synthesis.filtering import filter_pairs
+
+    backward = arguments.side == "target"
+    held_out = _held_out(arguments, "source" if backward else "target")
+    filter_pairs(arguments.selected, arguments.shards, backward, held_out, arguments.output)

@@ -1,0 +1,1 @@
+"""Parallel documents from monolingual ones, in three steps: `selection`, `translation` and `filtering`."""
