@@ -1,5 +1,6 @@
 """Writing files so that a killed job leaves nothing that looks finished, and versioning them."""
 
+import errno
 import hashlib
 import json
 import os
@@ -40,6 +41,11 @@ def atomic_file(path: Path) -> Iterator[Path]:
         elif path.is_file():
             shutil.copymode(path, partial)
         partial.replace(path)
+    except OSError as error:  # a failed write names no file, or only the scratch one
+        is_short_write = error.errno is None and "requested and" in str(error)  # how NumPy reports a full disk
+        if is_short_write or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
+            raise OSError(error.errno, error.strerror or os.strerror(errno.ENOSPC), str(path)) from None
+        raise
     finally:
         remove(partial)
 

@@ -13,6 +13,8 @@ from docmt.nn.rows import ALL
 
 # Source tokens of sentences joined as one text. Published translators have 512 positions, and the target needs room.
 LONGEST_JOINED = 256
+# The same for a model that was trained on single sentences. Past this, t5-small's BLEU falls, and soon it only repeats.
+LONGEST_GUIDED = 64
 
 
 class Window(NamedTuple):
@@ -29,16 +31,22 @@ def sliding_overlap(model: Model) -> int:
     return max(1, model.size.max_sentences // 3) if reach == ALL else reach
 
 
+def _token_limit(model: Model) -> int:
+    """Of a sentence with its context. Models that read the context apart from the sentence have none."""
+    if isinstance(model, Guided):
+        return LONGEST_GUIDED
+    return LONGEST_JOINED if isinstance(model, Concat) and model.windows.as_text else ALL
+
+
 def windows(model: Model, lengths: Sequence[int], start: int, overlap: int) -> Iterator[Window]:
     """Cover a document from sentence `start` on. `lengths` has the tokens of each of its sentences."""
     count, size = len(lengths), model.size.max_sentences
     if model.rows_stand_alone:
         yield from [Window(0, start, count)] * (start < count)
         return
-    joins_text = isinstance(model, Concat | Guided) and model.windows.as_text
     offsets, before = offsets_of(lengths), model.reach.before
     # For each sentence, the earliest one that can be joined to it.
-    earliest = np.searchsorted(offsets, offsets[1:] - (LONGEST_JOINED if joins_text else ALL)).clip(max=range(count))
+    earliest = np.searchsorted(offsets, offsets[1:] - _token_limit(model)).clip(max=range(count))
     while start < count:
         first = max(start - min(overlap, size - 1), int(earliest[start]))
         last = min(count, first + size)

@@ -64,7 +64,7 @@ def alternatives(failed: Attempt, segmenter: Segmenter) -> Iterator[Attempt]:
     [(segment, translation)], system = failed.translations.items(), segmenter.system
     if not segment.text:
         return
-    if "truncated" in failed.problems:
+    if "truncated" in failed.problems or system.context_sentences:  # with more room, and without the context
         yield Attempt([segment])
     if "number" in failed.problems:
         texts = (_without_placeholders(segment, text) for text in (segment.text, translation.text))

@@ -8,7 +8,7 @@ from docmt.decoding.documents import search_units, translate_ids
 from docmt.decoding.guided import Guided
 from docmt.decoding.scoring import score_documents
 from docmt.decoding.settings import Search
-from docmt.decoding.windows import LONGEST_JOINED, sliding_overlap, windows
+from docmt.decoding.windows import LONGEST_GUIDED, sliding_overlap, windows
 from tests.tiny_models import build, documents
 
 
@@ -19,7 +19,7 @@ def test_windows_overlap_by_what_is_asked():
 
 
 def test_context_gives_way_where_it_would_push_a_sentence_past_the_limit():
-    lengths = [10, 10, LONGEST_JOINED - 15, 10, LONGEST_JOINED, 10, 10]
+    lengths = [10, 10, LONGEST_GUIDED - 15, 10, LONGEST_GUIDED, 10, 10]
     found = list(windows(Guided(build("transformer"), 2), lengths, 0, 2))
     firsts = [max(first, index - 2) for first, start, end in found for index in range(start, end)]
     assert firsts == [0, 0, 1, 2, 4, 5, 5]

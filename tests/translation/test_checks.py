@@ -79,6 +79,13 @@ def test_a_translation_cut_at_the_limit_is_tried_with_more_room(run):
     assert run("Good morning.", system).text == "Guten Morgen.\n" and system.retried == ["Good morning."]
 
 
+def test_a_system_that_reads_context_tries_again_without_it(run):
+    outputs = iter(["", "Guten Morgen."])
+    system = StandIn(lambda _: next(outputs))
+    system.context_sentences = 1
+    assert run("Good morning.", system).text == "Guten Morgen.\n"
+
+
 def test_an_address_that_the_second_try_changes_is_not_taken(run):
     table = {"Read X1 first.": "Lies das zuerst.", "Read https://ex.org/a first.": "Lies https://ex.org/a/de zuerst."}
     result = run("Read https://ex.org/a first.", StandIn(table.get))

@@ -26,3 +26,9 @@ def test_a_letter_loses_nothing(translator):
     assert third == "DAS HAUS IST GROSS."
     assert re.search(r"2(?P<sign>\D)384(?P=sign)906(?!(?P=sign))\D15", fourth)
     assert not result.findings
+
+
+def test_long_earlier_sentences_do_not_derail_a_short_one(translator):
+    earlier = "The council, which met in the old town hall on Monday, has decided to repair the bridge over the river."
+    [lines] = translator.translate([[earlier] * 5 + ["The shop opens at nine."]], beam=1, context=5, as_given=True)
+    assert "neun" in lines[-1] and len(lines[-1]) < 50
