@@ -92,7 +92,7 @@ def test_a_document_is_answered_while_standard_input_is_still_open(model):
     command = [sys.executable, "-m", "docmt", "translate", model]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         print("take red\n", file=process.stdin, flush=True)
-        assert process.stdout.readline() == "nimm rot\n"
+        assert [process.stdout.readline() for _ in range(2)] == ["nimm rot\n", "\n"]
     assert process.returncode == 0
 
 
