@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from docmt.cli.arguments import add_model, natural, positive
+from docmt.cli.chat import add_chat_options, load_system, translate_if_conversation
 from docmt.errors import DocmtError
 from docmt.translation.formats import Format
 from docmt.translation.journal import journal_path
 from docmt.translation.output import check_output, uncompressed
 
 if TYPE_CHECKING:
-    from docmt.decoding.settings import Search
     from docmt.systems.base import System
     from docmt.translation.files import TranslatedText
     from docmt.translation.formats.base import Sections
@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--as-given", action="store_true", help="as the workflow translates a test set: each line once, as it stands")
     add("--strict", action="store_true", help="exit with an error if the checks find anything")
-    add("--context", type=natural, default=0, metavar="N", help="earlier sentences that guide a sentence model")
+    add("--context", type=natural, metavar="N", help="earlier sentences for a sentence model or a chat model")
     add("--beam", type=positive, default=5)
     add(
         "--overlap",
@@ -70,6 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="int8 is the quickest on a CPU; only in fp32 is the output the same for any batching",
     )
     add("--engine", choices=["docmt", "ctranslate2"], default="docmt", help="ctranslate2 runs a plain sentence model")
+    add_chat_options(parser)
 
 
 def _destinations(files: list[str], output: str | None) -> list[Path | None]:
@@ -91,17 +92,6 @@ def _destinations(files: list[str], output: str | None) -> list[Path | None]:
         if paths.count(path) > 1:
             raise DocmtError(f"{path}: two of the files have this name. Translate them into different folders.")
     return list(paths)
-
-
-def _load_system(arguments: argparse.Namespace, search: "Search") -> "System":
-    from docmt.checkpoints.backbones import open_model
-    from docmt.nn.device import choose_device, tune_process
-    from docmt.systems.model import ModelSystem
-
-    tune_process(arguments.threads)
-    device = choose_device("cpu" if search.needs_cpu and arguments.device == "auto" else arguments.device)
-    languages = arguments.source_language, arguments.target_language
-    return ModelSystem(open_model(arguments.model, device, *languages, arguments.model_class), search)
 
 
 @contextmanager
@@ -152,15 +142,18 @@ def run(arguments: argparse.Namespace) -> None:
     from docmt.translation.formats.reading import read_sections
     from docmt.translation.settings import Handling
 
-    search = validate(Search, {key: getattr(arguments, key) for key in Search.model_fields}, "translate")
+    options = {key: getattr(arguments, key) for key in Search.model_fields}
+    search = validate(Search, options | {"context": arguments.context or 0}, "translate")
     handling = Handling(**{key: getattr(arguments, key) for key in Handling.model_fields})
+    if translate_if_conversation(arguments, search, handling):
+        return
     destinations = _destinations(arguments.file, arguments.output)
     for name in set(arguments.file) - {"-"}:
         Path(name).stat()
     # All are opened first, so that a fault in the last shows before any work.
     files = list(map(disk_file, arguments.file))
     contents = [read_sections(file, handling, arguments.format, arguments.encoding) for file in files]
-    system, findings = _load_system(arguments, search), 0
+    system, findings = load_system(arguments, search), 0
     for number, (file, sections, destination) in enumerate(zip(files, contents, destinations, strict=True), 1):
         label = f"{Path(file.name).name} ({number}/{len(files)})" if len(files) > 1 else None
         findings += _translate_file(system, handling, sections, file.name, destination, label)

@@ -62,7 +62,7 @@ def _problems(segment: SourceSegment, translation: Translation, system: System) 
 def alternatives(failed: Attempt, segmenter: Segmenter) -> Iterator[Attempt]:
     """Other attempts at the one segment of `failed`, the most faithful first."""
     [(segment, translation)], system = failed.translations.items(), segmenter.system
-    if not segment.text:
+    if not segment.text or translation.doubt:  # a system that doubts its reply has asked again already
         return
     if "truncated" in failed.problems or system.context_sentences:  # with more room, and without the context
         yield Attempt([segment])

@@ -46,6 +46,8 @@ def check(source: str, translation: Translation, source_language: str, target_la
     """What seems wrong with the translation of a sentence, each with its message."""
     target, problems = translation.text, dict[Problem, str]()
     source_words, target_words = _words(source), _words(target)
+    if translation.doubt:
+        return {"reply" if target_words else "empty": translation.doubt}
     if source_words and not target_words:
         return {"empty": "the translation is empty"}
     ratio = _length(target) / _length(source)

@@ -6,7 +6,17 @@ from typing import Literal
 QUOTED = 40  # characters of the source, in a message
 
 Problem = Literal[
-    "empty", "short", "long", "repeating", "truncated", "untranslated", "number", "placeholder", "character", "layout"
+    "empty",
+    "short",
+    "long",
+    "repeating",
+    "truncated",
+    "untranslated",
+    "number",
+    "placeholder",
+    "character",
+    "layout",
+    "reply",
 ]
 
 

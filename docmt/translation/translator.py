@@ -8,16 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from docmt.checkpoints.backbones import open_model
 from docmt.corpus.containers import File, disk_file
 from docmt.corpus.documents import as_lists
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError, suggest
-from docmt.models.folder import TrainedModel
-from docmt.nn.device import choose_device
 from docmt.settings import validate
 from docmt.systems.base import System
-from docmt.systems.model import ModelSystem
+from docmt.systems.opening import Loaded, as_system, load
+from docmt.systems.settings import TranslatorSettings
 from docmt.translation.files import TranslatedText, strict_error, translate_sections
 from docmt.translation.formats import Format
 from docmt.translation.formats.reading import read_sections
@@ -52,8 +50,8 @@ def _path(value: Any, name: str) -> Path:
 class Translator:
     """A trained model with its text processing. A document is a list of raw sentences."""
 
-    def __init__(self, trained: TrainedModel) -> None:
-        self._trained = trained
+    def __init__(self, loaded: Loaded) -> None:
+        self._loaded = loaded
 
     @classmethod
     def load(
@@ -64,21 +62,24 @@ class Translator:
         *,
         source_language: str | None = None,
         target_language: str | None = None,
+        **chat: Any,
     ) -> "Translator":
         """`path` is a model folder or, with the two languages, a transformers folder or a Hugging Face name.
 
-        `model_class` is needed for a model of your own, since a folder never makes docmt import code.
+        `model_class` is needed for a model of your own, since a folder never makes docmt import code. `chat` are
+        a chat model's settings, such as `endpoint`.
         """
         optional = {"model_class": model_class, "source_language": source_language, "target_language": target_language}
         name = os.fspath(path) if isinstance(path, os.PathLike) else path
         for key, value in {"path": name, "device": device, **optional}.items():
             if not isinstance(value, str) and not (value is None and key in optional):
                 raise DocmtError(f"{key} must be a string, not {value!r}.")
+        settings = validate(TranslatorSettings, {**chat, "model": name}, "load")
         with _naming_file(name):
-            return cls(open_model(name, choose_device(device), source_language, target_language, model_class))
+            return cls(load(settings, source_language, target_language, device, model_class))
 
     def _system(self, options: _Options) -> System:
-        return ModelSystem(self._trained, Search(**options.model_dump(include=set(Search.model_fields))))
+        return as_system(self._loaded, Search(**options.model_dump(include=set(Search.model_fields))))
 
     def translate(
         self,
