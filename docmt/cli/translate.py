@@ -5,8 +5,10 @@ import logging
 import signal
 import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -18,9 +20,10 @@ from docmt.translation.journal import journal_path
 from docmt.translation.output import check_output, uncompressed
 
 if TYPE_CHECKING:
+    from docmt.decoding.settings import Search
     from docmt.systems.base import System
     from docmt.translation.files import TranslatedText
-    from docmt.translation.formats.base import Sections
+    from docmt.translation.folders import FolderFile
     from docmt.translation.settings import Handling
 
 log = logging.getLogger(__name__)
@@ -33,7 +36,7 @@ def _overlap(text: str) -> int | Literal["auto"]:
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser, published=True)
     add = parser.add_argument
-    add("file", nargs="*", default=["-"], help="plain text, subtitles, Markdown or JSON Lines (default: stdin)")
+    add("file", nargs="*", default=["-"], help="files in any format below, or one folder (default: stdin)")
     add("--output", metavar="PATH", help="a file, or a folder for several (default: stdout). A stopped job goes on")
     add(
         "--format",
@@ -110,36 +113,105 @@ def _stoppable(output: Path | None) -> Iterator[None]:
             signal.signal(signal.SIGTERM, earlier or signal.SIG_DFL)
 
 
-def _translate_file(
-    system: "System", handling: "Handling", sections: "Sections", name: str, output: Path | None, label: str | None
-) -> int:
-    """Returns the number of findings."""
-    from tqdm import tqdm
+@dataclass(frozen=True)
+class _Command:
+    """The loaded system with the command's options."""
 
-    from docmt.translation.files import translate_sections
+    system: "System"
+    handling: "Handling"
+    kind: Format | None
+    encoding: str | None
 
-    count = 0
+    def translate_file(self, path: str | Path, output: Path | None, anchors: frozenset[str], label: str | None) -> int:
+        """Returns the number of findings."""
+        from tqdm import tqdm
 
-    def show(part: "TranslatedText") -> None:
-        nonlocal count
-        count += len(part.findings)
-        if part.findings or output is None:
-            with bar.external_write_mode():
-                print(part.text if output is None else "", end="", flush=True)
-                for finding in part.findings:
-                    log.warning("%s, %s", name, finding)
+        from docmt.corpus.containers import disk_file
+        from docmt.translation.files import translate_sections
+        from docmt.translation.formats.base import FileJob
+        from docmt.translation.formats.reading import read_sections
 
-    with _stoppable(output), tqdm(desc=label, unit=" sentences", disable=None, leave=False) as bar:
-        translate_sections(system, handling, sections, name, output, show, bar)
-    return count
+        file, count = disk_file(path), 0
+        job = FileJob(file.name, self.system.source_language, self.system.target_language, anchors)
+        sections = read_sections(file, self.handling, self.kind, self.encoding, job)
+
+        def show(part: "TranslatedText") -> None:
+            nonlocal count
+            count += len(part.findings)
+            if part.findings or output is None:
+                with bar.external_write_mode():
+                    print(part.text if output is None else "", end="", flush=True)
+                    for finding in part.findings:
+                        log.warning("%s, %s", file.name, finding)
+
+        with _stoppable(output), tqdm(desc=label, unit=" sentences", disable=None, leave=False) as bar:
+            translate_sections(self.system, self.handling, sections, file.name, output, show, bar)
+        return count
+
+    def translate_folder(self, files: "list[FolderFile]") -> int:
+        """Returns the number of findings. A file that fails is reported, and the rest go on."""
+        settings = [self.system.fingerprint, self.handling.model_dump(mode="json"), self.encoding]
+        counts, findings = Counter[str](), 0
+        for number, file in enumerate(files, 1):
+            try:
+                key = file.key(settings)
+                if (found := file.earlier_findings(key)) is not None:
+                    counts["up to date"] += 1
+                elif file.has_prose:
+                    label = f"{file.source.name} ({number}/{len(files)})"
+                    found = self.translate_file(file.source, file.output, file.anchors, label)
+                    file.note(key, found)
+                    counts["translated"] += 1
+                else:
+                    file.copy()
+                    file.note(key, 0)
+                    counts["copied"] += 1
+                findings += found or 0
+            except (DocmtError, OSError) as error:
+                log.warning("%s", error)
+                counts["failed"] += 1
+        log.info("Files: %s.", ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()))
+        if counts["failed"]:
+            raise DocmtError(f"{counts['failed']:,} of the {len(files):,} files failed, as said above.")
+        return findings
+
+
+def _run_on_folder(arguments: argparse.Namespace, search: "Search", handling: "Handling") -> int:
+    from docmt.translation.folders import plan_folder
+
+    if len(arguments.file) > 1 or arguments.output in (None, "-") or arguments.format:
+        raise DocmtError("a folder is translated by itself, with --output FOLDER and without --format.")
+    files = plan_folder(Path(arguments.file[0]), Path(arguments.output))
+    return _Command(load_system(arguments, search), handling, None, arguments.encoding).translate_folder(files)
+
+
+def _run_on_files(arguments: argparse.Namespace, search: "Search", handling: "Handling") -> int:
+    from docmt.corpus.containers import disk_file
+    from docmt.translation.folders import linked_anchors
+    from docmt.translation.formats.markdown.anchors import page_name
+    from docmt.translation.formats.reading import read_sections
+
+    names, findings = arguments.file, 0
+    destinations = _destinations(names, arguments.output)
+    for name in set(names) - {"-"}:
+        Path(name).stat()
+    # Those on disk are read once before the model is loaded, so that a fault in the last shows before any work.
+    for file, destination in zip(map(disk_file, names), destinations, strict=True):
+        sections = [] if file.size is None else read_sections(file, handling, arguments.format, arguments.encoding)
+        if not destination and isinstance(sections, list) and any(section.pack for section in sections):
+            raise DocmtError(f"{file.name}: a Word document needs --output FILE.")
+    command = _Command(load_system(arguments, search), handling, arguments.format, arguments.encoding)
+    linked = linked_anchors(map(Path, names))
+    for number, (name, destination) in enumerate(zip(names, destinations, strict=True), 1):
+        label = f"{Path(name).name} ({number}/{len(names)})" if len(names) > 1 else None
+        findings += command.translate_file(name, destination, linked.get(page_name(name), frozenset()), label)
+    return findings
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from docmt.corpus.containers import disk_file
     from docmt.decoding.settings import Search
     from docmt.settings import validate
     from docmt.translation.files import strict_error
-    from docmt.translation.formats.reading import read_sections
     from docmt.translation.settings import Handling
 
     options = {key: getattr(arguments, key) for key in Search.model_fields}
@@ -147,15 +219,7 @@ def run(arguments: argparse.Namespace) -> None:
     handling = Handling(**{key: getattr(arguments, key) for key in Handling.model_fields})
     if translate_if_conversation(arguments, search, handling):
         return
-    destinations = _destinations(arguments.file, arguments.output)
-    for name in set(arguments.file) - {"-"}:
-        Path(name).stat()
-    # All are opened first, so that a fault in the last shows before any work.
-    files = list(map(disk_file, arguments.file))
-    contents = [read_sections(file, handling, arguments.format, arguments.encoding) for file in files]
-    system, findings = load_system(arguments, search), 0
-    for number, (file, sections, destination) in enumerate(zip(files, contents, destinations, strict=True), 1):
-        label = f"{Path(file.name).name} ({number}/{len(files)})" if len(files) > 1 else None
-        findings += _translate_file(system, handling, sections, file.name, destination, label)
+    is_folder = any(name != "-" and Path(name).is_dir() for name in arguments.file)
+    findings = (_run_on_folder if is_folder else _run_on_files)(arguments, search, handling)
     if findings and arguments.strict:
         raise strict_error(findings)

@@ -45,7 +45,7 @@ def translate_sections(
         for section, paragraphs in pipeline.run(sections):
             text = section.write([paragraph.inlines for paragraph in paragraphs])
             findings = [finding for paragraph in paragraphs for finding in paragraph.findings] + section.findings
-            write(text)
+            write(section.pack() if section.pack else text)
             receive(TranslatedText(text, sorted(findings, key=lambda finding: finding.line)))
         pipeline.warn_of_lacking(name)
 

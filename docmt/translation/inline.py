@@ -14,7 +14,11 @@ import regex
 
 UNSPACED = regex.compile(r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\uff01-\uff65]")
 _TAG = regex.compile(r"<(/?)([a-z][a-z\d-]*)", regex.IGNORECASE)
-_NEVER_PROSE = {"code", "kbd", "samp", "tt", "var", "rt", "script", "style"}
+_NEVER_PROSE = {"code", "kbd", "samp", "tt", "var", "rt", "rp", "script", "style"}
+_READING = regex.compile(r"(?i)<r[tp]\b")
+NOT_TO_TRANSLATE = regex.compile(
+    r"""(?i)<[^<>]*\s(?:translate\s*=\s*["']?no\b|class\s*=\s*["']?[^"'<>]*\bnotranslate\b)"""
+)
 
 
 class Kind(Enum):
@@ -31,7 +35,7 @@ class Style(NamedTuple):
 
     opening: str
     closing: str
-    is_link: bool = False
+    is_link: bool = False  # or anything else that must not be dropped
 
 
 Styles = tuple[Style, ...]  # outermost first
@@ -70,7 +74,7 @@ def outline(inlines: Inlines) -> str:
 
 
 def _sign(code: Inline) -> str:
-    return "\n" if code.kind is Kind.CUE or (code.raw or "").endswith("\n") else "\ufffc"
+    return "\n" if code.kind in (Kind.LINE, Kind.CUE) or (code.raw or "").endswith("\n") else "\ufffc"
 
 
 def has_prose(inlines: Inlines) -> bool:
@@ -99,6 +103,16 @@ def protect_spans(inlines: Inlines, spans: Iterable[tuple[int, int]], kind: Kind
     return result + inlines[done:]
 
 
+def _ruby(inside: Inlines, style: Style) -> tuple[Inlines, Style]:
+    """The reading of a ruby becomes a part of its closing tag, so that it stays with its words."""
+    words, readings = Inlines(), Inlines()
+    for inline in inside:
+        is_unclosed = readings and "</" not in (readings[-1].raw or "")  # its end tag may be left out
+        (readings if is_unclosed or _READING.match(inline.raw or "") else words).append(inline)
+    closing = "".join(inline.raw or "" for inline in readings) + style.closing
+    return (words, Style(style.opening, closing, is_link=True)) if words else (inside, style)
+
+
 def pair_tags(inlines: Inlines) -> Inlines:
     """Turn each tag that is closed again, such as <i>, into a style of the tokens inside. Others stay codes."""
     result: Inlines = []
@@ -112,11 +126,13 @@ def pair_tags(inlines: Inlines) -> Inlines:
             opening, *inside = result[starts[-1] :]
             del result[starts[-1] :]
             depth, style = len(inline.styles), Style(opening.raw or "", inline.raw or "", name == "a")
-            if name in _NEVER_PROSE or all(part.is_blank for part in inside):
-                kind = Kind.PLACEHOLDER if name in _NEVER_PROSE and name != "rt" else Kind.STANDALONE
+            is_code = name in _NEVER_PROSE or NOT_TO_TRANSLATE.match(style.opening)
+            if is_code or all(part.is_blank for part in inside):
+                kind = Kind.PLACEHOLDER if is_code and name not in ("rt", "rp") else Kind.STANDALONE
                 raw = render([part._replace(styles=part.styles[depth:]) for part in (opening, *inside, inline)])
                 result.append(Inline("", raw, kind, inline.styles))
             else:
+                inside, style = _ruby(inside, style) if name == "ruby" else (inside, style)
                 result += [part._replace(styles=(*inline.styles, style, *part.styles[depth:])) for part in inside]
             continue
         if tag and not tag[1]:

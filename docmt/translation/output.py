@@ -31,17 +31,26 @@ def check_output(output: Path, source: Path) -> None:
         raise DocmtError(f"{output}: the translation would replace its source. Choose another output.")
 
 
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
 @contextmanager
-def writing(path: Path) -> Iterator[tuple[Callable[[str], object], Journal | None]]:
-    """A function that adds text to the file, and the job's journal."""
+def writing(path: Path) -> Iterator[tuple[Callable[[str | bytes], object], Journal | None]]:
+    """A function that adds text or bytes to the file, and the job's journal."""
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("w", encoding="utf-8", errors="backslashreplace", newline="", buffering=1) as device:
-            yield device.write, None
+        with path.open("wb") as device:
+
+            def send(content: str | bytes) -> None:
+                device.write(_encoded(content))
+                device.flush()
+
+            yield send, None
         return
     compressor, path = COMPRESSORS.get(path.suffix.lower(), lambda stream, _: stream), path.resolve()
     # The text gathers in a file without a name, of which no kind of death leaves a trace.
     with open_journal(path) as journal, tempfile.TemporaryFile(dir=path.parent) as gathered:
-        yield lambda text: gathered.write(text.encode(errors="backslashreplace")), journal
+        yield lambda text: gathered.write(_encoded(text)), journal
         gathered.seek(0)
         with atomic_file(path) as scratch, scratch.open("wb") as stored, compressor(stored, "wb") as stream:
             shutil.copyfileobj(gathered, stream)

@@ -128,7 +128,11 @@ class Pipeline:
 
     def _add(self, task: _Task) -> None:
         document = self._documents[-1]
-        task.key = document.key = self._key(document.key, task.segment.text)
+        if task.translation and document.waiting:  # a given one must come before those for which it is context
+            self._start_document()
+            self._documents[-1].done = document.done[max(0, len(document.done) - self._system.context_sentences) :]
+            document = self._documents[-1]
+        task.key = document.key = self._key(document.key, task.segment.text, task.translation and task.translation.text)
         if not task.segment.text:
             task.translation = Translation("", ())
         elif self._journal and not document.waiting:
@@ -186,10 +190,20 @@ class Pipeline:
             attempt.receive(translations, self._system)
         return [min(group, key=lambda attempt: len(attempt.problems)) for group in groups]
 
+    def _translate_phrases(self, attempts: list[Attempt]) -> dict[str, str]:
+        """Each styled phrase alone and, where that does not show its place, its sentence without it."""
+
+        def translate(texts: Iterable[str]) -> dict[str, str]:
+            return {text: tidy(one.text).rstrip(".。") for text, one in self._translate_alone(texts).items() if text}
+
+        pairs = [pair for attempt in attempts for pair in attempt.translations.items()]
+        styled = [(phrase, translation.text) for segment, translation in pairs for phrase in segment.phrases]
+        alone = translate(phrase.words for phrase, _ in styled)
+        return translate(phrase.rest for phrase, text in styled if not phrase.is_evident(text, alone)) | alone
+
     def _check_and_restore(self, tasks: list[_Task]) -> None:
         attempts, language = self._best_attempts(tasks), self._system.target_language
-        styled = self._translate_alone(text for one in attempts for segment in one.sent for text in segment.phrases)
-        phrases = {text: tidy(translation.text).rstrip(".。") for text, translation in styled.items()}
+        phrases = self._translate_phrases(attempts)
         for task, attempt in zip(tasks, attempts, strict=True):
             restored = {
                 segment: segment.restore(translation.text, phrases, language, task.breaks_show)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import regex
 
 from docmt.translation.capitals import lower_capitals, raise_capitals
-from docmt.translation.inline import Inline, Inlines, Kind, has_prose, outline, shared_styles
-from docmt.translation.placing import phrase, place_breaks, place_codes, place_styles, spans
+from docmt.translation.inline import Inline, Inlines, Kind, has_prose, outline
+from docmt.translation.placing import phrase, place_breaks, place_codes, place_styles, spans, styled_phrases
 from docmt.translation.protection import ADDRESS
 
 LETTERS = "XQZY"  # a placeholder is one of these and a number. Models copy such a name as they would a product's
@@ -30,7 +30,11 @@ def _bundle(inlines: Inlines) -> tuple[Inlines, dict[str | None, Inlines]]:
         if start >= done and not any(i.kind is Kind.CUE or (i.kind is Kind.TEXT and i.text.isalnum()) for i in run):
             key = f"\0{len(bundles)}"
             bundles[key] = [inline._replace(styles=inline.styles[depth:]) for inline in run]
-            kind = Kind.PLACEHOLDER if any(inline.kind is Kind.PLACEHOLDER for inline in run) else Kind.STANDALONE
+            # A sign that stands apart, as in "Press **+**", is a word of the sentence.
+            is_sign = any(i.kind is Kind.TEXT and not i.is_blank for i in run) and (
+                not start or inlines[start - 1].is_blank
+            )
+            kind = Kind.PLACEHOLDER if is_sign or any(i.kind is Kind.PLACEHOLDER for i in run) else Kind.STANDALONE
             result += [*inlines[done:start], Inline("", key, kind, styles[:depth])]
             done = end
     return result + inlines[done:], bundles
@@ -40,7 +44,7 @@ class SourceSegment:
     """What a system translates at once: a sentence, or a part of a long one.
 
     `text` has a placeholder for each code, and is empty if nothing is left to translate. `phrases` are the styled
-    words, whose own translations show where the styles go. A segment `runs_on` if its sentence does not end with it.
+    words, which show where the styles go. A segment `runs_on` if its sentence does not end with it.
     """
 
     def __init__(self, source: Inlines, language: str, as_given: bool, runs_on: bool) -> None:
@@ -60,8 +64,7 @@ class SourceSegment:
         self.text = "".join(shown) if as_given and self._is_plain else tidy("".join(shown))
         if not (_VISIBLE.search(self.text) if self._is_plain else has_prose(source)):
             self.text = ""
-        styled = spans(self._inlines, len(shared_styles(self._inlines)))
-        self.phrases = [words for _, start, end in styled if (words := phrase(self._inlines[start:end]))]
+        self.phrases = styled_phrases(self._inlines)
 
     def lost_codes(self, translation: str) -> list[str]:
         """The codes whose placeholders the translation lacks, as the source spells them."""
@@ -96,7 +99,7 @@ class SourceSegment:
         return [inline for index, inline in enumerate(target) if index not in spare], sorted(missing)
 
     def restore(self, translation: str, phrases: Mapping[str, str], language: str, breaks_show: bool) -> Inlines:
-        """The translation with the source's codes, styles and breaks. `phrases` translates `self.phrases`."""
+        """The translation with the source's codes, styles and breaks. `phrases` translates those of `self.phrases`."""
         translation = self._without_stop(translation, language)
         if self._as_given and self._is_plain:
             return list(map(Inline, translation))

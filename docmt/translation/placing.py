@@ -1,7 +1,10 @@
 """Finding the places in a translation for the styles, standalone codes and breaks of its source."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 import regex
 from icu4py.breakers import WordBreaker
@@ -14,6 +17,9 @@ _ENDS_NO_LINE = regex.compile(r"[\p{Ps}\p{Pi}]")
 _PAUSE_REACH = 0.25  # of the sentence: how far a break moves to fall after a comma, as it did in the source
 _LINE_REACH = 10  # characters: the same within a cue or a paragraph
 _SLACK_WORDS = 3
+_EVIDENT = 0.85  # of a phrase's character n-grams
+_ABSENCE_WEIGHT = 0.2  # beside the likeness of words to a phrase, which is at most 1
+_IN_A_WORD = regex.compile(rf"[\w--{UNSPACED.pattern}]{{2}}", regex.V1)
 SPACE = Inline(" ")
 
 
@@ -73,27 +79,6 @@ def _grams(text: str) -> set[str]:
     return {text[index : index + size] for size in (2, 3) for index in range(len(text) - size + 1)} or {""}
 
 
-def _best_window(target: Inlines, free: list[bool], phrases: list[str], start: float, end: float) -> range | None:
-    """The free words that are most like a phrase, and nearest to `start` and `end`, which are shares of the length."""
-    text, wanted = outline(target), [_grams(phrase) for phrase in phrases]
-    words, size = word_spans(text), len(word_spans(phrases[0]))
-
-    def score(window: range) -> float:
-        found = _grams(text[window.start : window.stop])
-        likeness = max(2 * len(found & grams) / (len(found) + len(grams)) for grams in wanted)
-        distance = abs(window.start / len(text) - start) + abs(window.stop / len(text) - end)
-        return (
-            likeness**2
-            - distance / 8
-            + 0.4 * sum(inline.kind is Kind.PLACEHOLDER for inline in target[window.start : window.stop])
-        )
-
-    sizes = {1, *range(max(1, size - _SLACK_WORDS), size + _SLACK_WORDS + 1)}
-    windows = [range(first[0], last[1]) for n in sizes for first, last in zip(words, words[n - 1 :], strict=False)]
-    windows = [w for w in windows if all(free[w.start : w.stop]) and any(map(str.isalnum, text[w.start : w.stop]))]
-    return max(windows, key=score, default=None)
-
-
 def phrase(inlines: Inlines) -> str:
     """The prose, without its codes."""
     return " ".join(
@@ -101,15 +86,91 @@ def phrase(inlines: Inlines) -> str:
     )
 
 
+class Phrase(NamedTuple):
+    """Styled words. Their translation is like that of `words`, and is missing from that of `rest`."""
+
+    words: str
+    rest: str  # the sentence without them
+
+    def is_evident(self, translation: str, translations: Mapping[str, str]) -> bool:
+        """Whether the words show in the sentence's translation, so that `rest` need not be translated."""
+        found, spellings = _grams(translation), (self.words, translations.get(self.words) or self.words)
+        if UNSPACED.match(spellings[1]):
+            return spellings[1] in translation
+        return any(len(grams & found) >= _EVIDENT * len(grams) for grams in map(_grams, spellings))
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """A span of `text`, widened to the words that it cuts."""
+    while start and _IN_A_WORD.fullmatch(text, start - 1, start + 1):
+        start -= 1
+    while _IN_A_WORD.fullmatch(text, end - 1, end + 1):
+        end += 1
+    return start, end
+
+
+def _phrase_at(source: Inlines, start: int, end: int) -> Phrase:
+    start, end = _whole_words(outline(source), start, end)
+    rest = [Inline("X") if inline.kind is Kind.PLACEHOLDER else inline for inline in source[:start] + source[end:]]
+    return Phrase(phrase(source[start:end]), regex.sub(r" (?=[,.])", "", phrase(rest)))
+
+
+def styled_phrases(source: Inlines) -> list[Phrase]:
+    styled = spans(source, len(shared_styles(source))) if any(inline.styles for inline in source) else ()
+    return [found for _, start, end in styled if (found := _phrase_at(source, start, end)).words]
+
+
+def _missing_words(text: str, other: str) -> set[tuple[int, int]]:
+    """The spans of the words of `text` that `other` lacks."""
+    words = word_spans(text)
+    own, others = [text[a:b].lower() for a, b in words], [other[a:b].lower() for a, b in word_spans(other)]
+    shared = SequenceMatcher(None, own, others, autojunk=False).get_matching_blocks()
+    matched = {start + offset for start, _, size in shared for offset in range(size)}
+    has_fewer = Counter(own) - Counter(others)  # and the word has not just moved
+    return {span for index, span in enumerate(words) if index not in matched and own[index] in has_fewer}
+
+
+def _best_window(
+    target: Inlines, free: list[bool], styled: Phrase, translations: Mapping[str, str], start: float, end: float
+) -> range | None:
+    """The free words that best fit a phrase, and are nearest to `start` and `end`, which are shares of the length."""
+    text, alone = outline(target), translations.get(styled.words) or styled.words
+    wanted, words, size = [_grams(alone), _grams(styled.words)], word_spans(text), len(word_spans(alone))
+    missing = _missing_words(text, translations[styled.rest]) if styled.rest in translations else set()
+
+    def score(run: list[tuple[int, int]]) -> float:
+        first, last = run[0][0], run[-1][1]
+        found = _grams(text[first:last])
+        likeness = max(2 * len(found & grams) / (len(found) + len(grams)) for grams in wanted)
+        distance = abs(first / len(text) - start) + abs(last / len(text) - end)
+        absence = len(missing.intersection(run)) / max(len(run), size)
+        codes = sum(inline.kind is Kind.PLACEHOLDER for inline in target[first:last])
+        return likeness**2 + _ABSENCE_WEIGHT * absence - distance / 8 + 0.4 * codes
+
+    sizes = {1, *range(max(1, size - _SLACK_WORDS), size + _SLACK_WORDS + 1)}
+    runs = [words[index : index + n] for n in sizes for index in range(len(words) - n + 1)]
+    runs = [r for r in runs if all(free[r[0][0] : r[-1][1]]) and any(map(str.isalnum, text[r[0][0] : r[-1][1]]))]
+    best = max(runs, key=score, default=None)
+    return range(best[0][0], best[-1][1]) if best else None
+
+
+def _narrowed(window: range, text: str, part: str, word: str) -> range:
+    """For a style on a part of a word, the same letters if the translation has them. The "st" of 1st has no place."""
+    found = regex.search(regex.escape(part), text, regex.IGNORECASE, window.start, window.stop)
+    return range(*found.span()) if found else range(0) if any(map(str.isdigit, word)) else window
+
+
 def place_styles(source: Inlines, target: Inlines, translations: Mapping[str, str]) -> Inlines:
-    """Style the words that are most like the styled phrase, as it is when translated alone."""
+    """Style the words that translate each styled phrase. `translations` has those of the phrases' texts."""
     whole = shared_styles(source)
     target = [inline._replace(styles=whole) for inline in target]
     for styles, start, end in spans(source, len(whole)):
         words, own = phrase(source[start:end]), {inline.raw for inline in source[start:end]}
         free = [inline.styles == styles[:-1] and (inline.kind is Kind.TEXT or inline.raw in own) for inline in target]
-        phrases = [translations.get(words) or words, words]
-        window = _best_window(target, free, phrases, start / len(source), end / len(source))
+        styled = _phrase_at(source, start, end)
+        window = _best_window(target, free, styled, translations, start / len(source), end / len(source))
+        if window and words and words != styled.words:
+            window = _narrowed(window, outline(target), words, styled.words)
         for index in window or ():
             target[index] = target[index]._replace(styles=styles)
         if not window and styles[-1].is_link:  # the translation has no word left for it

@@ -18,6 +18,7 @@ from docmt.systems.opening import Loaded, as_system, load
 from docmt.systems.settings import TranslatorSettings
 from docmt.translation.files import TranslatedText, strict_error, translate_sections
 from docmt.translation.formats import Format
+from docmt.translation.formats.base import FileJob
 from docmt.translation.formats.reading import read_sections
 from docmt.translation.output import check_output
 from docmt.translation.pipeline import translate_documents
@@ -128,8 +129,10 @@ class Translator:
         if kind is not None and kind not in get_args(Format):
             raise DocmtError(f"unknown format {kind!r}. {suggest(str(kind), get_args(Format))}")
         settings, parts = validate(_Options, options, "translate"), list[TranslatedText]()
-        sections = read_sections(file, settings, kind, encoding)
-        translate_sections(self._system(settings), settings, sections, file.name, output, parts.append)
+        system = self._system(settings)
+        job = FileJob(file.name, system.source_language, system.target_language)
+        sections = read_sections(file, settings, kind, encoding, job)
+        translate_sections(system, settings, sections, file.name, output, parts.append)
         findings = [finding for part in parts for finding in part.findings]
         if findings and settings.strict:
             raise DocmtError("\n".join([str(strict_error(len(findings))), *map(str, findings)]))

@@ -3,6 +3,7 @@
 from docmt.corpus.containers import disk_file
 from docmt.systems.base import System, Translation
 from docmt.translation.files import TranslatedText, translate_sections
+from docmt.translation.formats.base import FileJob
 from docmt.translation.formats.reading import read_sections
 from docmt.translation.settings import Handling
 
@@ -15,8 +16,10 @@ class StandIn(System):
     def __init__(self, function=str, source="en", target="de", lacked="", longest=10**9):
         self.function, self.source_language, self.target_language = function, source, target
         self.lacked, self.longest, self.sent, self.retried = lacked, longest, [], []
+        self.requests = []
 
     def translate(self, requests, progress=int, *, retry=False):
+        self.requests += requests
         documents = [request.sentences[len(request.translations) :] for request in requests]
         (self.retried if retry else self.sent).extend(sentence for document in documents for sentence in document)
         outputs = [[self.function(sentence) for sentence in document] for document in documents]
@@ -31,6 +34,8 @@ class StandIn(System):
 
 def translate_path(system, path, kind=None, output=None, **handling):
     handling, parts = Handling(**handling), []
-    sections = read_sections(disk_file(path), handling, kind)
+    sections = read_sections(
+        disk_file(path), handling, kind, None, FileJob(path.name, system.source_language, system.target_language)
+    )
     translate_sections(system, handling, sections, path.name, output, parts.append)
     return TranslatedText("".join(part.text for part in parts), [found for part in parts for found in part.findings])

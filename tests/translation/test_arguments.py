@@ -16,7 +16,7 @@ EN_DE = {"source_language": "en", "target_language": "de"}
         lambda t: t.translate([["keep it"]], context=-1),
         lambda t: t.translate([["keep it"]], baem=2),
         lambda t: t.translate_text(b"keep it"),
-        lambda t: t.translate_text("keep it", format="docx"),
+        lambda t: t.translate_text("keep it", format="pdf"),
         lambda t: t.translate_file(None),
         lambda t: t.translate_file("absent.txt"),
         lambda t: t.score([["keep it"]], 3),

@@ -1,5 +1,6 @@
 """In every format, each sentence reaches the system exactly once, and each protected span comes back."""
 
+import html
 import json
 import re
 import textwrap
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from docmt.translation import placing
 from docmt.translation.formats import Format
+from tests.translation.samples import catalogue, word_file, word_paragraph, xliff
 from tests.translation.stand_in import StandIn
 
 CODES = [
@@ -51,8 +53,19 @@ FILES = {
     "wrapped": lambda paragraphs: "\n\n".join("\n".join(wrap(paragraph)) for paragraph in paragraphs),
     "jsonl": lambda paragraphs: json.dumps({"source": paragraphs}),
     "markdown": lambda paragraphs: "\n\n".join("- " + "\n  ".join(wrap(paragraph)) for paragraph in paragraphs),
+    "mdx": lambda paragraphs: "".join(f"<Tab>\n    {paragraph}\n</Tab>\n" for paragraph in paragraphs),
+    "html": lambda paragraphs: "".join("<p>" + "\n  ".join(wrap(paragraph)) + "</p>" for paragraph in paragraphs),
+    "docx": lambda paragraphs: word_file("".join(word_paragraph(text[:9], text[9:]) for text in paragraphs)),
+    "po": lambda paragraphs: catalogue(*(f'msgid "{paragraph}"\nmsgstr ""' for paragraph in paragraphs)),
+    "xliff": lambda paragraphs: xliff(*(f"<source>{paragraph}</source>" for paragraph in paragraphs)),
     "srt": lambda paragraphs: cues(paragraphs, ","),
     "vtt": lambda paragraphs: "WEBVTT\n\n" + cues(paragraphs, "."),
+}
+# The translation, in the files that also keep their source
+TRANSLATIONS = {
+    "jsonl": lambda text: json.loads(text)["translation"],
+    "po": lambda text: re.findall(r'(?m)^msgstr "(.*)"', text),
+    "xliff": lambda text: map(html.unescape, re.findall(r"<target .*?>(.*?)</target>", text)),
 }
 SYSTEMS = {
     "reorders": lambda sentence: " ".join(reversed(sentence.upper().split())),
@@ -63,16 +76,23 @@ SYSTEMS = {
 
 
 @pytest.mark.parametrize("kind", get_args(Format))
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(PARAGRAPHS, st.sampled_from(sorted(SYSTEMS)))
 def test_each_sentence_is_sent_once_and_each_code_comes_back(run, kind, paragraphs, behaviour):
     system, source = StandIn(SYSTEMS[behaviour], lacked="Łź"), " ".join(paragraphs)
     output = run(FILES[kind](paragraphs), system, kind).text
-    output = " ".join(json.loads(output)["translation"]) if kind == "jsonl" else output
+    output = " ".join(TRANSLATIONS[kind](output)) if kind in TRANSLATIONS else output
     codes = re.compile("|".join(map(re.escape, CODES)))
     expected = re.findall(r"The .*? ends[.!?]", codes.sub("X", source))
     assert [re.sub(r"X\d+", "X", sentence) for sentence in system.sent] == expected
     assert Counter(codes.findall(output)) == Counter(codes.findall(source))
+
+
+@pytest.mark.parametrize("kind", ["markdown", "mdx", "html", "vtt"])
+@settings(max_examples=10)
+@given(PARAGRAPHS)
+def test_a_system_that_copies_gives_the_same_file(run, kind, paragraphs):
+    assert run(FILES[kind](paragraphs), StandIn(), kind).text == FILES[kind](paragraphs)
 
 
 def test_work_grows_in_step_with_the_links_of_one_sentence(run, monkeypatch):

@@ -24,7 +24,7 @@ def test_only_the_prose_changes(translate):
     content = (
         "---\ntitle: Keep me\n---\n\n# {} {{#top}}\n\n{}\n===\n\n> [!NOTE]\n> {}\n> {}\n\n"
         "1. [x] {}  \n   {}[^n]\n\n| {} | n |\n|:--|--:|\n|  {} `a\\|b` | 3 |\n\n"
-        "```py\nx = 1  \n```\n\n    indented e\u0301\n\n<div>\nraw\n</div>\n\n$$\na b\n$$\n\n"
+        "```py\nx = 1  \n```\n\n    indented e\u0301\n\n<pre>\nraw\n</pre>\n\n$$\na b\n$$\n\n"
         "::: tip\n{}\n:::\n\n[^n]: {}\n\n[ref]: /to 'Title'\n"
     ).format
     prose = ["Top", "Under", "One two", "three four.", "Done", "Next", "Name", "Use", "Hint", "Note"]
@@ -65,7 +65,7 @@ def test_whatever_becomes_of_the_placeholders(translate, output, expected):
     [
         ("The X1 runs `a`.", {"The X1 runs Q1.": "Q1 läuft auf X1."}, "`a` läuft auf X1."),
         ("See [it].\n\n[it]: /x", {"See it.": "Sieh es.", "it": "es"}, "Sieh [es][it].\n\n[it]: /x"),
-        ("[Up](/u) [down](/d)", {"Up down": "Auf", "Up": "Auf", "down": "ab"}, "[Auf](/u) [down](/d)"),
+        ("[Up](/u) [down](/d)", lambda text: "ab" if text == "down" else "Auf", "[Auf](/u) [down](/d)"),
         ("See https://a.org/b_c.", {"See X1.": "Die X1-Seite."}, "Die https://a.org/b_c -Seite."),
         ("Set {{ a }} in my_file.", {"Set X1 in X2.": "X2: X1"}, "my_file: {{ a }}"),
         ("It is _red_.", {"It is red.": "それは赤です。", "red": "赤"}, "それは<em>赤</em>です。"),

@@ -39,7 +39,7 @@ def at_line(number, action):
 
 
 def docmt(monkeypatch, system, *arguments):
-    monkeypatch.setattr(command, "_load_system", lambda *_: system)
+    monkeypatch.setattr(command, "load_system", lambda *_: system)
     try:
         return main(["translate", "stand-in", *map(str, arguments)])
     except SystemExit as stop:

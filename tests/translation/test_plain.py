@@ -190,8 +190,8 @@ def test_parts_are_joined_into_one_sentence_and_fit_the_system_even_as_given(run
         ("a.txt", "menu:\n  open: Open it\n", "YAML"),
         ("a.txt", "{\\rtf1\\ansi Open it}", "RTF"),
         ("a.txt", b"%PDF-1.7\n%\xe2\xe3\n", "PDF"),
-        ("a", "<!DOCTYPE html>\n<p>Open it</p>", "HTML"),
-        ("a", '# Menu\nmsgid "Open it"\nmsgstr ""', "gettext"),
+        ("a", "<!DOCTYPE html>\n<p>Open it</p>", "--format html"),
+        ("a", '# Menu\nmsgid "Open it"\nmsgstr ""', "--format po"),
         ("a.txt", "1\n00:00:01,000 --> 00:00:02,000\nOpen it", "--format srt"),
     ],
 )

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmt.errors import DocmtError
+from tests.translation.stand_in import StandIn
 
 
 def subrip(*texts, pause=0):
@@ -115,12 +116,47 @@ def test_however_the_file_was_saved(translate, kind, file, encoding):
         ("vtt", subrip("A."), 1),
         ("vtt", webvtt("A.", "B.").replace("01.000 -->", "01 -->"), 8),
         ("vtt", webvtt("A.", "B.").replace("01.000 -->", "01.000 ->"), 8),
-        ("vtt", webvtt("A.") + "Stray words.\n", 7),
     ],
 )
 def test_a_malformed_file_names_its_line(translate, kind, content, line):
     with pytest.raises(DocmtError, match=f"file, line {line}: "):
         translate(content, kind, str)
+
+
+@pytest.mark.parametrize(
+    ("source", "table", "target"),
+    [
+        ("We are late\\Nand cold.", {"We are late and cold.": "Wir sind spät und kalt."}, "Wir sind spät\\Nund kalt."),
+        ("Bus 9:15 -> Rome.", {"Bus 9:15 -> Rome.": "Bus 9:15 nach Rom."}, "Bus 9:15 nach Rom."),
+        ("\n42", {}, "42"),
+    ],
+)
+def test_subrip_as_players_read_it(translate, source, table, target):
+    assert translate(subrip(source, "7"), "srt", table) == subrip(target, "7")
+
+
+@pytest.mark.parametrize("reading", ["<rt>oh-sah-kah</rt>", "<rt>oh-sah-kah"])
+def test_a_reading_stays_in_its_ruby(translate, reading):
+    table = {"I like Osaka a lot.": "Osaka mag ich sehr.", "Osaka": "Osaka"}
+    ruby = f"<ruby>Osaka{reading}</ruby>"
+    assert translate(webvtt(f"I like {ruby} a lot."), "vtt", table) == webvtt(f"{ruby} mag ich sehr.")
+
+
+def test_rolling_lines_are_translated_once_and_word_times_stay_in_their_cue(translate):
+    def captions(first, second, word):
+        timed = f"{second}<00:00:02.500><c> {word}</c>"
+        return webvtt(first, first, f"{first}\n{timed}", f"{second} {word}")
+
+    content = captions("we bake", "good", "bread")
+    assert translate(content, "vtt", {"we bake good bread": "wir backen gutes Brot"}) == captions(
+        "wir backen", "gutes", "Brot"
+    )
+    assert translate(content, "vtt", str) == content
+
+
+def test_a_block_without_times_is_kept_and_reported(run):
+    result = run(webvtt("Go.") + "Stray words.\n", StandIn(str.upper), "vtt")
+    assert result.text == webvtt("GO.") + "Stray words.\n" and [one.line for one in result.findings] == [7]
 
 
 WORDS = st.sampled_from(["we", "Go", "on,", "end.", "<i>so far</i>", "<b>a <u>b</u></b>", "🙂", "雨だ", "- Hi"])

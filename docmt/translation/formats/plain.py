@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from docmt.translation.findings import Finding
-from docmt.translation.formats.base import Paragraph, Section
+from docmt.translation.formats.base import FileJob, Paragraph, Section
 from docmt.translation.formats.refusal import refuse_opening
 from docmt.translation.formats.wrapping import Line, Wrapping, wrapped_breaks
 from docmt.translation.inline import Inline, Inlines, Kind, literal, render
@@ -99,7 +99,7 @@ def read_text(lines: Iterable[str | None], may_be_wrapped: bool) -> Iterator[Sec
         number += len(block)
 
 
-def parse_wrapped(text: str, name: str) -> Section:
+def parse_wrapped(text: str, job: FileJob) -> Section:
     """Prose that is known to be wrapped. All of it is one document."""
     sections, number = list[Section](), 1
     for has_text, group in groupby(unicodedata.normalize("NFC", text).split("\n"), lambda line: bool(line.strip())):

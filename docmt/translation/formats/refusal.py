@@ -9,14 +9,12 @@ from docmt.errors import DocmtError
 # Beyond those that the corpus readers refuse too
 _SUFFIXES = {
     ".json": "JSON", ".ipynb": "a Jupyter notebook", ".rtf": "RTF", ".pdf": "a PDF", ".xml": "XML", ".sgm": "SGML",
-    ".po": "a gettext catalogue", ".pot": "a gettext catalogue", ".xlf": "XLIFF", ".xliff": "XLIFF", ".tmx": "TMX",
-    ".csv": "a CSV table", ".tsv": "a TSV table", ".xlsx": "an Excel workbook", ".mdx": "MDX", ".adoc": "AsciiDoc",
+    ".csv": "a CSV table", ".tsv": "a TSV table", ".xlsx": "an Excel workbook", ".tmx": "TMX", ".adoc": "AsciiDoc",
     ".ass": "SubStation Alpha subtitles", ".ssa": "SubStation Alpha subtitles", ".eml": "an e-mail with its headers",
 }  # fmt: skip
 _OPENINGS = {
     r'\{\s*"(cells|nbformat)"': "a Jupyter notebook",
     r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*("[^"\n]*"\s*[,\]]|\[\s*["\[{])|[\[{]\s*\Z': "JSON",
-    r'(#.*\n)*msg(id|ctxt) "': "a gettext catalogue",
     r"---\n[\w.-]+:\s|(#.*\n)*[a-z_][\w.-]*:( .*)?(\n( +.*|- .*|#.*|[a-z_][\w.-]*:( .*)?))+\Z": "YAML",
     r"\[[\w. -]+\]\n[\w.-]+ ?= ?": "a TOML or INI file",
     r"%PDF-\d": "a PDF",
@@ -26,6 +24,9 @@ _FORMATS = {
     r"WEBVTT\b": ("WebVTT", "vtt"),
     r"\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->": ("SubRip", "srt"),
     r'\{.*"source"\s*:\s*\[.*\}\s*$': ("JSON Lines", "jsonl"),
+    r'(#.*\n)*msg(id|ctxt) "': ("a gettext catalogue", "po"),
+    r"(?i)<(!doctype html|html)\b": ("HTML", "html"),
+    r"(<\?xml.*\s*)?<xliff\b": ("XLIFF", "xliff"),
 }
 
 
@@ -36,6 +37,8 @@ def _refusal(name: str, kind: str, may_be_text: bool = True) -> DocmtError:
 
 def refuse_binary(file: File) -> None:
     if file.size is not None and (kind := binary_kind(file)):  # a pipe can be read only once
+        if kind == "a Word document":
+            raise DocmtError(f"{file.name}: this is {kind}. Use --format docx.")
         raise _refusal(file.name, kind, may_be_text=False)
 
 

@@ -9,49 +9,57 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from docmt.translation.formats.markdown.dialects import ATTRIBUTE_LIST, dialects_plugin
 from docmt.translation.inline import Inline, Inlines, Kind, Style, Styles, literal, pair_tags, render
 
 Rule = Callable[[StateInline, bool], bool]
 
 _HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
-_SIGNS = regex.compile(r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#])|#$")
+_SIGNS = regex.compile(r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{|#$|#(?=\w)|([=+^%])(?=\1)")
 # Dollars whose partner is inside a code span, and that of a ${field}. $`x`$ is a formula.
 _NOT_A_FORMULA = regex.compile(r"\$\$(?:(?!\$\$)[^`])*+`|\$(?!`[^`]*`\$)[^$`]*+`|\$\{[\w.:-]+\}(?![^\s.,;:!?)])")
 _BLOCK_START = regex.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[-+#>=|:]|!!!|\?\?\?))")
 
 
-def _recording(rule: Rule) -> Rule:
+def _recording(name: str, rule: Rule) -> Rule:
     """The parser keeps no source text for inline tokens, so the last token of each rule is given it."""
 
     def record(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
-        if _NOT_A_FORMULA.match(state.src, start):
+        if name == "math_inline" and _NOT_A_FORMULA.match(state.src, start):
             return False
         matched = rule(state, silent)
         if matched and len(state.tokens) > count:
             token = state.tokens[-1]
-            token.meta["raw"] = state.src[start : state.pos]
+            takes_attributes = token.type in ("link_close", "image", "code_inline")
+            found = ATTRIBUTE_LIST.match(state.src, state.pos, state.posMax) if takes_attributes else None
+            attributes = found[0] if found else ""
+            token.meta["raw"] = state.src[start : state.pos] + attributes
             if token.type == "link_close" and state.src[start] == "[":
                 end = state.md.helpers.parseLinkLabel(state, start, True)
                 target = state.src[end + 1 : state.pos]
                 # [text] and [text][] are their own labels, which the translation would change.
-                token.meta["closing"] = "]" + (target if target not in ("", "[]") else state.src[start : end + 1])
+                target = target if target not in ("", "[]") else state.src[start : end + 1]
+                token.meta["closing"] = f"]{target}{attributes}"
+            state.pos += len(attributes)
         return matched
 
     return record
 
 
-def make_parser() -> MarkdownIt:
+def make_parser(is_mdx: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True).use(admon_plugin)
+    parser.use(deflist_plugin).use(dialects_plugin, is_mdx)
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is rendered, and every target is kept
     ruler = parser.inline.ruler
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
-        ruler.at(name, _recording(rule))
+        ruler.at(name, _recording(name, rule))
     return parser
 
 
@@ -72,6 +80,9 @@ def _inlines(tokens: list[Token]) -> Iterator[Inline]:
             styles += (Style("[", _on_one_line(closing.meta["closing"]), is_link=True),)
             if tokens[index + 1] is closing:
                 yield Inline("", "", Kind.STANDALONE, styles)
+        elif token.type == "pair_open":
+            opening, ending, is_link = token.meta["style"]
+            styles += (Style(_on_one_line(opening), _on_one_line(ending), is_link),)
         elif token.nesting:
             styles = (*styles, Style(token.markup, token.markup)) if token.nesting > 0 else styles[:-1]
         elif token.type == "text":
@@ -85,7 +96,7 @@ def _inlines(tokens: list[Token]) -> Iterator[Inline]:
         elif token.type == "html_inline" and regex.match(r"(?i)<br\b", raw):
             yield Inline("", raw, Kind.BOUNDARY, styles)
         else:
-            is_standalone = token.type in ("html_inline", "image", "footnote_ref")
+            is_standalone = token.type in ("html_inline", "image", "footnote_ref", "hidden")
             yield Inline("", raw, Kind.STANDALONE if is_standalone else Kind.PLACEHOLDER, styles)
 
 
@@ -123,11 +134,10 @@ def _spellings(inlines: Inlines, starts_lines: bool) -> Iterator[str]:
     in_html = [
         [inline._replace(styles=tuple(map(_as_html, inline.styles))) for inline in row] for row in (inlines, escaped)
     ]
-    directives = {(inline.raw or "").strip("\n") for inline in inlines if inline.kind is Kind.BOUNDARY}
     for row in (inlines, escaped, *in_html):
         lines = render(row, _escape).split("\n")
         if starts_lines:
-            lines = [line if line in directives else _BLOCK_START.sub(r"\g<0>\\", line, 1) for line in lines]
+            lines = [_BLOCK_START.sub(r"\g<0>\\", line, 1) for line in lines]
         yield "\n".join(lines)
 
 

@@ -6,12 +6,15 @@ import regex
 import srt
 
 from docmt.errors import DocmtError
-from docmt.translation.formats.base import Section
-from docmt.translation.formats.cues import Cue, subtitles
+from docmt.translation.formats.base import FileJob, Section
+from docmt.translation.formats.subtitles.cues import Cue, subtitles
+from docmt.translation.formats.subtitles.rolling import unrolled
 
 _MARKUP = regex.compile(r"(?P<tag></?[a-zA-Z]+(?:\s[^<>\n]*)?/?>|\{(?:\\|[a-zA-Z]:)[^{}\n]*\})")
 # The library takes a damaged cue for more text of the one before it.
-_STRAY_CUE = regex.compile(r"(?m)^.*\d:\d+.*->.*$|^.*->.*\d:\d.*$|^\d+:\d+:\d+\S* .*\d+:\d+:\d.*$|(?<=^\n)\d+$")
+_STRAY_CUE = regex.compile(
+    r"(?m)^\d+:\w+:\d\S* *-+>.*$|^.*-> *\d+:\d+:\d+[,.]\d.*$|^\d+:\d+:\d+\S* .*\d+:\d+:\d.*$|(?<=.\n\n)\d+(?=\n.)"
+)
 _LOOKALIKES = str.maketrans("<>{}", "‹›()")
 _EXPECTED = "expected a cue: its number, then times such as 00:00:01,000 --> 00:00:03,200"
 
@@ -21,12 +24,12 @@ def _escape(text: str) -> str:
     return regex.sub("-+>", "→", text).translate(_LOOKALIKES)
 
 
-def parse(text: str, name: str) -> Section:
+def parse(text: str, job: FileJob) -> Section:
     text = regex.sub(r"(?m)^[ \t]+|[ \t]+$", "", unicodedata.normalize("NFC", text))
 
     def error(position: int) -> DocmtError:
         line = text.count("\n", 0, len(text) - len(text[position:].lstrip())) + 1
-        return DocmtError(f"{name}, line {line}: {_EXPECTED}.")
+        return DocmtError(f"{job.name}, line {line}: {_EXPECTED}.")
 
     try:
         entries = list(srt.parse(text)) if text.strip() else []
@@ -51,4 +54,5 @@ def parse(text: str, name: str) -> Section:
         ]
         return srt.compose(cues, reindex=False).rstrip("\n") + text[len(text.rstrip("\n")) :]
 
-    return subtitles(cues, _MARKUP, _escape, write)
+    spoken, write_spoken = unrolled(cues, write)
+    return subtitles(spoken, _MARKUP, _escape, write_spoken)

@@ -51,10 +51,12 @@ class _Turn(NamedTuple):
 
 def _inlines(text: str, markup: regex.Pattern[str]) -> Inlines:
     inlines = []
-    for match in regex.finditer(rf"{markup.pattern}|(?P<line>[ \t]*\n[ \t]*)|.", text):
+    for match in regex.finditer(rf"{markup.pattern}|(?P<line>[ \t]*(?:\n|\\N)[ \t]*)|(?P<space>\\h)|.", text):
         raw = match[0]
         if match["line"]:
-            inlines.append(Inline(" ", "\n", Kind.LINE))
+            inlines.append(Inline(" ", raw.strip(" \t"), Kind.LINE))
+        elif match["space"]:  # players take \N and \h from SubStation Alpha
+            inlines.append(Inline(" ", raw))
         elif match["tag"]:
             inlines.append(Inline("", raw, Kind.STANDALONE))
         else:  # a character, or an entity
@@ -80,7 +82,7 @@ def _turns(cues: list[Inlines]) -> Iterator[_Turn]:
             previous, voices = voices, _voices(inlines[start:end]) or voices
             new_speaker = start > 0 or starts[0] or voices != previous
             head, body, tail = inlines[start:first], inlines[first:last], inlines[last:end]
-            yield _Turn(number, head, body, tail, new_speaker, text.count("\n", 0, first))
+            yield _Turn(number, head, body, tail, new_speaker, render(inlines[:first]).count("\n"))
 
 
 def _runs_on(before: _Turn, after: _Turn, punctuated: bool) -> bool:

@@ -1,0 +1,1 @@
+"""Markdown, as CommonMark defines it and as sites extend it."""
