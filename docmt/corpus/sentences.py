@@ -17,6 +17,12 @@ _STOP = re.compile(
     rf"(?=\s+[{_OPENERS}]*\s?(?P<next>\w))"
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]")
+# Moses lists only the abbreviations that stand before a capital. These usually stand before a small letter.
+_INNER_ABBREVIATIONS = {
+    *("al", "approx", "ave", "avg", "ca", "cf", "co", "corp", "dept", "eg", "esp", "est", "etc", "excl", "fig", "ft"),
+    *("govt", "hr", "hrs", "ie", "inc", "incl", "jr", "lb", "lbs", "ltd", "max", "min", "misc", "mln", "oz", "pp"),
+    *("resp", "sec", "sq", "sr", "viz", "vol", "vs", "bzw", "evtl", "ggf", "inkl", "sog", "usw", "zzgl", "env"),
+}
 _LAST_WORD = re.compile(r"[\w.-]*$")
 _QUOTED = re.compile(
     r"(?<=[」｣』）)])(?:と|って|[のをがはに])|(?<=[!?！？])(?:って|と[言思聞い])"
@@ -44,17 +50,25 @@ def _space_ends_sentence(text: str, start: int, end: int) -> bool:
     return long_enough and not before.endswith(("ว่า", "ວ່າ", "เช่น", "ได้แก่", "คือ")) and not _LINKING.match(after)
 
 
-def _ends_sentence(text: str, match: re.Match[str], language: str) -> bool:
+def _ends_before_small_letter(word: str, match: re.Match[str]) -> bool:
+    """Not so after a quotation, an ellipsis, an ordinal, a common abbreviation or a name such as Yahoo!"""
+    if match["closers"] or match["stop"] not in ".?!" or not word[-2:].isalpha():
+        return False
+    return word.lower() not in _INNER_ABBREVIATIONS and not (match["stop"] == "!" and word.istitle())
+
+
+def _ends_sentence(text: str, match: re.Match[str], language: str, informal: bool) -> bool:
     if match["wide"]:
         return not _QUOTED.match(text, match.end())
     if match["space"]:
         return _space_ends_sentence(text, *match.span())
-    if match["next"].islower() and not text[:1].islower():  # in a chat, every sentence may open with a small letter
+    before = text[max(0, match.start() - 20) : match.start()]
+    word = _LAST_WORD.findall(before)[0]
+    is_chat = text[:1].islower()  # there, every sentence may open with a small letter
+    if match["next"].islower() and not is_chat and not (informal and _ends_before_small_letter(word, match)):
         return False
     if match["stop"] != "." or match["closers"]:
         return True
-    before = text[max(0, match.start() - 20) : match.start()]
-    word = _LAST_WORD.findall(before)[0]
     always, before_number = _abbreviations(language)
     if (
         word in always
@@ -75,9 +89,12 @@ def sentence_separator(language: str | None) -> str:
     return "" if _code(language) in ("zh", "ja", "yue") else " "
 
 
-def split_sentences(text: str, language: str | None) -> list[str]:
-    """The sentences of a paragraph. Only the white space between them is lost."""
+def split_sentences(text: str, language: str | None, informal: bool = False) -> list[str]:
+    """The sentences of a paragraph. Only the white space between them is lost.
+
+    With `informal`, any sentence may open with a small letter, as in a hasty mail.
+    """
     code = _code(language)
-    ends = [match.end() for match in _STOP.finditer(text) if _ends_sentence(text, match, code)]
+    ends = [match.end() for match in _STOP.finditer(text) if _ends_sentence(text, match, code, informal)]
     pieces = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if piece]

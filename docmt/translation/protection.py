@@ -15,9 +15,11 @@ _ENDINGS = (
     "com|org|net|edu|gov|io|eu|de|fr|uk|txt|md|pdf|html?|xml|json|ya?ml|toml|ini|cfg|conf|csv|log|py|js|css|sh|exe|zip"
     "|gz|png|jpe?g|svg|docx?|xlsx?"
 )
+_FOLDERS = "api|app|assets|bin|build|config|dist|docs?|home|img|lib|opt|share|src|static|tests?|tmp|usr|var|v\\d+|en"
 _ADDRESSES = [
     rf"(?<![a-z])(?:[a-z]++://|www\.)(?:{_URL_PART}|\({_URL_PART}*+\))*(?:[{_W}/=#]|\({_URL_PART}*+\))",
     rf"{_START}[{_W}.+-]++@[{_W}-]++(?:\.[{_W}-]+)+(?::[{_W}/.-]*{_W})?",
+    rf"{_START}(?:[a-z\d-]++\.)++[a-z]{{2,}}/(?:{_URL_PART}*[{_W}/=#])?",  # any site, if a path follows
     # A file or a site, by its ending
     rf"{_START}[{_W}~.][{_W}/.-]*\.(?:{_ENDINGS}){_END}(?:/(?:{_URL_PART}*[{_W}/=#])?)?",
 ]
@@ -25,6 +27,8 @@ _PATHS = [
     rf"(?<![{_W}/<\p{{Pe}}\ufffc])(?:~|\.\.?)?/[\p{{Latin}}_.][{_W}/.@+-]*[{_W}/]",
     rf"{_START}(?:[A-Za-z]:|\\)\\(?:[{_W}.$-]++(?: [{_W}().$-]++){{0,2}}\\)*(?:[{_W}.$-]*{_W})?",
     rf"{_START}(?:[{_W}.-]++/)++[{_W}.-]*\.[a-z][a-z\d]{{0,4}}{_END}",
+    # Of three words with slashes, one must be a usual folder, or he/she/they would be a path.
+    rf"{_START}(?=(?:[{_W}.-]++/)*(?:{_FOLDERS})(?![{_W}-]))(?:[{_W}.-]++/){{2,}}+(?:[{_W}.-]*{_W})?",
 ]
 _FIELDS = [
     r"\$?\{\{[^{}]*+\}\}\}?|\{%[^\n]{0,200}?%\}|[$%#]?\{ ?[^{}\s]*+(?: [^{}\s]++)? ?\}",
@@ -36,12 +40,16 @@ _IDENTIFIERS = [
     # Words joined by signs that vocabularies lack, as in x|y and \n, or enclosed in them
     rf"(?<![{_W}/.])[{_W}/.]++(?:[\\^~|]++[{_W}/.]*[{_W}/])+|\\+{_W}+|<[{_W}.:-]+>|`[^`\s]+`",
     rf"(?<!{_W})(?={_W}*_{_W}){_W}++(?:\.{_W}+)*",
+    # Numbers and formulas such as 10³, 1½ and CO₂. Tokenizers flatten these digits, and so make 103 of the first.
+    rf"(?<![{_W}])(?:\d[\d.,]*+|\p{{Latin}}{{0,3}})(?:[⁺⁻]?\p{{No}}++[A-Z]*+)++",
 ]
 ADDRESS = regex.compile("|".join(_ADDRESSES), regex.V1)
 # One pass after another, so that the loose patterns of the last cannot swallow the start of an address or a field.
 _PLACEHOLDERS = [regex.compile("|".join(group), regex.V1) for group in (_ADDRESSES + _PATHS + _FIELDS, _IDENTIFIERS)]
 _EMOJI = regex.compile(r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}♩-♬])(?![©®™‼⁉])\X)+")
 _TAG = regex.compile(r"</?[a-zA-Z][a-zA-Z\d-]*(?:\s+[\w-]+=[^<>\n]*)?\s*/?>")
+_FOOTNOTE_MARK = regex.compile(r"[¹²³⁰⁴-⁹]+")
+_TABS = regex.compile(r"(?<=\S) *\t[ \t]*(?=\S)")  # inside a line, they part columns
 _TERMINAL_COLOURS = regex.compile(r"(?:\x1b\[[\d;]*m)+")
 
 
@@ -58,7 +66,8 @@ def protect_codes(inlines: Inlines) -> Inlines:
     inlines = protect(_protect_tags(inlines), _TERMINAL_COLOURS, Kind.STANDALONE)
     for pattern in _PLACEHOLDERS:
         inlines = protect(inlines, pattern, Kind.PLACEHOLDER)
-    return protect(inlines, _EMOJI, Kind.STANDALONE)
+    inlines = protect(protect(inlines, _EMOJI, Kind.STANDALONE), _FOOTNOTE_MARK, Kind.STANDALONE)
+    return protect(inlines, _TABS, Kind.BOUNDARY)
 
 
 def protect_unreadable(inlines: Inlines, lacks: Callable[[str], bool]) -> Inlines:

@@ -40,7 +40,7 @@ def _sentences(inlines: Inlines, language: str, split: bool) -> Iterator[tuple[i
         shown = {i: _STAND_IN if inlines[i].kind is Kind.PLACEHOLDER else inlines[i].text for i in group}
         indices = [i for i in shown if shown[i] and not is_boundary and inlines[i].kind is not Kind.STANDALONE]
         text, position = "".join(shown[i] for i in indices), 0
-        for sentence in split_sentences(text, language) if split else filter(None, [text.strip()]):
+        for sentence in split_sentences(text, language, informal=True) if split else filter(None, [text.strip()]):
             position = text.index(sentence, position) + len(sentence)
             start, end = indices[position - len(sentence)], indices[position - 1] + 1
             if has_prose(inlines[start:end]):

@@ -93,7 +93,11 @@ class Wrapping:
         if not cut_off or 3 * cut_off < len(possible) or max(line.width for line in lines) > WIDEST:
             return certain
         starts_inside = any(_INNER_STOP.search(line.words) and not line.is_finished for line in lines[:last_stop])
-        if any(certain) or starts_inside or (self._seen and last_stop == len(breaks)):
+        clues = any(certain) + starts_inside + (self._seen and last_stop == len(breaks))
+        # Headlines also lack stops, but they open with capitals. So if most lines do, one clue is too little.
+        small = sum(one.is_open and one.is_small for one in possible)
+        has_capitals = any(line.words[:1].isupper() for line in lines[1:])
+        if clues >= (2 if has_capitals and cut_off > 1 and 2 * small < cut_off else 1):
             self._seen = True
             return wrapped_breaks(lines)
         return None if 2 * cut_off >= len(possible) else certain
