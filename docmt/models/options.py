@@ -89,6 +89,7 @@ class BertOptions(PublishedEncoderOptions):
         return self.layers
 
 
+# Only a short cut: a model that is not listed is imported to get its `Options`.
 WITHOUT_TORCH: dict[str, type[Settings]] = {
     "transformer": NoOptions,
     "doct": DocTOptions,

@@ -9,7 +9,6 @@ from docmt.text.words import unescape
 
 # Sizes count the UTF-8 bytes of letters and digits, so that a Chinese character is worth three letters.
 DISTINCTIVE = 40  # a sentence shorter than this may recur by chance
-LONG = 200  # a passage of this size is a copy wherever it stands
 
 _NOT_A_WORD = re.compile(r"\W+")
 
@@ -32,22 +31,17 @@ class HeldOutText:
 
     def __init__(self, documents: Iterable[list[str]]) -> None:
         """Each document is given as its `sentence_keys`."""
-        self._document_size: dict[str, int] = {}  # of the smallest document that has each sentence
-        running: list[str] = []
-        for keys in documents:
-            running += keys
-            document_size = size(keys)
-            self._document_size |= {key: min(document_size, self._document_size.get(key, LONG)) for key in keys}
-        self._neighbours = set(pairwise(running))
+        running = [key for keys in documents for key in keys]
+        self._sentences, self._neighbours = set(running), set(pairwise(running))
 
     def __bool__(self) -> bool:
-        return bool(self._document_size)
+        return bool(self._sentences)
 
     def _passages(self, keys: list[str]) -> Iterator[range]:
         """The longest runs of held-out sentences that stand in their held-out order."""
         start = 0
         for place, key in enumerate(keys):
-            if key not in self._document_size:
+            if key not in self._sentences:
                 start = place + 1
             elif place + 1 == len(keys) or (key, keys[place + 1]) not in self._neighbours:
                 yield range(start, place + 1)
@@ -56,8 +50,8 @@ class HeldOutText:
     def copies(self, keys: list[str]) -> set[int]:
         """The sentences of a training document that must be left out.
 
-        That is all of them if the document is mostly held-out text. Otherwise it is each passage that is long,
-        or that is as large as the held-out document from which it comes.
+        That is all of them if the document is mostly held-out text. Otherwise it is each passage that is too long
+        to recur by chance.
         """
         matched, copied = 0, set[int]()
         for passage in self._passages(keys):
@@ -67,6 +61,6 @@ class HeldOutText:
                 return set(passage)
             if len(found) > 1 or passage_size >= DISTINCTIVE:
                 matched += passage_size
-            if passage_size >= max(DISTINCTIVE, min(map(self._document_size.__getitem__, found))):
+            if passage_size >= DISTINCTIVE:
                 copied.update(passage)
         return set(range(len(keys))) if matched and 2 * matched > size(keys) else copied

@@ -146,3 +146,12 @@ def test_a_stored_backbone_is_fetched_again_only_for_another_tag(tiny_checkpoint
     vocabulary = read_vocabulary(ROOT / place / "target-text")
     assert [vocabulary.pieces[row] for row in vocabulary.before] == ["zho_Hant"]
     assert stale(traditional, place) == set() and stale(task(target="zh-CN", backbone=name), place) == {place}
+
+
+def test_going_back_to_a_test_set_that_was_trained_on_meanwhile_trains_again():
+    first, second = task(dev="clean", test="seen"), task(dev="clean", test="clean")
+    make(first)
+    shutil.rmtree(ROOT / "shards")
+    make(second)
+    assert 1 in stories_in(TRAIN)
+    assert TRAIN in stale(first)

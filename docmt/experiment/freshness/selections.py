@@ -157,7 +157,7 @@ class Selections:
                     yield task, split
 
     def _was_trained_on(self, training: Selection, task: str, split: str) -> bool:
-        """Whether the training data holds enough of a new set. Its earlier documents were left out already."""
+        """Whether the training data holds a document or a share of a new set. Earlier sets were left out already."""
         selection = self._evaluation(task, split)
         files = (self._root / "documents" / task).glob("*.jsonl")
         earlier = {tuple(document.source) for file in files for document in read_documents(file)}
@@ -168,6 +168,8 @@ class Selections:
             keys = sentence_keys(*item)
             if size(copies := [keys[place] for place in held_out.copies(keys)]) >= DISTINCTIVE:
                 seen.update(copies)
+        if any(2 * size(key for key in keys if key in seen) > size(keys) for keys in new):
+            return True
         sentences = [key for item in documents for key in sentence_keys(*item)]
         return size(key for key in sentences if key in seen) > TOLERATED * size(sentences)
 
@@ -175,9 +177,12 @@ class Selections:
         """The keys of the sets that were added after the corpus was first read, and turned out to be in it."""
         keys = {self._key(selection=self._evaluation(*one)): one for one in sets}
         history = self._record.setdefault(self._key("sets", corpus, selection=training), [])
-        if same := [state for state in history if state["sets"] == sorted(keys)]:
-            history.remove(state := same[0])
-        else:
+        state = next((state for state in history if state["sets"] == sorted(keys)), None)
+        later = history[history.index(state) + 1 :] if state else []
+        if state:
+            history.remove(state)
+        # Meanwhile the data may have been read again under the same fingerprint, without leaving these sets out.
+        if not state or any(one["leaked"] == state["leaked"] and not keys.keys() <= set(one["sets"]) for one in later):
             last = history[-1] if history else {"sets": keys, "leaked": []}
             new = [key for key in keys if key not in last["sets"] and self._was_trained_on(training, *keys[key])]
             state = {"sets": sorted(keys), "leaked": [*last["leaked"], *new]}
