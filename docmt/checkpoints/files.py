@@ -19,6 +19,7 @@ SMALL_FILES = (
     *VOCABULARY_FILES,
     *(CONFIG, "generation_config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"),
     *("source.spm", "target.spm", "target_vocab.json"),
+    *("chat_template.jinja", "merges.txt"),
 )
 
 

@@ -79,6 +79,7 @@ class Passage(NamedTuple):
     lines: Sequence[int]
     times: Sequence[tuple[float, float]] = ()  # of subtitles, in seconds
     sentence_ids: Sequence[str] = ()  # of a table's rows, where it is read to be scored
+    turned: Sequence[int] = ()  # the places of a table's rows that ran the other way, and were turned round
 
 
 def check_length(file: InputFile, sentences: int, line: int) -> None:

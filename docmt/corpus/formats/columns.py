@@ -43,6 +43,7 @@ class ColumnRoles(NamedTuple):
     document: int | None
     languages: list[int]  # of each row's source and target, if the table says
     sentence_id: int | None = None  # only of a reference or an output, which are paired by it
+    has_speakers: bool = False
 
 
 def _squashed(name: str) -> str:
@@ -228,4 +229,5 @@ def choose_columns(file: InputFile, names: Sequence[str], line: int, lone_source
             raise chooser.error(f"no column is known to hold the {file.target_language} text")
     if len(languages) < 2 or chooser.meanings[source[0]].language:
         languages = []
-    return ColumnRoles(source + targets, chooser.document(), languages, sentence_id)
+    has_speakers = any(_squashed(name) in ("speaker", "sender") for name in names)
+    return ColumnRoles(source + targets, chooser.document(), languages, sentence_id, has_speakers)

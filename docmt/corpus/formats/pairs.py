@@ -17,6 +17,7 @@ class Pair(NamedTuple):
     document: str | None = None
     part: int = 0  # a new number starts a new document, whatever its id
     id: str | None = None  # of the sentence
+    turned: bool = False
 
 
 def gather(file: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
@@ -27,17 +28,20 @@ def gather(file: InputFile, pairs: Iterable[Pair]) -> Iterator[Passage]:
         rows: list[list[str]] = []
         lines: list[int] = []
         ids: list[str] = []
-        for line, sentences, _, _, sentence_id in group:
+        turned: list[int] = []
+        for line, sentences, _, _, sentence_id, is_turned in group:
             if rows and len(sentences) != len(rows[0]):
                 raise file.error(
                     line, f"has {len(sentences) - 1} translation(s), and the sentence before has {len(rows[0]) - 1}."
                 )
+            if is_turned:
+                turned.append(len(rows))
             rows.append(sentences)
             lines.append(line)
             if sentence_id is not None:
                 ids.append(sentence_id)
             check_length(file, len(lines), line)
-        yield Passage(file.name, name, [list(column) for column in zip(*rows, strict=True)], lines, (), ids)
+        yield Passage(file.name, name, [list(column) for column in zip(*rows, strict=True)], lines, (), ids, turned)
 
 
 def report(file: InputFile, counts: Counter[str]) -> None:

@@ -12,6 +12,7 @@ from docmt.corpus.formats.columns import ColumnRoles, choose_columns, document_c
 from docmt.corpus.formats.languages import direction, language_code, other_languages
 from docmt.corpus.formats.pairs import Pair, gather, report
 from docmt.corpus.lines import clean_sentence
+from docmt.text.identification import is_in_language
 
 HEADER_ROWS = 30  # titles and notes may stand above the header
 _RECENT = 1000  # ids and layouts to remember
@@ -78,9 +79,23 @@ class TableReader:
             yield pair
         elif way == -1 and len(pair.sentences) > 1:
             self.counts["row(s) in the other direction were turned round"] += 1
-            yield pair._replace(sentences=[pair.sentences[1], *[pair.sentences[0]] * (len(pair.sentences) - 1)])
+            sentences = [pair.sentences[1], *[pair.sentences[0]] * (len(pair.sentences) - 1)]
+            yield pair._replace(sentences=sentences, turned=True)
         else:
             self.counts["row(s) in other languages were left out"] += 1
+
+    def _checked(self, pair: Pair, layout: ColumnRoles) -> Pair:
+        """In a chat that names its speakers but not their languages, each may have written their own."""
+        source, target = language_code(self.file.language), language_code(self.file.target_language)
+        if layout.has_speakers and source and target and len(pair.sentences) > 1:
+            text, translation = pair.sentences[:2]
+            if is_in_language(text, target, source) and is_in_language(translation, source, target):
+                raise self.file.error(
+                    pair.line,
+                    f"{text[:40]!r} is in {target}, so this conversation goes both ways, and its turns do not say "
+                    "which. Give each a `source_language` and a `target_language`.",
+                )
+        return pair
 
     def grid_pairs(self, rows: Iterator[NumberedRow]) -> Iterator[Pair]:
         """Read rows under a header. Without a column of document ids, a blank row starts a new document."""
@@ -118,7 +133,7 @@ class TableReader:
             if layout.languages:
                 yield from self._oriented(pair, [cells[place] for place in layout.languages])
             elif any(pair.sentences) or file.role != "both":
-                yield pair
+                yield self._checked(pair, layout)
 
     def record_pairs(self, records: Iterable[tuple[int, Any]]) -> Iterator[Pair]:
         """A record is a sentence, a document as lists of sentences, or a document with turns inside it."""
@@ -159,7 +174,7 @@ class TableReader:
             if layout.languages:
                 yield from self._oriented(pair, [_cell(values[place]) for place in layout.languages])
             else:
-                yield pair
+                yield self._checked(pair, layout)
 
     def _has_text(self, record: dict[str, Any]) -> bool:
         cells = dict(_flatten(record))

@@ -1,12 +1,11 @@
 """Finding the translation in a chat model's reply, and noticing a reply that is none."""
 
-from functools import cache
-
 import regex
 
 from docmt.systems.base import Translation
 from docmt.systems.chat.base import Reply
 from docmt.systems.chat.prompt import Prompt
+from docmt.text.identification import is_in_language
 from docmt.text.languages import normalise_language
 
 REFUSED = "the model refused to translate this"
@@ -18,7 +17,6 @@ SAYS_MORE = "the reply held more than a translation, and only its first line is 
 
 LONGEST = 3  # times the source's length in bytes, plus LENGTH_SLACK
 LENGTH_SLACK = 40
-LIKELIER = 30  # a word belongs to a language if it is this many times more frequent there than in the other
 
 _REASONING_TAG = r"(?:think|thinking|thought|reasoning)"
 _REASONING_END = regex.compile(rf"</{_REASONING_TAG}>|\[/THINK\]", regex.I)
@@ -37,7 +35,6 @@ _ENGLISH_REFUSAL = regex.compile(r"\bI(?: can(?:not|['’]t)| won['’]t|(?: am|
 _ENDS_IN_QUESTION = regex.compile(r"[?？؟]\W*$")
 _QUESTION_SIGN = regex.compile(r"[?？؟՞፧;\u037e]|[かの]。?$")  # Greek asks with a semicolon
 _NO_QUESTION_SIGN = ("th", "lo", "km", "my", "bo", "dz")
-_LOWER_WORD = regex.compile(r"\b\p{Ll}{2,}\b")
 
 
 def _without_reasoning(text: str) -> str:
@@ -62,21 +59,6 @@ def _without_preamble(text: str, source: str, prompt: Prompt) -> str:
 def _unquoted(line: str, source: str) -> str:
     found = _QUOTED.fullmatch(line)
     return found["inner"] if found and not regex.search(r"""^[\p{Pi}\p{Ps}"'`*]|["”»]$""", source) else line
-
-
-@cache
-def _frequencies(language: str) -> dict[str, float]:
-    import wordfreq
-
-    return wordfreq.get_frequency_dict(language, "small") if language in wordfreq.available_languages("small") else {}
-
-
-def is_in_language(text: str, language: str, other: str) -> bool:
-    """Whether the text's ordinary words are clearly those of `language`, and not of `other`."""
-    own, others = _frequencies(language), _frequencies(other)
-    pairs = [(own.get(word, 0), others.get(word, 0)) for word in _LOWER_WORD.findall(text)] if own and others else []
-    count = sum(here > LIKELIER * there for here, there in pairs)
-    return count >= 3 and 2 * count > len(pairs) and not any(there > LIKELIER * here for here, there in pairs)
 
 
 def _is_refusal(text: str, source: str, target_language: str) -> bool:

@@ -33,7 +33,6 @@ class ServedModel(ChatModel):
     def __init__(self, name: str, settings: ChatSettings) -> None:
         self._name, self._settings, self._key = name, settings, _read_key(settings.key_variable)
         self._cache = (settings.cache or user_cache_path("docmt") / "replies").expanduser()
-        # Each argument that is left out, the client would take from the user's OpenAI variables.
         self._client = openai.OpenAI(
             base_url=settings.endpoint,
             api_key=self._key or "none",
@@ -41,8 +40,10 @@ class ServedModel(ChatModel):
             timeout=settings.timeout,
             max_retries=settings.retries,
             http_client=openai.DefaultHttpxClient(follow_redirects=False),  # to a place that the user did not name
-        ).with_options(set_default_headers={})
+        )
+        # The client takes these from the user's OpenAI variables, which are not meant for every endpoint.
         self._client.organization = self._client.project = None
+        self._client._custom_headers = {}
 
     def _without_key(self, text: str) -> str:
         """A server may repeat the key, above all a wrong one."""
