@@ -18,8 +18,9 @@ from docmt.evaluation import significance
 from docmt.evaluation.metrics.base import Metric, blamed_on
 from docmt.evaluation.metrics.standard import load_metrics, measure
 from docmt.evaluation.metrics.statistics import STANDARD_METRICS, Statistics
-from docmt.evaluation.plain_files import plain_translations, read_output
-from docmt.evaluation.scored_files import ReferenceOutline, read_scored_file
+from docmt.evaluation.pairing import BOTH_WAYS, goes_both_ways
+from docmt.evaluation.plain_files import Output, plain_translations, read_output
+from docmt.evaluation.scored_files import ReferenceOutline, read_scored_file, resegmented
 from docmt.evaluation.settings import Scoring
 from docmt.reporting.results import Results
 from docmt.settings import validate
@@ -69,18 +70,18 @@ def _check_corpus(corpus: Any) -> None:
             raise DocmtError(f"document {document.id!r} must have sentences, and a reference for each.")
 
 
-def _sentences(name: str, output: Hypotheses, corpus: Sequence[Document], language: str) -> list[str]:
-    lengths = [len(document.source) for document in corpus]
-    if isinstance(output, str | os.PathLike):
-        file = read_scored_file(validate(CorpusSpec, {"source": os.fspath(output)}, name), language, "output")
-        return read_output(file, ReferenceOutline.of_documents("the corpus", corpus))
-    documents = as_lists(output, name)
+def _output(name: str, given: Hypotheses, corpus: Sequence[Document], variety: str) -> Output:
+    outline, language = ReferenceOutline.of_documents("the corpus", corpus), normalise_language(variety)
+    references = [clean_sentence(sentence) for document in corpus for sentence in document.references[0]]
+    if isinstance(given, str | os.PathLike):
+        file = read_scored_file(validate(CorpusSpec, {"source": os.fspath(given)}, name), variety, "output")
+        return read_output(file, outline, references, language)._replace(name=name)
+    documents = [list(map(clean_sentence, document)) for document in as_lists(given, name)]
     if len(documents) != len(corpus):
         raise DocmtError(f"{name} has {len(documents)} documents, but the corpus has {len(corpus)}.")
-    for document, own, length in zip(corpus, documents, lengths, strict=True):
-        if len(own) != length:
-            raise DocmtError(f"{name} has {len(own)} sentences for document {document.id!r}, which has {length}.")
-    return [clean_sentence(sentence) for document in documents for sentence in document]
+    if list(map(len, documents)) != outline.lengths:
+        return Output(name, resegmented(name, documents, outline, references, language), resegmented=True)
+    return Output(name, [sentence for document in documents for sentence in document])
 
 
 def _measure(
@@ -100,7 +101,7 @@ def _measure(
     if isinstance(wanted, str) or not wanted or len(classes) + len(names) < len(wanted):
         raise DocmtError("metrics must be a list of names, or of subclasses of docmt.Metric.")
     with _plain_errors():
-        given = [(name, _sentences(name, output, corpus, variety)) for name, output in outputs.items()]
+        given = [_output(name, output, corpus, variety) for name, output in outputs.items()]
         added = load_metrics(names, language, settings, device)
     for kind in classes:
         with blamed_on(kind):
@@ -111,6 +112,9 @@ def _measure(
     ]
     lengths, ids = [len(document.source) for document in corpus], [document.id for document in corpus]
     sources = [sentence for document in corpus for sentence in document.source]
+    for output in given:
+        if goes_both_ways(output.sentences, references[0], sources):
+            raise DocmtError(f"{output.name}: {BOTH_WAYS}")
     translations = plain_translations(given, references, sources, lengths, language, tokenized=False)
     translations = [replace(one, document_ids=ids) for one in translations]
     return measure(translations, language, settings, metrics=names, added=added, skip_too_long=len(wanted) > 1)

@@ -11,7 +11,7 @@ rule import_translations:
     log:
         "<logs>/import_translations/{task}/{system}/seed{seed}.log",
     wildcard_constraints:
-        system=any_of(experiment.given_names),
+        system=any_of(evaluation.outside_systems(with_translator=False)),
     priority: 3
     conda:
         "../envs/docmt.yaml"
@@ -70,6 +70,8 @@ rule probe:
         directory("<results>/probes/{task}/{system}/seed{seed}"),
     log:
         "<logs>/probe/{task}/{system}/seed{seed}.log",
+    wildcard_constraints:
+        system=f"(?!(?:{any_of(experiment.given_names)})/){NAME_PATTERN}",
     conda:
         "../envs/docmt.yaml"
     threads: requests.threads(1)
@@ -92,11 +94,75 @@ rule probe:
         " --output {output:q} --device {resources.device} --threads {threads} 2> {log:q}"
 
 
+rule decode_outside:
+    """Translate the test sets with a chat model, or with another translator that is not trained here."""
+    input:
+        translator=evaluation.translator_files,
+        documents=evaluation.documents,
+    output:
+        directory("<results>/translations/{task}/{system}/seed{seed}"),
+    log:
+        "<logs>/decode_outside/{task}/{system}/seed{seed}.log",
+    wildcard_constraints:
+        system=any_of(evaluation.outside_systems(with_translator=True)),
+    conda:
+        "../envs/docmt.yaml"
+    threads: requests.threads(1)
+    resources:
+        mem_mb=16000,
+        runtime=480,
+        gpu=evaluation.if_model_runs(requests.search_gpus, 0),
+        device=evaluation.if_model_runs(requests.search_device, "cpu"),
+    params:
+        settings=evaluation.translator_settings,
+        translator=evaluation.translator_option,
+        search=evaluation.search_json,
+        languages=evaluation.language_options,
+    shell:
+        "docmt decode-outside {params.translator:q} --settings {params.search:q} {params.languages:q}"
+        " --splits {input.documents:q} --output {output:q} --device {resources.device} --threads {threads} 2> {log:q}"
+
+
+rule probe_outside:
+    """Score such a translator, or another tool's files, on the suites."""
+    input:
+        translator=evaluation.translator_files,
+        translations=evaluation.suite_translations,
+        suites=evaluation.suite_files,
+    output:
+        directory("<results>/probes/{task}/{system}/seed{seed}"),
+    log:
+        "<logs>/probe_outside/{task}/{system}/seed{seed}.log",
+    wildcard_constraints:
+        system=any_of(experiment.given_names),
+    conda:
+        "../envs/docmt.yaml"
+    threads: requests.threads(1)
+    resources:
+        mem_mb=16000,
+        runtime=480,
+        gpu=evaluation.if_model_runs(requests.search_gpus, 0),
+        device=evaluation.if_model_runs(requests.search_device, "cpu"),
+    params:
+        settings=evaluation.outside_probe_settings,
+        translator=evaluation.translator_option,
+        search=evaluation.search_json,
+        languages=evaluation.language_options,
+        translations=evaluation.suite_translations_json,
+        data_root=evaluation.data_root_option,
+        suites=evaluation.named_suites,
+    shell:
+        "docmt probe-outside {params.translator:q} --settings {params.search:q} {params.languages:q}"
+        " --translations {params.translations:q} {params.data_root:q} --suites {params.suites:q}"
+        " --generated-items {params.settings[generated_items]}"
+        " --output {output:q} --device {resources.device} --threads {threads} 2> {log:q}"
+
+
 rule evaluate:
     """Score the translations with the standard metrics."""
     input:
         translations="<results>/translations/{task}/{system}/seed{seed}",
-        text_model="<results>/text/target/{task}",
+        text_model=evaluation.text_model,
         documents=evaluation.documents,
         files=evaluation.scoring_files,
     output:
@@ -111,9 +177,10 @@ rule evaluate:
     params:
         settings=evaluation.scoring_settings,
         scoring=evaluation.scoring_json,
+        target=evaluation.target_option,
         pretokenized=evaluation.pretokenized,
     shell:
-        "docmt evaluate --translations {input.translations:q} --text-model {input.text_model:q}"
+        "docmt evaluate --translations {input.translations:q} {params.target:q}"
         " --splits {input.documents:q} --pretokenized {params.pretokenized:q} --settings {params.scoring:q}"
         " --output {output:q} 2> {log:q}"
 
@@ -143,7 +210,7 @@ rule added_metric:
     """Score the translations with one metric of `scoring.metrics`, so that adding another does not repeat it."""
     input:
         translations="<results>/translations/{task}/{system}/seed{seed}",
-        text_model="<results>/text/target/{task}",
+        text_model=evaluation.text_model,
         documents=evaluation.documents,
         files=evaluation.scoring_files,
         code=evaluation.metric_code,
@@ -164,10 +231,11 @@ rule added_metric:
     params:
         settings=evaluation.scoring_settings,
         scoring=evaluation.scoring_json,
+        target=evaluation.target_option,
         pretokenized=evaluation.pretokenized,
     shell:
         "docmt evaluate --metrics {wildcards.metric:q} --translations {input.translations:q}"
-        " --text-model {input.text_model:q} --splits {input.documents:q} --pretokenized {params.pretokenized:q}"
+        " {params.target:q} --splits {input.documents:q} --pretokenized {params.pretokenized:q}"
         " --settings {params.scoring:q} --output {output:q} --device {resources.device} --threads {threads} 2> {log:q}"
 
 

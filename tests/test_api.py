@@ -80,7 +80,7 @@ def test_a_faulty_metric_is_named(corpus, result, message):
     ("call", "message"),
     [
         (lambda corpus: docmt.score(OUTPUT[0], corpus, "de"), "list of documents"),
-        (lambda corpus: docmt.score(OUTPUT[::-1], corpus, "de"), "1 sentences for document '1', which has 2"),
+        (lambda corpus: docmt.score(OUTPUT[::-1], corpus, "de"), "document 1 does not look like a whole"),
         (lambda corpus: docmt.score("absent.de", corpus, "de"), "not found"),
         (lambda corpus: docmt.score(OUTPUT, REFERENCE, "de"), "list of Document"),
         (lambda corpus: docmt.score(OUTPUT, docmt.read_corpus("test.en"), "de"), "a reference for each"),

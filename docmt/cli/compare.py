@@ -25,6 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
         path: {
             metric: comparison_record(baseline[metric], one, arguments.resamples, arguments.seed)
             for metric, one in scores.items()
+            if metric != "undecided"  # which is no score
         }
         for path, scores in zip(arguments.hyp, systems, strict=True)
     }

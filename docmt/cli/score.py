@@ -6,30 +6,27 @@ from typing import Any
 
 from docmt.cli.arguments import add_hardware, hardware_for
 from docmt.cli.convert import column
+from docmt.cli.suite import add_suite_options, score_on_suite
 from docmt.corpus.formats.base import FileRole
 from docmt.corpus.spec import FORMATS
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.base import ADDED_METRICS
 from docmt.evaluation.metrics.standard import load_metrics, measure
-from docmt.evaluation.metrics.statistics import STANDARD_METRICS, Statistics
+from docmt.evaluation.metrics.statistics import GENERATED_METRICS, STANDARD_METRICS, Statistics
 from docmt.evaluation.plain_files import read_translations
 from docmt.evaluation.settings import Scoring
+from docmt.evaluation.significance import interval
 from docmt.settings import from_argument, validate
 from docmt.text.languages import normalise_language
 
 
 def add_scoring_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--ref",
-        nargs="+",
-        action="extend",
-        required=True,
-        metavar="FILE",
-        help="references, in any corpus format",
-    )
+    standard = parser.add_mutually_exclusive_group(required=True).add_argument
+    standard("--ref", nargs="+", action="extend", metavar="FILE", help="references, in any corpus format")
+    standard("--suite", help="in their place, the suite whose documents `docmt suite` wrote")
+    add_suite_options(parser)
     add("--src", metavar="FILE", help="the source, for metrics that read it")
-    add("--target-language", "--lang", dest="lang", required=True, metavar="CODE", help="such as de")
     add("--tokenized", action="store_true", help="the files are tokenised: score them as they stand")
     add("--bleu-tokenizer", metavar="NAME", help="sacreBLEU's, such as intl or flores200 (default: by language)")
     others = ", ".join([*ADDED_METRICS, "module.Class"])
@@ -61,6 +58,10 @@ def _reading(chosen_format: str | None, name: str | int | None) -> dict[str, Any
 
 
 def score_files(paths: list[str], arguments: argparse.Namespace) -> list[dict[str, Statistics]]:
+    if arguments.suite:
+        return score_on_suite(paths, arguments, _reading(arguments.hyp_format, arguments.hyp_column))
+    if not arguments.lang:
+        raise DocmtError("--ref needs the language of the references, such as --target-language de.")
     options = from_argument(Scoring, arguments.settings).model_dump()
     flags = {key: getattr(arguments, key) for key in ("meteor_home", "function_words", "bleu_tokenizer")}
     options |= {key: value for key, value in flags.items() if value is not None}
@@ -93,13 +94,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     [scores] = score_files([arguments.hyp], arguments)
+    intervals = {metric: interval(one) for metric, one in scores.items() if metric in GENERATED_METRICS}
     if arguments.json:
         content = {
             metric: {"value": round(one.value, 4) if one.is_scored else None, "signature": one.signature}
             for metric, one in scores.items()
         }
+        for metric, (low, high) in intervals.items():
+            content[metric] |= {"low": round(low, 4), "high": round(high, 4)}
         print(json.dumps(content, indent=2))
         return
+    width = max(9, *map(len, scores))
     for metric, one in scores.items():
         value = f"{one.value:.2f}" if one.is_scored else "–"
-        print(f"{metric:<9} {value:>6}  {one.signature}")
+        bounds = "[{:.2f}, {:.2f}]  ".format(*intervals[metric]) if metric in intervals else ""
+        print(f"{metric:<{width}} {value:>6}  {bounds}{one.signature}")

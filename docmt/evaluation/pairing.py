@@ -96,6 +96,31 @@ def _overlap(first: set[str], second: set[str]) -> float:
     return len(first & second) / (len(first | second) or 1)
 
 
+def _trigrams(text: str) -> set[str]:
+    text = text.casefold()
+    return {text[n : n + 3] for n in range(len(text))}
+
+
+def goes_both_ways(outputs: Sequence[str], references: Sequence[str], sources: Sequence[str]) -> bool:
+    """Whether a good share of the output rewords the source, and another translates it.
+
+    So it is with a conversation in two languages, once a corpus reader has turned its rows into one direction.
+    """
+    forward = backward = 0
+    for output, reference, source in zip(outputs, references, sources, strict=True):
+        own = _trigrams(output)
+        to_reference, to_source = _overlap(own, _trigrams(reference)), _overlap(own, _trigrams(source))
+        forward += to_reference > max(0.3, 3 * to_source)
+        backward += 1 > to_source > max(0.3, 3 * to_reference)
+    return min(forward, backward) >= max(WINDOW / 2, len(outputs) / 8)
+
+
+BOTH_WAYS = (
+    "many of its sentences are in the source's language, as in a conversation that goes both ways. A corpus has one "
+    "direction, so score such output with `docmt score --ref TABLE`, which takes each direction on its own rows."
+)
+
+
 def unrelated_stretch(outputs: Sequence[str], references: Sequence[str], sources: Sequence[str] | None) -> int | None:
     """The number of the first sentence of a stretch of output that does not translate its sentences, if there is one.
 
@@ -105,10 +130,7 @@ def unrelated_stretch(outputs: Sequence[str], references: Sequence[str], sources
     kept = [place for place, pair in enumerate(zip(outputs, references, strict=True)) if all(pair)]
     if len(kept) < WINDOW:
         return None
-    own, true = (
-        [{text[n : n + 3] for n in range(len(text))} for text in (side[place].casefold() for place in kept)]
-        for side in (outputs, references)
-    )
+    own, true = ([_trigrams(side[place]) for place in kept] for side in (outputs, references))
     likeness = np.array([[_overlap(one, true[(n + k) % len(kept)]) for k in (0, -1, 1)] for n, one in enumerate(own)])
     is_closest = likeness[:, 0] > likeness[:, 1:].max(axis=1)
     sides = (outputs, references, sources or references)

@@ -5,14 +5,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from itertools import accumulate, compress, pairwise
+from typing import Any, NamedTuple
 
 from docmt.corpus.formats.base import FileRole
 from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.standard import Segment, SystemOutput
 from docmt.evaluation.pairing import unrelated_stretch
-from docmt.evaluation.scored_files import ReferenceOutline, ScoredFile, line_up, only_translation, read_scored_file
+from docmt.evaluation.scored_files import ReferenceOutline, ScoredFile, fitted_translation, line_up, read_scored_file
 from docmt.evaluation.words import word_splitter
 from docmt.settings import validate
 from docmt.text.languages import normalise_language
@@ -24,11 +25,19 @@ _HAN = "[\u3040-\u30ff\u4e00-\u9fff]"
 _TOKENIZED = re.compile(rf"\w [.,](?: |$)|\w@@ |\u2581|&apos;|&quot;|{_HAN} {_HAN}{{1,3}} {_HAN}| [。，]")
 
 
-def read_output(file: ScoredFile, outline: ReferenceOutline) -> list[str]:
-    """A system's translation of each sentence of the outline, with a warning if some are blank."""
-    sentences = only_translation(file, outline)
-    warn_of_blanks(file.name, sentences)
-    return sentences
+class Output(NamedTuple):
+    """A system's translation of each sentence of a set."""
+
+    name: str
+    sentences: list[str]
+    resegmented: bool = False
+
+
+def read_output(file: ScoredFile, outline: ReferenceOutline, references: list[str], language: str) -> Output:
+    """With a warning if some sentences are blank."""
+    output = Output(file.name, *fitted_translation(file, outline, references, language))
+    warn_of_blanks(file.name, output.sentences)
+    return output
 
 
 def warn_of_blanks(name: str, sentences: list[str], fate: str = "scored as empty translations") -> None:
@@ -83,8 +92,11 @@ def read_translations(
     references = [(file.name, sentences) for file in files for sentences in line_up(file, outline)]
     for name, sentences in references:
         warn_of_blanks(name, sentences, "left out of that reference")
-    outputs = [(path, read_output(read(path, "output"), outline)) for path in hypothesis_paths]
-    for path, sentences in outputs:
+    texts, bare = [sentences for _, sentences in references], normalise_language(language)
+    outputs = [read_output(read(path, "output"), outline, texts[0], bare) for path in hypothesis_paths]
+    for path, sentences, was_resegmented in outputs:
+        if was_resegmented and any(outline.turned):
+            raise DocmtError(f"{path}: a conversation in two languages needs exactly one line for each turn.")
         file = read(path, "output")
         is_guessed = file.format in BILINGUAL_FORMATS and not (options or {}).get("output", {}).get("columns")
         if is_guessed and (file.name, sentences) in references:
@@ -93,28 +105,57 @@ def read_translations(
                 "Name the output's column (--hyp-column NAME)."
             )
     if not tokenized:
-        for name, sentences in dict(references + outputs).items():
+        for name, sentences in dict(references + [output[:2] for output in outputs]).items():
             warn_if_tokenized(name, sentences)
     lengths = outline.lengths if outline.has_documents else None
-    texts = [sentences for _, sentences in references]
-    return plain_translations(outputs, texts, sources, lengths, normalise_language(language), tokenized)
+    if any(outline.turned):
+        return _one_direction(outputs, texts, outline, bare, tokenized)
+    return plain_translations(outputs, texts, sources, lengths, bare, tokenized)
+
+
+def _one_direction(
+    outputs: list[Output], references: list[list[str]], outline: ReferenceOutline, language: str, tokenized: bool
+) -> list[SystemOutput]:
+    """Of conversations in two languages, the turns that were translated into `language`."""
+    kept = [not turned for turned in outline.turned]
+    if not any(kept):
+        raise DocmtError(f"{outline.name}: none of its rows is translated into {language}.")
+    log.warning(
+        "%s: only the %d of %d rows that go into %s are scored. For the others, give the other --target-language.",
+        *(outline.name, sum(kept), len(kept), language),
+    )
+    counts = (sum(kept[start:end]) for start, end in pairwise(accumulate(outline.lengths, initial=0)))
+    found = plain_translations(
+        [output._replace(sentences=list(compress(output.sentences, kept))) for output in outputs],
+        [list(compress(sentences, kept)) for sentences in references],
+        [key.source or "" for key in compress(outline.keys, kept)],
+        list(filter(None, counts)) if outline.has_documents else None,
+        language,
+        tokenized,
+    )
+    note = f"rows:into-{language}"
+    return [
+        replace(one, text_note=f"{one.text_note}|{note}".lstrip("|"), words_note=f"{one.words_note}|{note}")
+        for one in found
+    ]
 
 
 def plain_translations(
-    outputs: list[tuple[str, list[str]]],
+    outputs: list[Output],
     references: list[list[str]],
     sources: list[str] | None,
     lengths: list[int] | None,
     language: str,
     tokenized: bool,
 ) -> list[SystemOutput]:
-    """Pair each output, given as (name, sentences), with the references. `lengths` are those of the documents."""
+    """Pair each output with the references. `lengths` are those of the documents."""
     split, note = word_splitter(language, tokenized)
     found = []
-    for name, sentences in outputs:
+    for name, sentences, resegmented in outputs:
         if number := unrelated_stretch(sentences, references[0], sources):
             log.warning("%s: from about sentence %d, this does not look like a translation of this set.", name, number)
         text = [Segment(line, others) for line, *others in zip(sentences, *references, strict=True)]
         words = [Segment(split(line), [split(other) for other in others]) for line, others in text]
-        found.append(SystemOutput(text, words, lengths, "input:tokenized" if tokenized else "", note, name, sources))
+        notes = "input:tokenized" if tokenized else "", note
+        found.append(SystemOutput(text, words, lengths, *notes, name, sources, resegmented=resegmented))
     return found

@@ -1,29 +1,31 @@
-"""What a probe stores about single sentences and single suite items."""
+"""What a probe stores: its scores, and what it found for single sentences and single suite items."""
 
 import gzip
 import json
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics.statistics import Statistics
-from docmt.evaluation.suites.contrastive import Outcome, outcome
-from docmt.evaluation.suites.readers import Item, Suite
+from docmt.evaluation.metrics.statistics import GENERATED_METRICS, SCORE_COLUMNS, Statistics, save_statistics
+from docmt.evaluation.significance import interval
+from docmt.evaluation.suites.contrastive import COLUMNS, Outcome, judge, outcome
+from docmt.evaluation.suites.items import Item, Suite, item_statistics
+from docmt.files import atomic_folder, write_record, write_text
+from docmt.spreadsheets import csv_text
 
-GAINS, ITEMS = "gains.csv", "items.jsonl.gz"
+MARKER, GAINS, ITEMS, GENERATED = "probes.json", "gains.csv", "items.jsonl.gz", "generated"
 GAIN_COLUMNS = {"split": str, "document": str, "sentence": int, "tokens": int, "gain": float}
 
 
 def item_records(suite: Suite, scores: Sequence[Sequence[float]]) -> Iterator[dict[str, Any]]:
     """Each item with its outcome. The text is stored too, since the suite's file may later move or change."""
     for item, item_scores in zip(suite.items, scores, strict=True):
-        yield {"suite": suite.name, **vars(item), **outcome(item, item_scores)._asdict()}
+        yield {"suite": suite.name, **item.as_ranked(), **outcome(item, item_scores)._asdict()}
 
 
 def write_items(path: Path, records: Iterable[dict[str, Any]]) -> None:
@@ -51,12 +53,44 @@ def read_items(path: Path) -> dict[str, tuple[list[Item], list[Outcome]]]:
 
 
 def accuracy_statistics(items: Sequence[Item], outcomes: Sequence[Outcome]) -> Statistics:
-    """A row for each source, since a suite may ask about one several times, and those answers are not independent."""
-    verdicts: dict[tuple[str, ...], list[bool]] = defaultdict(list)
-    for item, one in zip(items, outcomes, strict=True):
-        verdicts[tuple(item.source)].append(one.verdict == "right")
-    rows = np.array([(100 * sum(rights), len(rights)) for rights in verdicts.values()], float)
-    asked = json.dumps(
-        [(item.source, item.index, item.target_context, item.candidates, item.correct) for item in items]
-    )
-    return Statistics("accuracy", "", rows, f"items:{zlib.crc32(asked.encode()):08x}")
+    return item_statistics("accuracy", items, [one.verdict == "right" for one in outcomes])
+
+
+@dataclass
+class ProbeResults:
+    """Gathers one system's results, and writes them as a folder."""
+
+    scores: list[Sequence[Any]] = field(default_factory=list)  # rows of scores.csv
+    details: list[Sequence[Any]] = field(default_factory=list)  # of suites.csv
+    gains: list[Sequence[Any]] = field(default_factory=list)
+    outcomes: list[dict[str, Any]] = field(default_factory=list)
+    generated: dict[str, dict[str, Statistics]] = field(default_factory=dict)  # by suite and metric
+
+    def add_ranking(self, suite: Suite, log_probabilities: Sequence[Sequence[float]], best: float) -> None:
+        """`best` is the accuracy that the system could reach, with the context that it reads."""
+        self.outcomes += item_records(suite, log_probabilities)
+        rows = judge(suite, log_probabilities)
+        self.details += [list(row.values()) for row in rows]
+        overall = next(row for row in rows if row["group"] == "all")
+        signature = f"contrastive|strict|fp32|items:{overall['items']}"
+        self.scores += [(suite.name, metric, overall[metric], signature) for metric in ("accuracy", "chance", "ties")]
+        if best < 100:
+            self.scores.append((suite.name, "ceiling", best, signature))
+
+    def add_generated(self, suite: str, scores: dict[str, Statistics]) -> None:
+        self.generated[suite] = scores
+        for metric, one in scores.items():
+            self.scores.append((suite, metric, one.value, one.signature))
+            if metric in GENERATED_METRICS:
+                bounds = zip(("low", "high"), interval(one), strict=True)
+                self.scores += [(suite, f"{metric}_{name}", bound, one.signature) for name, bound in bounds]
+
+    def write(self, output: Path, record: dict[str, Any]) -> None:
+        with atomic_folder(output, MARKER) as folder:
+            write_text(folder / "scores.csv", csv_text(list(SCORE_COLUMNS), self.scores))
+            write_text(folder / "suites.csv", csv_text(COLUMNS, self.details))
+            write_text(folder / GAINS, csv_text(list(GAIN_COLUMNS), self.gains))
+            write_items(folder / ITEMS, self.outcomes)
+            if self.generated:
+                save_statistics(folder / GENERATED, self.generated)
+            write_record(folder / MARKER, "probes", record)

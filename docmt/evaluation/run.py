@@ -16,7 +16,7 @@ from docmt.evaluation.settings import Scoring
 from docmt.evaluation.words import UNSPACED_LANGUAGES, word_splitter
 from docmt.files import read_record
 from docmt.text.base import Tokenizer
-from docmt.text.moses_bpe import MosesBpeTokenizer, load_text_model
+from docmt.text.moses_bpe import MosesBpeTokenizer
 from docmt.text.words import WordTokenizer
 
 
@@ -40,11 +40,15 @@ def _read_outputs(path: Path, documents: list[Document]) -> list[dict[str, Any]]
     return outputs
 
 
-def ignores_case(model: Tokenizer) -> bool:
+def _language(model: Tokenizer | str) -> str:
+    return model if isinstance(model, str) else model.language
+
+
+def ignores_case(model: Tokenizer | str) -> bool:
     return isinstance(model, MosesBpeTokenizer) and model.lowercase
 
 
-def _read_translation(path: Path, reference_path: Path, model: Tokenizer, pretokenized: bool) -> SystemOutput:
+def _read_translation(path: Path, reference_path: Path, model: Tokenizer | str, pretokenized: bool) -> SystemOutput:
     documents = list(read_documents(reference_path))
     if not any(document.source for document in documents):
         raise DocmtError(f"{reference_path}: holds no sentences.")
@@ -55,11 +59,11 @@ def _read_translation(path: Path, reference_path: Path, model: Tokenizer, pretok
 
 
 def beside_references(
-    outputs: list[dict[str, Any]], documents: list[Document], model: Tokenizer, pretokenized: bool
+    outputs: list[dict[str, Any]], documents: list[Document], model: Tokenizer | str, pretokenized: bool
 ) -> SystemOutput:
     """Pair `outputs`, as `docmt decode` or `docmt import-translations` writes them, with the documents' references."""
-    split, note = word_splitter(model.language, tokenized=False)
-    moses = WordTokenizer(model.language)
+    split, note = word_splitter(_language(model), tokenized=False)
+    moses = WordTokenizer(_language(model))
     # The papers score the words that the model was trained on, which are also truecased.
     cased = model if isinstance(model, MosesBpeTokenizer) and model.language not in UNSPACED_LANGUAGES else None
 
@@ -88,35 +92,39 @@ def beside_references(
         f"{note}|casing:{cased.casing.mode}" if cased else note,
         sources=[source for document in documents for source in document.source],
         document_ids=[document.id for document in documents],
+        resegmented=any(output.get("resegmented") for output in outputs),
     )
 
 
 def evaluate_run(
     translations: Path,
     references: dict[str, Path],
-    text_model: Path,
+    model: Tokenizer | str,
     pretokenized: list[str],
     settings: Scoring,
     metrics: Collection[str] = STANDARD_METRICS,
     device: str = "cpu",
 ) -> dict[str, dict[str, Statistics]]:
-    """Each split's metrics, with several test sets also pooled as `test`; nothing if the model diverged."""
+    """Each split's metrics, with several test sets also pooled as `test`; nothing if the model diverged.
+
+    `model` is the target's tokenizer or, for a task that has no training data to learn one from, its language.
+    """
     record = translations / "decoding.json"
     if record.exists() and read_record(record, "decoding").get("status") == "diverged":
         return {}
     tests = [split for split in references if split != "dev"]
     if len(tests) > 1 and "test" in tests:
         raise DocmtError("`test` names the pool of several test sets, so none of them can have that name.")
-    model = load_text_model(text_model, "target")
+    language = _language(model)
     splits = {
         split: _read_translation(translations / f"{split}.jsonl", path, model, split in pretokenized)
         for split, path in references.items()
     }
-    added = load_metrics(metrics, model.language, settings, device)
+    added = load_metrics(metrics, language, settings, device)
     if len(tests) > 1:
         splits["test"] = pool([splits[split] for split in tests])
     parts, lowercase = list(splits.values()), ignores_case(model)
     scores = measure(
-        parts, model.language, settings, lowercase_words=lowercase, metrics=metrics, added=added, skip_too_long=True
+        parts, language, settings, lowercase_words=lowercase, metrics=metrics, added=added, skip_too_long=True
     )
     return dict(zip(splits, scores, strict=True))

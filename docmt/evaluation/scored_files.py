@@ -1,9 +1,10 @@
 """Outputs and references in any corpus format, and lining their sentences up."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import accumulate, groupby, pairwise, zip_longest
 from pathlib import Path
 
 from docmt.corpus.alignment import check_cues
@@ -11,10 +12,13 @@ from docmt.corpus.documents import Document
 from docmt.corpus.formats.base import FileRole, Passage
 from docmt.corpus.formats.detection import BLANKS_KEPT
 from docmt.corpus.reader import CorpusReader
-from docmt.corpus.spec import BILINGUAL_FORMATS, CorpusSpec
+from docmt.corpus.spec import BILINGUAL_FORMATS, TABLE_FORMATS, CorpusSpec
 from docmt.errors import DocmtError
 from docmt.evaluation.pairing import RowKey, row_order
+from docmt.evaluation.resegmenting import resegment, unpaired_document
 from docmt.text.languages import without_tag
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,12 @@ class ReferenceOutline:
         return cls(name, [len(one.source) for one in documents], [one.id for one in documents], keys)
 
     @property
+    def turned(self) -> list[bool]:
+        """For each sentence, whether it is a turn of a conversation that goes the other way."""
+        passages = _without_stray_blanks(self.reference) if self.reference else []
+        return [place in one.turned for one in passages for place in range(len(one.lines))]
+
+    @property
     def has_documents(self) -> bool:
         return len(self.lengths) > 1 and (max(self.lengths) > 1 or self._plain_lines() is not None)
 
@@ -135,6 +145,52 @@ def only_translation(file: ScoredFile, outline: ReferenceOutline) -> list[str]:
     if len(translations) > 1:
         raise DocmtError(f"{file.name}: holds {len(translations)} translations, and an output must be one.")
     return translations[0]
+
+
+def paired_documents(file: ScoredFile, outline: ReferenceOutline) -> list[list[str]]:
+    """The file's lines for each of the outline's documents, however many. Empty if the documents do not pair up."""
+    if file.lines is None:
+        passages = _in_order(file, _without_stray_blanks(file), outline)
+        translations = [file.translations([passage]) for passage in passages]
+        documents = [found[0] for found in translations if len(found) == 1]
+        if len(passages) == 1 < len(outline.lengths) and file.format in TABLE_FORMATS and passages[0].id is None:
+            # A table with a row for each document
+            documents = [[line] for found in documents for line in found]
+    else:
+        documents = [list(run) for filled, run in groupby(file.lines, bool) if filled]
+        if len(documents) != len(outline.lengths):
+            documents = [[line] for line in file.lines]
+    return documents if len(documents) == len(outline.lengths) else []
+
+
+def fitted_translation(
+    file: ScoredFile, outline: ReferenceOutline, references: Sequence[str], language: str
+) -> tuple[list[str], bool]:
+    """The output's sentences, and whether they had to be cut anew to fit the `references`."""
+    try:
+        return only_translation(file, outline), False
+    except DocmtError:
+        documents = paired_documents(file, outline)
+        lengths = list(map(len, documents))
+        # Without documents, a file that is some lines short is far likelier to be cut off than to have merged them.
+        is_one_text = not outline.has_documents and lengths != [1]
+        if not documents or lengths == outline.lengths or is_one_text or file.format == "subtitles":
+            raise
+    return resegmented(file.name, documents, outline, references, language), True
+
+
+def resegmented(
+    name: str, documents: Sequence[Sequence[str]], outline: ReferenceOutline, references: Sequence[str], language: str
+) -> list[str]:
+    """Every document is cut anew, since one that has the right number of lines may have merged and split as well."""
+    parts = [references[start:end] for start, end in pairwise(accumulate(outline.lengths, initial=0))]
+    if (index := unpaired_document(list(map(" ".join, documents)), list(map(" ".join, parts)))) is not None:
+        raise DocmtError(
+            f"{name}: its sentences do not line up with {outline.name}, and its document {index + 1} does not look "
+            "like a whole translation of the one there."
+        )
+    log.warning("%s: its sentences do not line up with %s, so each document was cut to fit.", name, outline.name)
+    return [one for lines, part in zip(documents, parts, strict=True) for one in resegment(lines, part, language)]
 
 
 def _without_stray_blanks(file: ScoredFile) -> list[Passage]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from docmt.errors import DocmtError
-from docmt.evaluation.metrics.statistics import Statistics
+from docmt.evaluation.metrics.statistics import RESEGMENTED, Statistics
 
 BLOCK = 100  # resamples drawn at a time, to bound memory
 
@@ -68,12 +68,18 @@ def _resampled_scores(runs: list[Statistics], resamples: int, seed: int) -> np.n
     return np.concatenate(blocks, axis=1)
 
 
+def interval(run: Statistics, resamples: int = 1000, seed: int = 1) -> tuple[float, float]:
+    """The 95% bootstrap interval of one score."""
+    low, high = np.percentile(_resampled_scores([run], resamples, seed), [2.5, 97.5])
+    return float(low), float(high)
+
+
 def compare(baseline: list[Statistics], system: list[Statistics], resamples: int = 1000, seed: int = 1) -> Comparison:
     """Test the difference between the mean scores of two sets of runs on one test set."""
     runs = [*baseline, *system]
     if not baseline or not system:
         raise DocmtError("A comparison needs at least one run on each side.")
-    if len(kinds := {f"{len(run.rows)} segments, {run.signature}" for run in runs}) > 1:
+    if len(kinds := {f"{len(run.rows)} segments, {run.signature.replace(RESEGMENTED, '')}" for run in runs}) > 1:
         raise DocmtError(f"These runs were not scored alike: {' against '.join(sorted(kinds))}.")
     scores = _resampled_scores(runs, resamples, seed)
     # Rounding keeps the order of a sum from breaking a tie.
@@ -99,5 +105,5 @@ def comparison_record(baseline: Statistics, system: Statistics, resamples: int, 
             blank = dict.fromkeys(field.name for field in fields(Comparison))
             return {**blank, "signature": side.signature, "higher_is_better": None}
     test = asdict(compare([baseline], [system], resamples, seed))
-    signature = f"{baseline.signature}|bootstrap:{resamples}|seed:{seed}"
+    signature = f"{max(baseline.signature, system.signature, key=len)}|bootstrap:{resamples}|seed:{seed}"
     return {**test, "signature": signature, "higher_is_better": baseline.higher_is_better}

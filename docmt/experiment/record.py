@@ -13,6 +13,7 @@ from docmt import __version__
 from docmt.experiment.config.baselines import all_baselines
 from docmt.experiment.config.criteria import Criterion, criterion_of
 from docmt.experiment.config.schema import Config
+from docmt.experiment.jobs.given_systems import is_probed
 from docmt.experiment.jobs.runs import all_runs
 from docmt.files import write_record, write_text
 
@@ -71,6 +72,14 @@ def _description(config: Config) -> dict[str, Any]:
         },
         "sweeps": _sweeps(config),
         "chosen_on": chosen_on,
+        "outside_probed": {
+            task: [
+                name
+                for name in config.given_names
+                if task in config.system(name).tasks and is_probed(config, name, task)
+            ]
+            for task in config.tasks
+        },
     }
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from docmt.errors import DocmtError, suggest
-from docmt.evaluation.metrics.statistics import SCORE_COLUMNS, Statistics, load_statistics
-from docmt.evaluation.probe_files import ITEMS, accuracy_statistics, read_items
+from docmt.evaluation.metrics.statistics import GENERATED_METRICS, SCORE_COLUMNS, Statistics, load_statistics
+from docmt.evaluation.probe_files import GENERATED, ITEMS, accuracy_statistics, read_items
 from docmt.evaluation.significance import compare
 from docmt.files import read_record, write_text
 from docmt.reporting.results import COMPARISONS, GIVEN_ORIGINS, RUNS, SCORES, Results, read_csv
@@ -77,7 +77,9 @@ def _scores(results: Results, run: dict[str, Any]) -> list[dict[str, Any]]:
     names = {key: run[key] for key in ("task", "system", "seed")}
     paths = [results.scores_folder(**names, metric=metric) / "scores.csv" for metric in ("", *results.added_metrics)]
     probes = results.probes_folder(**names) / "scores.csv"
-    if probes.is_file() and run.get("model") not in GIVEN_ORIGINS:
+    # An outside system may have the folder of an earlier config, or of a model that once had its name.
+    is_probed = run["system"] in results.manifest.get("outside_probed", {}).get(run["task"], [])
+    if probes.is_file() and (run.get("model") not in GIVEN_ORIGINS or is_probed):
         paths.append(probes)
     return [names | row for path in paths for row in read_csv(path, SCORE_COLUMNS).to_dict("records")]
 
@@ -117,6 +119,9 @@ def _comparisons(results: Results, scores: list[dict[str, Any]], resamples: int)
 
     def runs(task: str, system: str, split: str, metric: str) -> list[Statistics]:
         seeds = tested[task, split, metric][system]
+        if metric in GENERATED_METRICS:
+            folders = [results.probes_folder(task, system, seed) / GENERATED for seed in seeds]
+            return [load_statistics(one, split, metric) for one in folders] if all(map(Path.is_dir, folders)) else []
         if metric != "accuracy":
             return [load_statistics(results.scores_folder(task, system, seed, metric), split, metric) for seed in seeds]
         probes = [suites(results.probes_folder(task, system, seed)) for seed in seeds]
@@ -127,7 +132,9 @@ def _comparisons(results: Results, scores: list[dict[str, Any]], resamples: int)
         asked = [(results.chosen(task, first), results.chosen(task, other)) for first, other in results.settings.pairs]
         for baseline, system in pairs(seeds, asked, partial(results.baseline, task)):
             before, after = (runs(task, name, split, metric) for name in (baseline, system))
-            if metric == "accuracy" and not (before and after and len({run.signature for run in before + after}) == 1):
+            if split not in ("dev", "test") and not (
+                before and after and len({r.signature for r in before + after}) == 1
+            ):
                 untested |= {f"{task}/{baseline}", f"{task}/{system}"}
                 continue
             test = compare(before, after, resamples)

@@ -27,6 +27,7 @@ QUANTITIES = {
     "dev_loss": Quantity("Loss", partial(number, digits=3), is_score=False),
     "accuracy": Quantity("Accuracy", partial(number, digits=1)),
     "generated": Quantity("Generated", partial(number, digits=1)),
+    "own_context": Quantity("Own context", partial(number, digits=1)),
     "parameters": Quantity("Parameters", millions, is_score=False),
     "updates": Quantity("Updates", partial(number, digits=0), is_score=False),
     "target_tokens": Quantity("Tokens", millions, is_score=False),
@@ -35,4 +36,8 @@ QUANTITIES = {
     "sentences_per_second": Quantity("Sentences/s", partial(number, digits=1), is_score=False),
     "encoder_layers": Quantity("Layers", partial(number, digits=0), is_score=False),
 }
-UNSHOWN = ("chance", "ties", "ceiling", "tokens_per_second")  # also in the tidy files, but never a column
+# Also in the tidy files, but never a column
+UNSHOWN = (
+    *("chance", "ties", "ceiling", "undecided", "tokens_per_second"),
+    *("generated_low", "generated_high", "own_context_low", "own_context_high"),
+)

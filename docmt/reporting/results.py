@@ -42,7 +42,7 @@ COMPARISONS = {
     **dict.fromkeys(("baseline_seeds", "system_seeds", "resamples"), int),
     **dict.fromkeys(("seed_low", "seed_high"), float),
 }
-GIVEN_ORIGINS = ("files", "copy")  # the `model` of a system that was not trained here
+GIVEN_ORIGINS = ("files", "copy", "translator")  # the `model` of a system that was not trained here
 OVERLAPS = {"in_train": "training data", "in_monolingual": "pre-training data", "in_dev": "dev set"}
 
 
@@ -160,6 +160,10 @@ class Results:
     def given(self) -> set[str]:
         """The systems that have translations but no model."""
         return set(self.runs.loc[self.runs["model"].isin(GIVEN_ORIGINS), "system"])
+
+    def suites(self, task: str) -> list[str]:
+        """Those that some system has a score on."""
+        return list(dict.fromkeys([*self.splits(task, "accuracy"), *self.splits(task, "own_context")]))
 
     @cached_property
     def pretraining(self) -> pd.DataFrame:

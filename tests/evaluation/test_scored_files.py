@@ -84,7 +84,7 @@ def test_markup_is_never_scored(score, hypothesis, reference, options):
     ("hypothesis", "reference", "message"),
     [
         (sgml({"a": HYP["a"]}), sgml(REF), "hyp lacks document 'b'"),
-        (sgml({"a": HYP["b"], "b": HYP["a"]}), sgml(REF), "hyp, line 3: the document that starts here has 1"),
+        (sgml({"a": HYP["b"], "b": HYP["a"]}), sgml(REF), "its document 1 does not look like a whole"),
         (sgml({"a": HYP["a"]}), plain(REF), "hyp has 2 sentences, but ref has 3"),
         (sgml(HYP) + sgml(HYP), plain(REF), "holds 2 translations"),
         (WMT, WMT, "the systems here are 'x', 'y'"),

@@ -10,6 +10,8 @@ from docmt.evaluation.metrics.statistics import STANDARD_METRICS, save_statistic
 from docmt.evaluation.run import evaluate_run
 from docmt.evaluation.settings import Scoring
 from docmt.settings import from_argument
+from docmt.text.languages import normalise_language
+from docmt.text.moses_bpe import load_text_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--translations", type=Path, required=True, metavar="DIR", help="the output of `docmt decode`")
     add_splits(parser)
     add_output_folder(parser)
-    add("--text-model", type=Path, required=True, metavar="DIR", help="the target language's tokenizer")
+    target = parser.add_mutually_exclusive_group(required=True).add_argument
+    target("--text-model", type=Path, metavar="DIR", help="the target language's tokenizer")
+    target("--target-language", metavar="CODE", help="in its place, for a task without training data")
     add("--metrics", nargs="+", metavar="NAME", help="default: the standard five, and those of the settings")
     add_hardware(parser)
     add("--settings", default="{}", metavar="JSON", help="the config's `scoring`, inline or as a YAML file")
@@ -27,10 +31,10 @@ def run(arguments: argparse.Namespace) -> None:
     references = read_splits(arguments)
     settings = from_argument(Scoring, arguments.settings)
     names, tokenized = arguments.metrics or [*STANDARD_METRICS, *settings.added_names], arguments.pretokenized
+    folder = arguments.text_model
+    model = load_text_model(folder, "target") if folder else normalise_language(arguments.target_language)
     with hardware_for(names, settings, arguments):
-        splits = evaluate_run(
-            arguments.translations, references, arguments.text_model, tokenized, settings, names, arguments.device
-        )
+        splits = evaluate_run(arguments.translations, references, model, tokenized, settings, names, arguments.device)
     save_statistics(arguments.output, splits)
     log = logging.getLogger(__name__)
     for split, scores in splits.items():

@@ -14,7 +14,7 @@ from docmt.corpus.documents import Document
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.base import Metric, blamed_on, statistics_of
 from docmt.evaluation.metrics.meteor import Meteor
-from docmt.evaluation.metrics.statistics import STANDARD_METRICS, SegmentTooLongError, Statistics
+from docmt.evaluation.metrics.statistics import RESEGMENTED, STANDARD_METRICS, SegmentTooLongError, Statistics
 from docmt.evaluation.settings import Scoring
 from docmt.evaluation.words import CHINESE_LANGUAGES, UNSPACED_LANGUAGES
 
@@ -40,6 +40,7 @@ class SystemOutput:
     name: str = "the translation"  # for messages
     sources: list[str] | None = None
     document_ids: list[str] | None = None
+    resegmented: bool = False
 
 
 def pool(parts: list[SystemOutput]) -> SystemOutput:
@@ -52,6 +53,7 @@ def pool(parts: list[SystemOutput]) -> SystemOutput:
         max(part.words_note for part in parts),
         "the test sets together",
         sources=[source for part in parts for source in part.sources or []] or None,
+        resegmented=any(part.resegmented for part in parts),
     )
 
 
@@ -159,7 +161,7 @@ def measure(
         else:
             scorer = CHRF(lowercase=lowercase_text) if name == "chrf" else standard
             found = _sacrebleu(name, scorer, language, output.text)
-        return replace(found, signature=f"{found.signature}|{note}".rstrip("|"))
+        return replace(found, signature=f"{found.signature}|{note}".rstrip("|") + RESEGMENTED * output.resegmented)
 
     results: list[dict[str, Statistics]] = [{} for _ in outputs]
     for output, scores in zip(outputs, results, strict=True):

@@ -18,7 +18,9 @@ from docmt.spreadsheets import csv_text
 RECORD = "evaluation.json"
 ARRAYS = "statistics.npz"
 STANDARD_METRICS = ("bleu", "sacrebleu", "chrf", "dbleu", "meteor")
+GENERATED_METRICS = ("generated", "own_context")  # of a suite: after the reference's sentences, and a system's own
 SCORE_COLUMNS = {"split": str, "metric": str, "value": float, "signature": str}  # of a run's scores.csv
+RESEGMENTED = "|resegmented:mwer"  # in the signature of an output that was cut to fit the reference's segments
 NOT_SCORED = "not scored: "  # followed by the reason, in place of a signature
 
 

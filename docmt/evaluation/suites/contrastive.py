@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import regex
 
-from docmt.evaluation.suites.readers import Item, Suite
+from docmt.errors import DocmtError
+from docmt.evaluation.suites.items import Item, Suite
 
 COLUMNS = ("suite", "group", "key", "items", "accuracy", "chance", "ties")  # of suites.csv
 # Words, but single characters in scripts that put no space between words.
@@ -55,6 +56,8 @@ def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any
     `scores` holds each item's log-probability for each candidate. The true candidate must beat
     every different one: it is often listed first, so a tie must not count.
     """
+    if not suite.is_contrastive:
+        raise DocmtError(f"{suite.name} has no rival candidates, so it gives no accuracy by ranking.")
     groups: dict[tuple[str, Any], list[_ItemScores]] = defaultdict(list)
     for item, item_scores in zip(suite.items, scores, strict=True):
         verdict = _judge_item(item, item_scores)
@@ -68,12 +71,16 @@ def judge(suite: Suite, scores: Sequence[Sequence[float]]) -> list[dict[str, Any
     return rows
 
 
+def count_words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(text.casefold()))
+
+
 def generated_right(item: Item, translation: str) -> bool:
     """Whether a translation shares more words with the true candidate than with each rival.
 
     The words that two candidates have in common cancel, so this asks only about those in which they differ.
     """
-    own, *candidates = (Counter(_WORD.findall(text.casefold())) for text in (translation, *item.candidates))
+    own, *candidates = map(count_words, (translation, *item.candidates))
     answer = candidates[item.correct]
     rivals = [(own & words).total() for words in candidates if words != answer]
     return bool(rivals) and (own & answer).total() > max(rivals)

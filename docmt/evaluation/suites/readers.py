@@ -3,42 +3,21 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, pairwise, zip_longest
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from docmt.corpus.lines import clean_sentence, read_lines
+from docmt.corpus.lines import read_lines
 from docmt.errors import DocmtError
+from docmt.evaluation.suites import ctxpro
+from docmt.evaluation.suites.items import ContextSide, Item, Suite, tidy
 from docmt.settings import Settings, validate
 from docmt.text.languages import Language
-
-ContextSide = Literal["source", "target"]
-
-
-@dataclass(frozen=True)
-class Item:
-    """Candidate translations of `source[index]`, of which `candidates[correct]` is right."""
-
-    source: list[str]  # the whole document
-    index: int
-    target_context: list[str]  # the translations of source[:index]
-    candidates: list[str]
-    correct: int
-    cue_side: ContextSide | None = None
-    distance: int | None = None  # where the cue stands, in sentences; negative is earlier
-    type: str | None = None
-
-
-@dataclass(frozen=True)
-class Suite:
-    name: str
-    items: list[Item]
-    tokenized: bool = False
 
 
 class _SuiteEntry(Settings):
@@ -56,6 +35,8 @@ class _SuiteEntry(Settings):
     source_language: Language | None = None
     target_language: Language | None = None
     tokenized: bool = False
+    antecedent: str | None = None
+    earlier_source: list[str] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _check_positions(self) -> Self:
@@ -70,11 +51,12 @@ class _SuiteEntry(Settings):
         return self
 
     def item(self) -> Item:
-        source, context, candidates = (
-            [" ".join(clean_sentence(sentence).split()) for sentence in sentences]
-            for sentences in (self.source, self.target_context, self.candidates)
+        source, context, candidates, earlier = (
+            list(map(tidy, sentences))
+            for sentences in (self.source, self.target_context, self.candidates, self.earlier_source)
         )
-        return Item(source, self.index, context, candidates, self.correct, self.cue_side, self.distance, self.type)
+        item = Item(source, self.index, context, candidates, self.correct, self.cue_side, self.distance, self.type)
+        return replace(item, antecedent=self.antecedent, earlier_source=earlier)
 
 
 Entries = Iterator[tuple[str, Any]]  # (place in the file, fields of a _SuiteEntry)
@@ -153,13 +135,25 @@ def _read_discevalmt(path: Path, cue_side: ContextSide | None) -> Entries:
                 pair = example["trg"]
                 right = pair.get("semi-correct") or pair["correct"]
                 kind = pair.get("type", block.get("type"))
-                fields = {"correct": 0, "cue_side": cue_side, "distance": -1, "type": kind}
+                side = "source" if kind == "disambig" else cue_side
+                fields = {"correct": 0, "cue_side": side, "distance": -1, "type": kind}
                 yield place, _last_sentence(example["src"], [right, pair["incorrect"]], **fields)
 
 
 def contrapro_text_files(path: Path) -> list[Path]:
     """What ContraPro's conversion script writes beside its JSON file."""
     return [path.with_suffix(f".{part}.{side}") for part in ("text", "context") for side in ("en", "de")]
+
+
+CONTRAPRO_LONG_CONTEXT = "ctx3.context.en"  # three English sentences for each candidate, with no German
+
+
+def _contrapro_long_context(path: Path, candidates: int) -> list[str]:
+    file = path.with_name(CONTRAPRO_LONG_CONTEXT)
+    lines = list(read_lines(file)) if file.is_file() else []
+    if lines and len(lines) != 3 * candidates:
+        raise DocmtError(f"{file}: has {len(lines)} lines, but ContraPro's candidates need {3 * candidates}.")
+    return lines
 
 
 def _contrapro_sizes(english: list[str], german: list[str]) -> Iterator[int]:
@@ -184,7 +178,7 @@ def _read_contrapro(path: Path) -> Entries:
                 f"{file}: has {len(lines)} lines, but the {sum(sizes)} candidates of {path.name} need "
                 f"{per_candidate * sum(sizes)}. Write all four files in one run of ContraPro's script."
             )
-    start = 0
+    start, long_context = 0, _contrapro_long_context(path, sum(sizes))
     for number, (entry, size) in enumerate(zip_longest(entries, sizes), 1):
         place = f"{path}, item {number}" if entries else f"{files[1]}, line {start + 1}"
         window = range(start * width, (start + 1) * width)
@@ -195,8 +189,10 @@ def _read_contrapro(path: Path) -> Entries:
                 [*(english_context[line] for line in known), english[start]],
                 [[*context, candidate] for candidate in german[start : start + size]],
                 correct=0,
+                earlier_source=list(filter(None, long_context[3 * start : 3 * start + max(0, 3 - width)])),
             )
             if entry:
+                fields["antecedent"] = entry.get("ref ante head")
                 fields["distance"] = -int(entry["ante distance"])
                 fields["type"] = f"{entry['src pronoun']}:{entry['ref pronoun']}".lower()
         yield place, fields
@@ -232,7 +228,10 @@ def check_languages(place: str, languages: tuple[str, str], source: str, target:
 
 
 def load_suite(name: str, path: Path, source_language: str, target_language: str) -> Suite:
-    """Read a public suite, known by its name, or else a JSON Lines suite."""
+    """Read a public suite, known by its name, or else a file of ctxpro or a JSON Lines suite."""
+    if found := ctxpro.languages_of(path):
+        check_languages(str(path), found, source_language, target_language)
+        return Suite(name, ctxpro.read_items(path))
     read: Callable[[Path], Entries] = _read_json_lines
     if name in PUBLIC:
         check_languages(f"The suite {name}", PUBLIC[name].languages, source_language, target_language)

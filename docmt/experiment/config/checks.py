@@ -14,7 +14,7 @@ from docmt.experiment.config.criteria import criterion_of
 from docmt.experiment.config.own_corpora import check_own_corpora
 from docmt.experiment.config.schema import Config
 from docmt.experiment.config.sweeps import training_values
-from docmt.experiment.jobs.given_systems import given_files
+from docmt.experiment.jobs.given_systems import given_files, missing_translator
 from docmt.experiment.jobs.runs import Runs
 from docmt.models import options_class
 from docmt.models.options import PublishedEncoderOptions
@@ -74,6 +74,7 @@ def missing_inputs(config: Config) -> list[str]:
             for f in (system.translations or {}).values()
         ]
         problems += [f"systems.{name}.translations: {problem}" for problem in _failures(finds)]
+        problems += missing_translator(config, name)
     for name in config.scoring.added_names:
         problems += [f"scoring.metrics.{name}: {problem}" for problem in _failures([config.scoring.added(name).files])]
     engines = {config.system(name).search.engine for name in config.system_names}
@@ -178,7 +179,7 @@ def _check_model(config: Config, name: str) -> None:
         kind = options_class(name)
     except DocmtError as error:
         raise DocmtError(f"models.{name}: {error}") from None
-    for key in sorted({"sweep", "translations"} & config.models[name].model_fields_set):
+    for key in sorted({"sweep", "translations", "translator"} & config.models[name].model_fields_set):
         raise DocmtError(f"models.{name}.{key}: set it on a system.")
     _check_keys(kind, config.models[name].options, f"models.{name}.options")
 
@@ -207,6 +208,8 @@ def _check_on_task(config: Config, name: str, task: str, descendants: tuple[str,
     if system.is_given:
         given_files(config, name, task)
         return
+    if not config.tasks[task].train:
+        raise DocmtError(f"{key}: docmt trains it, so tasks.{task} needs `train`. Or list only outside systems.")
     criterion_of(config, name, task)
     options = options_class(run.model)(**run.options)
     if isinstance(options, PublishedEncoderOptions):

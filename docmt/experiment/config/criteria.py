@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from docmt.errors import DocmtError, suggest
 from docmt.evaluation.metrics.statistics import STANDARD_METRICS
-from docmt.evaluation.suites.catalogue import suite_name
-from docmt.evaluation.suites.readers import PUBLIC
+from docmt.evaluation.suites.catalogue import is_published, suite_name
 from docmt.experiment.config.schema import Config
 from docmt.training.settings import BY_LOSS
 
@@ -30,11 +29,11 @@ def criterion_of(config: Config, name: str, task: str) -> Criterion | None:
         return None
     if given in metrics:
         return Criterion("dev", given)
-    if given in PUBLIC:
+    if is_published(given):
         raise DocmtError(f"{key}: {given} is a published test set. Choose on a suite file of other items.")
     if given in (*suites, *settings.suites):
         return Criterion(given if given in suites else suite_name(given), "accuracy")
-    choices = [BY_LOSS, *metrics, *(suite for suite in suites if suite not in PUBLIC)]
+    choices = [BY_LOSS, *metrics, *(suite for suite in suites if not is_published(suite))]
     if given in settings.test or given.lower().startswith("test"):
         raise DocmtError(f"{key}: a test set never chooses a checkpoint. A metric's name means that metric on dev.")
     raise DocmtError(

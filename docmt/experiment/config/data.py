@@ -38,7 +38,7 @@ class SourceLanguage(Settings):
 class Task(Settings):
     source_variety: Variety = Field(alias="source")
     target_variety: Variety = Field(alias="target")
-    train: Names = Field(min_length=1)
+    train: Names = Field(default_factory=list)  # none if the task only scores outside systems
     dev: Names = Field(default_factory=list)
     test: Names = Field(default_factory=list)
     holdout: Holdout = Holdout()
@@ -100,6 +100,8 @@ class DataConfig(Settings):
         for name, task in self.tasks.items():
             if name == MONO:
                 yield f"tasks.{name}: this name is kept for monolingual data. Rename the task."
+            if not task.train and not task.test:
+                yield f"tasks.{name}: needs `train`, or `test` if it only scores outside systems."
             for split, names in {"train": task.train, "dev": task.dev, "test": task.test}.items():
                 yield from self.corpus_problems(f"tasks.{name}.{split}", names, [task.source, task.target])
             if len({self.corpora[corpus].tokenized for corpus in task.dev if corpus in self.corpora}) > 1:
@@ -142,8 +144,13 @@ class DataConfig(Settings):
         names = self.tasks[task].test
         return list(names) if len(names) > 1 else ["test"]
 
+    def evaluation_splits(self, task: str) -> list[str]:
+        """Dev and the test sets. Without training data, there is none to hold a dev set out from."""
+        settings = self.tasks[task]
+        return ["dev"] * bool(settings.dev or settings.train) + self.test_splits(task)
+
     def pretokenized_splits(self, task: str) -> list[str]:
-        splits = ["dev", *self.test_splits(task)]
+        splits = self.evaluation_splits(task)
         return [split for split in splits if self.corpora[self._split_corpora(task, split)[0]].tokenized]
 
     def is_generated(self, task: str) -> bool:
@@ -199,7 +206,7 @@ class DataConfig(Settings):
             return [mono_corpus(language)]
         distinct: dict[str, str] = {}
         for name, task in self.tasks.items():
-            if task.source == language:
+            if task.source == language and task.train:
                 distinct.setdefault(self.selection(name, "train").in_bare_languages().model_dump_json(), name)
         return list(distinct.values())
 

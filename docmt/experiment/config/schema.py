@@ -146,19 +146,26 @@ class Config(DataConfig):
         return found
 
     def _given(self, name: str) -> ResolvedSystem | None:
-        """The system, if docmt does not train it: `copy`, or one with `translations`."""
+        """The system, if docmt does not train it: `copy`, or one with `translations` or a `translator`."""
         base = name.partition("+")[0]
         own = self.systems.get(name) or self.systems.get(base, SystemConfig())
-        if not own.translations and (base != COPY or own.model or self.systems.get(base, own).model):
+        if not (own.translations or own.translator) and (
+            base != COPY or own.model or self.systems.get(base, own).model
+        ):
             return None
         if name != base:
             raise DocmtError(f"systems.{name}: docmt does not train it, so it cannot have a `+` in its name.")
-        if unused := sorted(own.model_fields_set - {"translations", "baseline", "tasks"}):
+        own_keys = ("translator", "decoding") if own.translator else ("translations",)
+        if unused := sorted(own.model_fields_set - {"baseline", "tasks", *own_keys}):
             raise DocmtError(f"systems.{name}: docmt does not train it, so `{unused[0]}` does not apply.")
         places = [place.rpartition("/")[0] for place in own.translations or {}]
         tasks = own.tasks or [task for task in self.tasks if task in places] or list(self.tasks)
         run = Run(model="", schedule=Schedule(updates=0))
-        return ResolvedSystem(run, None, None, [1], tasks, baseline=own.baseline, translations=own.translations or {})
+        found = ResolvedSystem(run, None, None, [1], tasks, baseline=own.baseline, translations=own.translations or {})
+        if not own.translator:
+            return found
+        search = validate(Search, self.decoding.model_dump() | own.decoding, f"systems.{name}.decoding")
+        return replace(found, translator=own.translator, search=search)
 
     def system(self, name: str, task: str | None = None) -> ResolvedSystem:
         """Resolve a configured or built-in system or a sweep point. `task` may give it a backbone."""

@@ -11,6 +11,7 @@ from docmt.experiment.config.presets import Overrides
 from docmt.experiment.config.synthetic import Mix
 from docmt.models import has_published_encoder
 from docmt.settings import Settings
+from docmt.systems.settings import TranslatorSettings
 from docmt.training.settings import Noise, Run
 
 Seeds = Annotated[list[NonNegativeInt], Field(min_length=1)]
@@ -31,7 +32,8 @@ class SystemConfig(Settings):
     seeds: Seeds | None = None
     tasks: list[str] | None = None
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
-    translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by SPLIT or TASK/SPLIT
+    translations: Annotated[dict[str, OutputFile], Field(min_length=1)] | None = None  # by [TASK/]SPLIT or SUITE
+    translator: TranslatorSettings | None = None  # a chat model or another translator, which is run as it is
 
 
 class Pretraining(Noise):
@@ -56,9 +58,11 @@ class ResolvedSystem:
     shared_model: str | None = None  # the system whose model it decodes with, if not its own
     translations: dict[str, OutputFile] | None = None  # None for a trained system, and empty for `copy`
     corpora: tuple[str, ...] = ()  # those of its own `train`
+    translator: TranslatorSettings | None = None  # with one, `translations` is empty too
 
     @property
     def is_given(self) -> bool:
+        """Whether it is an outside system, which docmt does not train."""
         return self.translations is not None
 
     @property

@@ -148,7 +148,7 @@ class Selections:
         """By task and split. A task's own held-out sets are part of its selection, and the testbed has no copies."""
         config = self._config
         for task in config.tasks_kept_out_of(corpus):
-            for split in ("dev", *config.test_splits(task)):
+            for split in config.evaluation_splits(task):
                 selection = config.selection(task, split)
                 is_own = task == corpus and selection.held_out
                 is_generated = any(spec.generated for spec in selection.corpora.values())
@@ -237,12 +237,13 @@ class Selections:
         """Decide for the whole config, and keep that before any job replaces what the decisions rest on."""
         config = self._config
         monolingual = [mono_corpus(code) for code, language in config.languages.items() if language.monolingual]
-        own = [own_corpus(task, name) for task in config.tasks for name in config.corpora.keys() & config.own_corpora()]
-        for corpus in (*config.tasks, *monolingual, *own):
+        trained = [name for name, task in config.tasks.items() if task.train]
+        own = [own_corpus(task, name) for task in trained for name in config.corpora.keys() & config.own_corpora()]
+        for corpus in (*trained, *monolingual, *own):
             with suppress(DocmtError):  # the job that reads it will report this
                 self._training(corpus)
         for task in config.tasks:
-            for split in ("dev", *config.test_splits(task)):
+            for split in config.evaluation_splits(task):
                 self._evaluation(task, split)
             for folder in (self._root / "backbones" / task).glob("*"):
                 self.backbone_languages(task, folder.name)

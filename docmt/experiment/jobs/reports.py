@@ -11,6 +11,7 @@ from docmt import __version__
 from docmt.errors import DocmtError
 from docmt.experiment.config.schema import Config
 from docmt.experiment.jobs.common import Wildcards
+from docmt.experiment.jobs.given_systems import is_probed
 from docmt.experiment.jobs.metrics import MetricInputs
 from docmt.experiment.jobs.runs import Runs, model_of, runs_for, runs_to_collect, tables_of, target_names
 from docmt.reporting.tables.catalogue import TABLES, table_files
@@ -20,6 +21,7 @@ class ReportJobs:
     def __init__(self, config: Config, targets: Callable[[], list[str]]) -> None:
         """Snakemake knows its targets only after it has read the rules, so `targets` is a function."""
         self.config, self._targets = config, targets
+        self.trained_tasks = [name for name, task in config.tasks.items() if task.train]
 
     def folder(self, wildcards: Wildcards) -> str:
         return self.config.data_layout.root
@@ -51,7 +53,8 @@ class ReportJobs:
         folders = [f"pretrained/{run}" for run in runs.pretraining]
         for run in runs.translation:
             model = model_of(self.config, run)
-            folders += [f"models/{model}", f"probes/{run}"] if model else []
+            folders += [f"models/{model}"] if model else []
+            folders += [f"probes/{run}"] if is_probed(self.config, run.system, run.task) else []
             folders += [f"translations/{run}", f"scores/{run}"]
             folders += [f"metrics/{metric}/{run}" for metric in self.config.scoring.added_names]
         return [f"<results>/{folder}" for folder in folders]

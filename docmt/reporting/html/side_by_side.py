@@ -13,7 +13,7 @@ import pandas as pd
 from docmt.corpus.jsonl import read_documents
 from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, read_items
 from docmt.evaluation.suites.contrastive import Outcome
-from docmt.evaluation.suites.readers import Item
+from docmt.evaluation.suites.items import Item
 from docmt.reporting.html.samples import chosen_pair, named_test_sets, translated_documents
 from docmt.reporting.results import Results, read_csv
 
@@ -143,7 +143,7 @@ def _suites(results: Results, task: str, runs: list[_Run]) -> Iterator[Tab]:
             found = outcomes.get((suite, run.system))
             note = "" if found else run.lacks("verdicts on these items")
             systems.append({"name": run.system, "outcomes": found, "note": note})
-        texts = [vars(item) for item in items.get(suite, [])]
+        texts = [item.as_ranked() for item in items.get(suite, [])]
         size = _counted(len(texts), "item") if texts else "suite"
         yield Tab("items", suite, size, {"items": texts, "systems": systems, "notes": []})
 

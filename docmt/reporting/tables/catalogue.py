@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator, Field, PositiveInt
 
 from docmt.errors import DocmtError, suggest
+from docmt.evaluation.metrics.statistics import GENERATED_METRICS
 from docmt.settings import Name, Settings
 
 TABLES = (
@@ -140,7 +141,7 @@ def is_tested(system: str, split: str, metric: str) -> bool:
     """Whether this score gets a significance test. Li et al. report their ablations on dev."""
     if split == "dev":
         return metric == "bleu" and _is_bert_row(system)
-    return metric == "accuracy" or (split == "test" and metric not in CONTEXT_MEASURES)
+    return metric in ("accuracy", *GENERATED_METRICS) or (split == "test" and metric not in CONTEXT_MEASURES)
 
 
 def table_files(name: str) -> list[str]:
@@ -177,15 +178,28 @@ def pretraining_for(name: str) -> list[str]:
     return ["pgc"] if name == "pgc_table2" else []
 
 
+def needs(name: str) -> list[str]:
+    """The keys that a task must set for this table."""
+    if name in ("context", "differences"):
+        return []
+    return ["bert"] if name in BERT_ROWS else ["train", "suites"] if name == "pgc_table3" else ["train"]
+
+
+def _lacking(name: str, task: Any) -> list[str]:
+    settings = {"train": True, **dict(task)}
+    return [key for key in needs(name) if not settings.get(key)]
+
+
 def tasks_for(name: str, settings: TableSettings, tasks: Mapping[str, Any]) -> list[str]:
     """The tasks that a table covers, perhaps none. A task is its settings, as an object or a mapping."""
-    needed = "bert" if name in BERT_ROWS else "suites" if name == "pgc_table3" else None
-    able = [task for task, spec in tasks.items() if needed is None or dict(spec).get(needed)]
+    able = [task for task, spec in tasks.items() if not _lacking(name, spec)]
     for task in settings.tasks.get(name, []):
         if task not in tasks:
             raise DocmtError(f"tables.tasks.{name}: unknown task {task!r}. {suggest(task, tasks)}")
         if task not in able:
-            raise DocmtError(f"tables.tasks.{name}: this table needs tasks.{task}.{needed} to be set.")
+            raise DocmtError(
+                f"tables.tasks.{name}: this table needs tasks.{task}.{_lacking(name, tasks[task])[0]} to be set."
+            )
     return list(dict.fromkeys(settings.tasks.get(name, able)))
 
 

@@ -143,6 +143,11 @@ class Grid:
             self._remarked.add((task, row.system))
             cell = replace(cell, remark=f"{measure.diverged} of {measure.seeds + measure.diverged} diverged")
         line = record(self.results, task, row.system, column.split, column.metric)
+        low, high = (
+            self.results.measure(task, row.system, column.split, f"{column.metric}_{end}") for end in ("low", "high")
+        )
+        if low.seeds == 1 and not cell.remark:  # several seeds show their deviation instead
+            cell = replace(cell, remark=f"{quantity.show(low.mean)}–{quantity.show(high.mean)}")
         if reason := self.results.why_unscored(task, row.system, column.split, column.metric):
             cell = replace(cell, remark="a seed has too long a line" if measure.seeds else "too long a line")
             place = f"{row.system} on {task} {column.split}"

@@ -29,7 +29,11 @@ GAINS_NOTE = (
     "or with another document's context swapped in."
 )
 GATE_NOTE = "Gate: the mean weight that a model's gates give the context, from 0 to 1."
-GENERATED_NOTE = "Generated: the same suite, judged by the model's own translations."
+GENERATED_NOTES = {
+    "generated": "Generated: the same suite, judged by what a system writes after the reference's earlier sentences.",
+    "own_context": "Own context: a suite judged by what a system writes after its own earlier sentences. Where one "
+    "run was made, the 95% interval over items is in brackets.",
+}
 
 
 class NothingToShow(DocmtError):
@@ -74,6 +78,33 @@ def ceiling_notes(results: Results, task: str) -> list[str]:
         if limits := "; ".join(f"{', '.join(systems)} at {best}" for best, systems in capped.items()):
             notes.append(f"Since it asks for context that they cannot read, {suite} caps {limits}.")
     return notes
+
+
+def undecided_notes(results: Results, task: str) -> list[str]:
+    """For each suite, the share of items in which a system's own context may have made another answer right."""
+    notes = []
+    for suite in results.splits(task, "undecided"):
+        shares = {system: results.measure(task, system, suite, "undecided").mean for system in results.systems(task)}
+        if listed := ", ".join(f"{system} {share:.1f}%" for system, share in shares.items() if share > 0):
+            notes.append(
+                f"On {suite}, the reference's answer stood in where a system's own context gave none: {listed}."
+            )
+    return notes
+
+
+def _suite_columns(results: Results, task: str) -> list[GridColumn]:
+    columns = []
+    for suite in results.suites(task):
+        is_ranked = suite in results.splits(task, "accuracy")
+        headings = {"accuracy": "", "generated": "generated", "own_context": "own context"}
+        if not is_ranked:  # so no column before it names the suite
+            headings = {metric: f"{suite}, {heading}" for metric, heading in headings.items()}
+        columns += [
+            GridColumn(metric, suite, heading=heading)
+            for metric, heading in headings.items()
+            if suite in results.splits(task, metric)
+        ]
+    return columns
 
 
 def _by_model(rows: list[GridRow]) -> list[list[GridRow]]:
@@ -214,16 +245,12 @@ def summary(results: Results, task: str) -> Table:
     systems = [GridRow(system, (system,), task) for system in results.systems(task)]
     grid = Grid(results, "summary", [systems, [GridRow(CHANCE, ("chance",), task)] if suites else []])
     grid.add(GridColumn(metric) for metric in dict.fromkeys(["bleu", "sacrebleu", *results.listed_metrics, *gains]))
-    generated = results.splits(task, "generated")
-    for suite in suites:
-        grid.add([GridColumn("accuracy", suite)])
-        if suite in generated:
-            grid.add([GridColumn("generated", suite, heading="generated")])
+    grid.add(_suite_columns(results, task))
     notes = ["Paper BLEU is multi-bleu on tokenised text; standard BLEU is sacreBLEU on raw text."]
     notes += [GAINS_NOTE] if gains else []
     notes += ["Contrastive suites: accuracy in per cent."] if suites else []
-    notes += [GENERATED_NOTE] if generated else []
-    notes += ceiling_notes(results, task) + best_notes(results, task)
+    notes += [note for metric, note in GENERATED_NOTES.items() if results.splits(task, metric)]
+    notes += undecided_notes(results, task) + ceiling_notes(results, task) + best_notes(results, task)
     return grid.table(f"{results.name}, {task}: test scores", ["System"], notes)
 
 
