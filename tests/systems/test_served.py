@@ -67,6 +67,11 @@ def test_a_fault_is_tried_again(server, faults):
     assert len(server.requests) > len(faults)
 
 
+def test_a_model_that_repeats_its_last_reply_is_asked_again_without_context(server):
+    server.answer = lambda body: (roles(body, "assistant") or [GERMAN[asked_sentence(body)]])[0]
+    assert load(server).translate([[LAMP, BRIGHT]], context=1) == [[GERMAN[LAMP], GERMAN[BRIGHT]]]
+
+
 def test_a_model_that_was_still_thinking_gets_far_more_room(server):
     server.script += [("<think>The user wants", "length"), "<think>So.</think>\nSie ist hell."]
     assert load(server).translate([[BRIGHT]]) == [["Sie ist hell."]]

@@ -1,5 +1,8 @@
 """Finding the translation in a chat model's reply, and noticing a reply that is none."""
 
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
 import regex
 
 from docmt.systems.base import Translation
@@ -13,10 +16,12 @@ UNFINISHED = "the model reached its token limit before it began the translation"
 EMPTY = "the model's reply is empty"
 ANSWERED = "the source asks a question and the reply does not, so the model may have answered it"
 OTHER_LANGUAGE = "the reply is in the source's language, so it is no translation"
+ECHOED = "the reply repeats the translation of an earlier sentence"
 SAYS_MORE = "the reply held more than a translation, and only its first line is kept"
 
 LONGEST = 3  # times the source's length in bytes, plus LENGTH_SLACK
 LENGTH_SLACK = 40
+SHORT = 20  # bytes
 
 _REASONING_TAG = r"(?:think|thinking|thought|reasoning)"
 _REASONING_END = regex.compile(rf"</{_REASONING_TAG}>|\[/THINK\]", regex.I)
@@ -67,7 +72,13 @@ def _is_refusal(text: str, source: str, target_language: str) -> bool:
     return bool(_REFUSAL.search(text))
 
 
-def read_reply(reply: Reply, source: str, prompt: Prompt) -> Translation:
+def _is_echo(text: str, source: str, context: Sequence[tuple[str, str]]) -> bool:
+    """Short sentences, and near copies of one, may rightly share a translation."""
+    others = [earlier for earlier, translation in context if translation == text and len(text.encode()) > SHORT]
+    return bool(others) and all(SequenceMatcher(None, earlier, source).ratio() < 0.6 for earlier in others)
+
+
+def read_reply(reply: Reply, source: str, prompt: Prompt, context: Sequence[tuple[str, str]] = ()) -> Translation:
     """What is surely no part of the translation is dropped. What else is wrong becomes its `doubt`."""
     source_language, target_language = map(normalise_language, (prompt.source_language, prompt.target_language))
     if reply.refused:
@@ -89,6 +100,8 @@ def read_reply(reply: Reply, source: str, prompt: Prompt) -> Translation:
         doubt = SAYS_MORE
     elif reply.truncated:
         return Translation(text, truncated=True)
+    elif _is_echo(text, source, context):
+        doubt = ECHOED
     elif is_in_language(text, source_language, target_language):
         doubt = OTHER_LANGUAGE
     elif _ENDS_IN_QUESTION.search(source) and not (_QUESTION_SIGN.search(text) or target_language in _NO_QUESTION_SIGN):

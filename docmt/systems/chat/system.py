@@ -14,7 +14,7 @@ from docmt.files import content_digest
 from docmt.systems.base import Progress, Request, System, Translation
 from docmt.systems.chat.base import ChatModel, Question
 from docmt.systems.chat.prompt import Prompt
-from docmt.systems.chat.replies import read_reply
+from docmt.systems.chat.replies import ECHOED, read_reply
 from docmt.systems.settings import ChatSettings
 from docmt.text.languages import normalise_language
 
@@ -97,7 +97,7 @@ class ChatSystem(System):
             for turn, room in rooms.items()
         ]
         replies = zip(rooms, self._model.reply(questions, self._search), strict=True)
-        return {turn: read_reply(reply, turn.sentence, self._prompt) for turn, reply in replies}
+        return {turn: read_reply(reply, turn.sentence, self._prompt, turn.context) for turn, reply in replies}
 
     def _second_room(self, turn: _Turn, first: Translation) -> int:
         room = self._room(turn.sentence)
@@ -110,9 +110,14 @@ class ChatSystem(System):
         """Equal turns are asked once. A second reply replaces the first only if it is better."""
         reminder = (REMINDER.format(**self._prompt.names),)
         found = self._ask({turn: self._room(turn.sentence) for turn in turns}, reminder if retry else ())
-        failed = {turn: self._second_room(turn, one) for turn, one in found.items() if any(_faults(one))}
-        for turn, second in self._ask(failed, reminder).items():
-            found[turn] = min(found[turn], second, key=_faults)
+        again = {
+            turn: turn._replace(context=()) if one.doubt == ECHOED else turn  # so that it has nothing to repeat
+            for turn, one in found.items()
+            if any(_faults(one))
+        }
+        seconds = self._ask({new: self._second_room(new, found[turn]) for turn, new in again.items()}, reminder)
+        for turn, new in again.items():
+            found[turn] = min(found[turn], seconds[new], key=_faults)
         return found
 
     def translate(
