@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +43,11 @@ def _places(keys: Sequence[Hashable]) -> dict[Hashable, list[int]]:
 
 
 def _is_shuffled(ids: Sequence[str]) -> bool:
-    """Whether these are consecutive numbers, out of order."""
-    numbers = list(map(int, ids)) if all(one.isdecimal() and len(one) < 10 for one in ids) else []
-    return numbers != sorted(numbers) and all(first + 1 == second for first, second in pairwise(sorted(numbers)))
+    """Whether these ids differ only in their numbers, and are out of order. Repeated ones restart in each document."""
+    if len({re.sub(r"\d{1,9}", "0", one) for one in ids}) > 1 or len(set(ids)) < len(ids):
+        return False
+    numbers = [list(map(int, re.findall(r"\d{1,9}", one))) for one in ids]
+    return numbers != sorted(numbers) and not re.search(r"\d{10}", ids[0])  # so long a number is a hash
 
 
 def row_order(rows: Sequence[RowKey], texts: Sequence[Hashable], wanted: Sequence[RowKey], name: str) -> list[int]:

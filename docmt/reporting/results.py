@@ -199,12 +199,17 @@ class Results:
         return self._tests.get((task, baseline, system, split, metric), {})
 
     @cached_property
-    def _signatures(self) -> dict[tuple[str, ...], list[str]]:
-        scored = self.scores.dropna(subset="value")
-        return scored.groupby(["task", "split", "metric"])["signature"].unique().map(list).to_dict()
+    def _signatures(self) -> dict[tuple[str, ...], dict[str, list[str]]]:
+        found: dict[tuple[str, ...], dict[str, list[str]]] = {}
+        scored = self.scores.dropna(subset="value").query("signature != ''")
+        groups = scored.groupby(["task", "split", "metric", "signature"], sort=False)["system"].unique()
+        for (*place, signature), systems in groups.items():
+            found.setdefault(tuple(place), {})[signature] = list(systems)
+        return found
 
-    def signatures(self, task: str, split: str, metric: str) -> list[str]:
-        return [signature for signature in self._signatures.get((task, split, metric), []) if signature]
+    def signatures(self, task: str, split: str, metric: str) -> dict[str, list[str]]:
+        """Each with the systems whose scores have it."""
+        return self._signatures.get((task, split, metric), {})
 
     @cached_property
     def _unscored(self) -> dict[tuple[str, ...], str]:

@@ -115,6 +115,24 @@ def test_rows_that_cannot_be_paired_are_refused(score, output, order, reference,
     assert message in score(table("hyp.csv", f"{output} mt=gpt4", order), table("ref.csv", f"{reference} reference"))
 
 
+@pytest.mark.parametrize(
+    ("ids", "is_refused"),
+    [
+        ("s2 s0 s3 s1", True),
+        ("20 0 30 10", True),
+        ("s8 s9 s10 s20", False),
+        ("1 2 1 2", False),
+        ("f3a 0c2 9be 77d", False),
+    ],
+)
+def test_numbered_rows_out_of_order_are_not_scored_by_position(score, expected, ids, is_refused):
+    Path("hyp.csv").write_text(
+        "id,hyp\n" + "\n".join(f"{n},{row['gpt4']}" for n, row in zip(ids.split(), ROWS, strict=True))
+    )
+    found = score("hyp.csv", "ref.txt")
+    assert "not in the order of their ids" in found if is_refused else found == expected
+
+
 def test_a_variety_chooses_the_column(score, expected):
     assert score("out.txt", table("ref.csv", "de=source en-US=gpt4 en-GB=reference"), language="en-GB") == expected
     [document] = docmt.read_corpus("ref.csv", source_language="de", target_language="en-GB")

@@ -63,7 +63,8 @@ def test_outside_systems_get_the_tables_and_the_report(tmp_path, monkeypatch):
     assert scores.value["chrf", "tool"] == 100 and "resegmented" in scores.signature["chrf", "tool"]
     tests = pd.read_csv("results/only/comparisons.csv").query("metric == 'own_context'")
     assert dict(zip(tests.system, tests.difference, strict=True)) == {"llm": 50, "tool": 50, "copy": -50}
-    assert "0.0–100.0" in Path("results/only/summary.md").read_text()
+    summary = Path("results/only/summary.md").read_text()
+    assert "0.0–100.0" in summary and "Paper BLEU (en-de test: tool)" in summary
     assert Path("results/only/report.html").exists() and Path("results/only/tables/context.tex").exists()
     assert not [file for file in tmp_path.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
     load_config(docmt.settings.read_yaml(Path("results/only/resolved-config.yaml")))

@@ -97,7 +97,9 @@ def test_tensorboard_reads_the_curves(results):
 
 
 def test_the_report_shows_what_caps_a_model(results):
-    assert "pronoun caps transformer at 33.3" in (results / "report.html").read_text(encoding="utf-8")
+    assert "Their best possible accuracy is 33.3 for transformer" in (results / "report.html").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_a_diverged_system_is_shown_as_such_while_the_others_finish(results):

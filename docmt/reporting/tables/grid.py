@@ -1,7 +1,7 @@
 """Lays out systems against measures: means over seeds, the best, significance, published figures."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -56,15 +56,20 @@ def record(results: Results, task: str, system: str, split: str, metric: str) ->
 
 def signature_notes(results: Results, records: Iterable[dict[str, Any]]) -> list[str]:
     """A line for each distinct signature, which says where it applies if that is not everywhere."""
-    places: dict[str, dict[str, dict[tuple[str, str], None]]] = defaultdict(lambda: defaultdict(dict))
+    places: dict[str, dict[str, dict[tuple[str, str], list[str]]]] = defaultdict(lambda: defaultdict(dict))
     for line in records:
-        for signature in results.signatures(line["task"], line["split"], line["metric"]):
+        for signature, systems in results.signatures(line["task"], line["split"], line["metric"]).items():
             if line["metric"] in results.quantities:
-                places[line["metric"]][signature][line["task"], line["split"]] = None
+                places[line["metric"]][signature][line["task"], line["split"]] = systems
     notes = []
     for metric, signatures in places.items():
+        shared = Counter(place for where in signatures.values() for place in where)
         for signature, where in signatures.items():
-            scope = f" ({', '.join(' '.join(place) for place in where)})" if len(signatures) > 1 else ""
+            labels = [
+                " ".join(place) + (f": {', '.join(systems)}" if shared[place] > 1 else "")
+                for place, systems in where.items()
+            ]
+            scope = f" ({'; '.join(labels)})" if len(signatures) > 1 else ""
             notes.append(f"{results.quantities[metric].heading}{scope}: {signature}")
     return notes
 

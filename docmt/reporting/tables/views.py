@@ -75,8 +75,10 @@ def ceiling_notes(results: Results, task: str) -> list[str]:
         for system in results.systems(task):
             if (best := results.measure(task, system, suite, "ceiling")).seeds and best.mean < NEARLY_ALL:
                 capped.setdefault(f"{best.mean:.1f}", []).append(system)
-        if limits := "; ".join(f"{', '.join(systems)} at {best}" for best, systems in capped.items()):
-            notes.append(f"Since it asks for context that they cannot read, {suite} caps {limits}.")
+        if limits := "; ".join(f"{best} for {', '.join(systems)}" for best, systems in capped.items()):
+            notes.append(
+                f"{suite} needs context that some systems cannot read. Their best possible accuracy is {limits}."
+            )
     return notes
 
 
