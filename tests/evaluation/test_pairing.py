@@ -70,7 +70,8 @@ def test_the_output_is_the_column_that_is_not_the_reference(score, expected, nam
         ("source target=reference gpt4", "whether the output is 'target' or 'gpt4'"),
         ("de=source en=reference gpt4", "whether the output is 'en' or 'gpt4'"),
         ("id source reference", "no column that could be the output. The columns are: 'id', 'source', 'reference'"),
-        ("source translation=reference gpt4", "would be the same text"),
+        ("source translation=reference gpt4", "whether the output is 'translation' or 'gpt4'"),
+        ("source translation=reference", "would be the same text"),
     ],
 )
 def test_an_unclear_column_is_asked_for(score, expected, columns, message):
@@ -80,7 +81,9 @@ def test_an_unclear_column_is_asked_for(score, expected, columns, message):
 
 
 @pytest.mark.parametrize("name", ["hyp.csv", "hyp.jsonl"])
-@pytest.mark.parametrize("keys", ["id", "segment_id=id source", "doc_id source", "doc_id id", "doc_id de=source"])
+@pytest.mark.parametrize(
+    "keys", ["id", "segment_id=id source", "doc_id source", "doc_id id", "doc_id de=source", "doc_id input=source"]
+)
 def test_rows_in_another_order_are_paired(score, expected, name, keys):
     reference = table("ref.csv", f"{keys} reference", (0, 1, 2, 3))
     assert score(table(name, f"{keys} mt=gpt4", SHUFFLED), reference) == expected

@@ -10,7 +10,7 @@ from docmt.corpus.formats.base import InputFile
 from docmt.corpus.formats.languages import SCRIPT_WORDS, closest_labels, language_code, same_language, variety_code
 
 _ROLES = {
-    **dict.fromkeys(("source", "src", "original"), "source"),
+    **dict.fromkeys(("source", "src", "original", "input"), "source"),
     **dict.fromkeys(("target", "tgt", "trg", "reference", "references", "ref"), "target"),
     **dict.fromkeys(("translation", "translations", "translated"), "translation"),
     **dict.fromkeys(("hypothesis", "hyp", "mt", "output", "prediction"), "output"),
@@ -106,8 +106,8 @@ def known_columns(file: InputFile, names: Sequence[str]) -> int:
 class _Chooser:
     """Looks up a header's columns. Its methods return column indexes."""
 
-    def __init__(self, file: InputFile, names: Sequence[str], line: int) -> None:
-        self.file, self.names, self.line = file, names, line
+    def __init__(self, file: InputFile, names: Sequence[str], line: int, is_record: bool = False) -> None:
+        self.file, self.names, self.line, self.is_record = file, names, line, is_record
         self.meanings = list(map(_meaning, names))
 
     def error(self, cause: str) -> Exception:
@@ -168,10 +168,14 @@ class _Chooser:
     def outputs(self) -> list[int]:
         """The columns that may hold a system's output. One that is called the reference never does."""
         language = self.file.target_language
-        if places := self.with_role("output") or self.with_role("translation", language):
+        if places := self.with_role("output"):
             return places
         references = [place for place, name in enumerate(self.names) if _REFERENCE.search(name)]
         targets = self.in_language(language) or self.with_role("target", language)
+        # `translation` may be the reference, unless another column is, or `docmt translate` added it to a record.
+        if (translations := self.with_role("translation", language)) and (references or targets or self.is_record):
+            return translations
+        targets = targets or translations
         if not targets and not references:
             return []
         taken = {*targets, *references, *self.sentence_ids(), *self.other_languages()}
@@ -206,7 +210,7 @@ def choose_columns(file: InputFile, names: Sequence[str], line: int, lone_source
 
     With `lone_source`, a file that holds only translations may call them `source`, as `docmt convert` does.
     """
-    chooser = _Chooser(file, names, line)
+    chooser = _Chooser(file, names, line, is_record=lone_source)
     languages = chooser.with_role("source language")[:1] + chooser.with_role("target language")[:1]
     sentence_id = None
     if file.role in ("reference", "output"):
