@@ -54,6 +54,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="translate a line's sentences one by one; turn it off for text with one sentence on each line",
     )
     add("--as-given", action="store_true", help="as the workflow translates a test set: each line once, as it stands")
+    add("--glossary", type=Path, metavar="FILE", help="a table of terms and their translations: CSV, TSV or Excel")
+    add("--consistent", action="store_true", help="give each term that recurs in a document one translation")
+    add("--formality", choices=["formal", "informal"], help="hold one form of address, in a translation into German")
     add("--strict", action="store_true", help="exit with an error if the checks find anything")
     add("--context", type=natural, metavar="N", help="earlier sentences for a sentence model or a chat model")
     add("--beam", type=positive, default=5)
@@ -150,7 +153,12 @@ class _Command:
 
     def translate_folder(self, files: "list[FolderFile]") -> int:
         """Returns the number of findings. A file that fails is reported, and the rest go on."""
-        settings = [self.system.fingerprint, self.handling.model_dump(mode="json"), self.encoding]
+        from docmt.translation.pipeline import glossary_for
+        from docmt.translation.terminology.reading import glossary_digest
+
+        glossary = self.handling.glossary and glossary_digest(self.handling.glossary)
+        settings = [self.system.fingerprint, self.handling.model_dump(exclude={"glossary"}), glossary, self.encoding]
+        glossary_for(self.system, self.handling)  # a fault in it would else be reported for every file
         counts, findings = Counter[str](), 0
         for number, file in enumerate(files, 1):
             try:

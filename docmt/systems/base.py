@@ -25,6 +25,10 @@ class Request:
 
     sentences: Sequence[str]
     translations: Sequence[Translation] = ()
+    instructions: Sequence[tuple[str, ...]] = ()  # in English, for each sentence or for none. A chat model reads them
+
+    def instructions_of(self, index: int) -> tuple[str, ...]:
+        return self.instructions[index] if self.instructions else ()
 
 
 class System(ABC):

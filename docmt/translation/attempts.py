@@ -25,11 +25,26 @@ class Attempt:
     layout: Layout
     sent: dict[SourceSegment, str] = field(default_factory=dict)  # by default, the segment's text
     names: dict[str, str] = field(default_factory=dict)  # a code that is sent as it is -> its placeholder
+    instructions: tuple[str, ...] = ()
     translations: dict[SourceSegment, Translation] = field(default_factory=dict)
     problems: dict[Problem, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.sent = {part: part.text for part in self.layout if isinstance(part, SourceSegment)} | self.sent
+
+    @property
+    def text(self) -> str:
+        """The translation as plain text, with the terms that placeholders stand for."""
+        return " ".join(segment.with_terms(translation.text) for segment, translation in self.translations.items())
+
+    def edited(self, texts: Mapping[SourceSegment, str], system: System) -> "Attempt":
+        """This attempt with other texts as its translations, checked again."""
+        attempt = Attempt(self.layout, self.sent, self.names, self.instructions)
+        for segment, old in self.translations.items():
+            new = old if texts[segment] == old.text else replace(old, text=texts[segment], ids=None)
+            attempt.translations[segment] = new
+            attempt.problems |= _problems(segment, new, system)
+        return attempt
 
     def receive(self, translations: Mapping[str, Translation], system: System) -> None:
         """Take the translations of what was sent, and check them."""
@@ -50,7 +65,7 @@ def _without_placeholders(segment: SourceSegment, text: str) -> str:
 
 def _problems(segment: SourceSegment, translation: Translation, system: System) -> dict[Problem, str]:
     if not segment.text:
-        is_kept = any(inline.kind is Kind.PLACEHOLDER for inline in segment.source)
+        is_kept = any(inline.kind is Kind.PLACEHOLDER and inline.raw is not None for inline in segment.source)
         return {"untranslated": "left untranslated, since the model's vocabulary lacks its letters"} if is_kept else {}
     source, target = (_without_placeholders(segment, text) for text in (segment.text, translation.text))
     problems = check(source, replace(translation, text=target), system.source_language, system.target_language)

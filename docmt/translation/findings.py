@@ -17,6 +17,8 @@ Problem = Literal[
     "character",
     "layout",
     "reply",
+    "term",
+    "formality",
 ]
 
 

@@ -64,18 +64,28 @@ class SourceSegment:
         self.text = "".join(shown) if as_given and self._is_plain else tidy("".join(shown))
         if not (_VISIBLE.search(self.text) if self._is_plain else has_prose(source)):
             self.text = ""
+        self.has_terms = any(inline.raw is None for inline in source)  # a glossary's, which the file does not have
         self.phrases = styled_phrases(self._inlines)
 
     def lost_codes(self, translation: str) -> list[str]:
         """The codes whose placeholders the translation lacks, as the source spells them."""
         found = set(self.placeholder.findall(translation))
         codes = [self._inlines[index] for number, index in self._codes.items() if number not in found]
-        return ["".join(part.raw or "" for part in self._bundles.get(code.raw, [code])) for code in codes]
+        return ["".join(part.raw or part.text for part in self._bundles.get(code.raw, [code])) for code in codes]
 
     def spellings(self) -> dict[str, str]:
         """The text that each placeholder stands for, where that is plain text."""
         texts = {found[0]: self._inlines[self._codes[found[1]]].text for found in self.placeholder.finditer(self.text)}
         return {name: text for name, text in texts.items() if text}
+
+    def with_terms(self, translation: str) -> str:
+        """The translation with the text of each placeholder that has some. A segment without prose is just those."""
+
+        def text(found: regex.Match[str]) -> str:
+            code = self._inlines[self._codes[found[1]]]
+            return "".join(part.text for part in self._bundles.get(code.raw, [code])) or "\ufffc"
+
+        return self.placeholder.sub(text, translation) if self.text else "".join(part.text for part in self.source)
 
     def _without_stop(self, translation: str, language: str) -> str:
         """A model ends a part of a sentence as it would a whole one."""

@@ -138,6 +138,8 @@ class ChatSystem(System):
             for start in range(0, len(waiting), ROUND):
                 batch = waiting[start : start + ROUND]
                 turns = [self._turn(requests[number].sentences, texts[number], index) for number, index in batch]
+                told = [requests[number].instructions_of(index) for number, index in batch]
+                turns = [turn._replace(instructions=one) for turn, one in zip(turns, told, strict=True)]
                 found = self._translate_turns(turns, retry)
                 for (number, _), turn in zip(batch, turns, strict=True):
                     results[number].append(found[turn])
