@@ -56,7 +56,7 @@ rule translate_monolingual:
     """Translate one shard. The cache is not an output, because Snakemake deletes the outputs of a job that fails."""
     input:
         selected=f"{SYNTHETIC}/selected",
-        model=synthesis.model,
+        model=synthesis.model_files,
     output:
         f"{SYNTHETIC}/translated/{{shard}}.jsonl",
     log:
@@ -73,12 +73,15 @@ rule translate_monolingual:
     params:
         settings=synthesis.translating_settings,
         layout={"shards": experiment.shards},
+        translator=synthesis.translator_json,
+        languages=synthesis.language_options,
         search=synthesis.search_json,
         model_class=synthesis.model_class_option,
         cache=synthesis.cache_file,
     shell:
-        "docmt synthesize translate {input.model:q} {params.model_class:q} --settings {params.search:q}"
-        " --selected {input.selected:q} --shard {wildcards.shard} --cache {params.cache:q} --output {output:q}"
+        "docmt synthesize translate --translator {params.translator:q} {params.model_class:q} {params.languages:q}"
+        " --settings {params.search:q} --selected {input.selected:q} --shard {wildcards.shard}"
+        " --cache {params.cache:q} --output {output:q}"
         " --device {resources.device} --threads {threads} 2> {log:q}"
 
 

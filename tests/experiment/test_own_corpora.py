@@ -15,6 +15,7 @@ from docmt.preparation.shards import read_shard
 from docmt.systems.base import Translation
 from docmt.systems.model import ModelSystem
 from docmt.text.published import read_vocabulary
+from tests.chat_server import asked_sentence, chat_server
 from tests.in_process import run_in_process, stale_results
 
 CONFIG = yaml.safe_load("""
@@ -156,3 +157,21 @@ def test_a_published_translator_is_fetched_with_its_prompt_and_direction(project
     vocabulary = read_vocabulary(folder / "source-text")
     assert vocabulary.language == "de"
     assert "".join(vocabulary.pieces[row] for row in vocabulary.before) == "▁take▁the"
+
+
+def test_a_chat_model_back_translates_and_its_refusals_are_dropped(project, tmp_path, monkeypatch):
+    def answer(body):
+        sentence = asked_sentence(body)
+        return "I can't translate that." if sentence == "Satz own x aa." else sentence.replace("Satz", "Row").upper()
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with chat_server(answer) as server:
+        config = changed("synthetic: {back: {system: chat}}")
+        config["systems"]["chat"] = {"translator": {"model": "mock", "endpoint": server.url}}
+        run_in_process(config, "results/x/shards/en-de/with/back/raw")
+    stored = stored_text("en-de/with/back")
+    assert {"Satz own xx aa.", "ROW OWN XX AA."} <= stored
+    assert not {"Satz own x aa.", "I can't translate that."} & stored
+    config["systems"]["chat"]["translator"]["model"] = "another"
+    assert "synthetic/en-de/back/translated/0.jsonl" in stale_results(config, MIXED)

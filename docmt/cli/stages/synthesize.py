@@ -5,9 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docmt.cli.arguments import add_model, hardware, natural, positive
-from docmt.cli.stages.arguments import add_selection, load_unless_diverged, named_files
-from docmt.errors import DocmtError
+from docmt.cli.arguments import add_hardware, hardware, natural, positive
+from docmt.cli.stages.arguments import add_selection, named_files
 from docmt.settings import from_argument
 
 if TYPE_CHECKING:
@@ -28,7 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     select.add_argument("--sampling", default="{}", help="sentences, last_sentences, split_sentences: YAML in braces")
     select.add_argument("--shards", type=positive, default=1, metavar="N", help="how many (default: 1)")
 
-    add_model(translate)
+    translate.add_argument("--translator", required=True, metavar="YAML", help="such as {model: FOLDER_OR_NAME}")
+    translate.add_argument("--model-class", metavar="PACKAGE.CLASS", help="the class of a model of your own")
+    translate.add_argument("--source-language", required=True, metavar="CODE", help="that of the monolingual text")
+    translate.add_argument("--target-language", required=True, metavar="CODE")
+    add_hardware(translate)
     translate.add_argument("--settings", default="{}", help="the config's `decoding`: a YAML file, or YAML in braces")
     translate.add_argument("--shard", type=natural, default=0, metavar="N", help="which one, from 0")
     translate.add_argument("--cache", type=Path, required=True, metavar="FILE", help="keeps what is finished")
@@ -81,13 +84,17 @@ def _translate(arguments: argparse.Namespace) -> None:
     """translate one shard"""
     from docmt.decoding.settings import Search
     from docmt.synthesis.translation import translate_shard
-    from docmt.systems.model import ModelSystem
+    from docmt.systems.opening import open_system
+    from docmt.systems.settings import TranslatorSettings
 
-    search, shard = from_argument(Search, arguments.settings), arguments.selected / f"{arguments.shard}.jsonl"
+    translator = from_argument(TranslatorSettings, arguments.translator)
+    search, languages = (
+        from_argument(Search, arguments.settings),
+        (arguments.source_language, arguments.target_language),
+    )
     with hardware(arguments):
-        if (trained := load_unless_diverged(arguments)) is None:
-            raise DocmtError(f"{arguments.model}: its training diverged, so it cannot translate.")
-        translate_shard(ModelSystem(trained, search), shard, arguments.cache, arguments.output)
+        system = open_system(translator, *languages, search, arguments.device, arguments.model_class)
+        translate_shard(system, arguments.selected / f"{arguments.shard}.jsonl", arguments.cache, arguments.output)
 
 
 def _filter(arguments: argparse.Namespace) -> None:

@@ -32,7 +32,9 @@ def translating_system(config: Config, synthetic: str, task: str) -> SystemOnTas
     if settings.system not in config.system_names:
         hint = suggest(settings.system, config.system_names)
         raise DocmtError(f"{key}.system: unknown name {settings.system!r}. {hint}")
-    if (system := config.system(settings.system)).is_given:
+    if (system := config.system(settings.system)).translator:  # which is asked for either direction
+        return SystemOnTask(settings.system, task)
+    if system.is_given:
         raise DocmtError(f"{key}.system: {settings.system} has only stored translations, and can make no new ones.")
     languages = config.tasks[task].source, config.tasks[task].target
     wanted = languages[::-1] if is_backward(config, synthetic, task) else languages

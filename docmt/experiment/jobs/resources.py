@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from docmt.experiment.config.own_corpora import search_for
+from docmt.experiment.config.own_corpora import search_for, translating_system
 from docmt.experiment.config.schema import ON, Config, ResolvedSystem
 from docmt.experiment.jobs.common import Wildcards
 from docmt.nn.size import Size
@@ -60,7 +60,10 @@ class Requests:
 
     def _searches_on_cpu(self, wildcards: Wildcards) -> bool:
         if wildcards.get("synthetic"):
-            return search_for(self._config, wildcards.synthetic, wildcards.task).needs_cpu
+            system = translating_system(self._config, wildcards.synthetic, wildcards.task)
+            outside = self._config.system(*system).translator if system else None
+            is_served = bool(outside and outside.endpoint)
+            return is_served or search_for(self._config, wildcards.synthetic, wildcards.task).needs_cpu
         return self._config.system(wildcards.system, wildcards.task).search.needs_cpu
 
     def search_gpus(self, wildcards: Wildcards) -> int:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from docmt.corpus.spec import CorpusSpec
-from docmt.experiment.config.own_corpora import direction, is_backward, search_for, translating_system
+from docmt.experiment.config.own_corpora import SystemOnTask, direction, is_backward, search_for, translating_system
 from docmt.experiment.config.schema import Config
 from docmt.experiment.freshness.selections import selection_settings
 from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths
 from docmt.experiment.jobs.data import checkpoint_files, checkpoint_settings
+from docmt.experiment.jobs.given_systems import translator_files, translator_identity, translator_json
 from docmt.experiment.jobs.training import model_path
 from docmt.models import MODELS
 from docmt.preparation.settings import Selection
@@ -72,16 +73,31 @@ class SynthesisJobs:
         return {"source": source, "target": target, "prompt": prompt, **checkpoint}
 
     def fetching_options(self, wildcards: Wildcards) -> list[str]:
-        (source, target), prompt = self._direction(wildcards), self.config.synthetic[wildcards.synthetic].prompt
-        return [f"--source-language={source}", f"--target-language={target}", *[f"--prompt={prompt}"] * bool(prompt)]
+        prompt = self.config.synthetic[wildcards.synthetic].prompt
+        return self.language_options(wildcards) + ([f"--prompt={prompt}"] if prompt else [])
 
     # Translating
 
-    def model(self, wildcards: Wildcards) -> str:
+    def _outside_system(self, wildcards: Wildcards) -> SystemOnTask | None:
+        """The system that translates, if it is one that docmt does not train, such as a chat model."""
+        system = translating_system(self.config, wildcards.synthetic, wildcards.task)
+        return system if system and self.config.system(*system).translator else None
+
+    def model_files(self, wildcards: Wildcards) -> list[str]:
         """A system with several seeds translates with its first."""
+        if system := self._outside_system(wildcards):
+            return translator_files(self.config, *system)
         if system := translating_system(self.config, wildcards.synthetic, wildcards.task):
-            return model_path(self.config, system.task, system.name, str(self.config.system(*system).seeds[0]))
-        return f"<results>/synthetic/{wildcards.task}/{wildcards.synthetic}/translator"
+            return [model_path(self.config, system.task, system.name, str(self.config.system(*system).seeds[0]))]
+        return [f"<results>/synthetic/{wildcards.task}/{wildcards.synthetic}/translator"]
+
+    def translator_json(self, wildcards: Wildcards, input: Any) -> str:
+        system = self._outside_system(wildcards)
+        return translator_json(self.config, *system) if system else json.dumps({"model": input.model[0]})
+
+    def language_options(self, wildcards: Wildcards) -> list[str]:
+        source, target = self._direction(wildcards)
+        return [f"--source-language={source}", f"--target-language={target}"]
 
     def model_class_option(self, wildcards: Wildcards) -> list[str]:
         system = translating_system(self.config, wildcards.synthetic, wildcards.task)
@@ -89,7 +105,14 @@ class SynthesisJobs:
         return [f"--model-class={model}"] if model and model not in MODELS else []
 
     def translating_settings(self, wildcards: Wildcards) -> dict[str, Any]:
-        return {"decoding": search_for(self.config, wildcards.synthetic, wildcards.task).identity(reads_context=True)}
+        search = search_for(self.config, wildcards.synthetic, wildcards.task)
+        settings: dict[str, Any] = {"decoding": search.identity(reads_context=True)}
+        if system := self._outside_system(wildcards):
+            settings |= {
+                "translator": translator_identity(self.config, *system),
+                "languages": self._direction(wildcards),
+            }
+        return settings
 
     def search_json(self, wildcards: Wildcards) -> str:
         return search_for(self.config, wildcards.synthetic, wildcards.task).model_dump_json(exclude_defaults=True)
