@@ -13,6 +13,7 @@
 #   decode: {slurm_partition: my-gpu-partition}
 #   probe: {slurm_partition: my-gpu-partition}
 #   gpu_metric: {slurm_partition: my-gpu-partition}
+#   translate_monolingual: {slurm_partition: my-gpu-partition}
 #   decode_outside: {slurm_partition: my-gpu-partition}  # for a chat model that is not served
 #   probe_outside: {slurm_partition: my-gpu-partition}
 
