@@ -19,6 +19,8 @@ ADDED_METRICS = {
     "ter": "docmt.evaluation.metrics.ter.Ter",
     "comet": "docmt.evaluation.metrics.comet.Comet",
     "doc-comet": "docmt.evaluation.metrics.comet.DocComet",
+    "term-accuracy": "docmt.evaluation.metrics.terminology.TermAccuracy",
+    "consistency": "docmt.evaluation.metrics.terminology.Consistency",
 }
 
 Value = float | tuple[float, float]
