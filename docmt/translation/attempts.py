@@ -8,9 +8,9 @@ import regex
 from docmt.systems.base import System, Translation
 from docmt.translation.checks import check
 from docmt.translation.findings import Problem
-from docmt.translation.inline import Kind, outline, protect_spans
+from docmt.translation.markup.inline import Kind, outline, protect_spans
+from docmt.translation.markup.placeholders import SourceSegment
 from docmt.translation.numbers import NUMBER, changed_numbers, in_digits
-from docmt.translation.placeholders import SourceSegment
 from docmt.translation.segments import Layout, Segmenter, count_words
 
 FEWEST_WORDS = 20  # a shorter sentence is cut only between clauses

@@ -9,8 +9,8 @@ import regex
 
 from docmt.systems.base import Translation
 from docmt.translation.findings import Problem
+from docmt.translation.markup.placing import word_spans
 from docmt.translation.numbers import changed_numbers
-from docmt.translation.placing import word_spans
 
 # Of the translation's length to the source's. Both get LENGTH_SLACK added, since short sentences vary the most.
 SHORTEST, LONGEST, LENGTH_SLACK = 0.6, 1.75, 10

@@ -12,9 +12,9 @@ from math import inf
 from docmt.systems.base import Progress, Request, System, Translation
 from docmt.translation.findings import Finding
 from docmt.translation.formats.base import Paragraph, Section, Sections
-from docmt.translation.inline import Inlines, Kind, literal, render
 from docmt.translation.journal import Journal
-from docmt.translation.placeholders import SourceSegment
+from docmt.translation.markup.inline import Inlines, Kind, literal, render
+from docmt.translation.markup.placeholders import SourceSegment
 from docmt.translation.revision import Reviser, Task
 from docmt.translation.segments import Layout, Segmenter, join
 from docmt.translation.settings import Handling

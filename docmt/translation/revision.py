@@ -8,9 +8,9 @@ from docmt.files import content_digest
 from docmt.systems.base import Request, Translation
 from docmt.translation.attempts import Attempt, alternatives
 from docmt.translation.findings import Finding
-from docmt.translation.inline import Inlines, render
 from docmt.translation.journal import Journal
-from docmt.translation.placeholders import SourceSegment, tidy
+from docmt.translation.markup.inline import Inlines, render
+from docmt.translation.markup.placeholders import SourceSegment, tidy
 from docmt.translation.segments import Segmenter, join
 from docmt.translation.settings import Handling
 from docmt.translation.terminology.consistency import make_consistent, wanted_terms

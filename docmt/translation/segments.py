@@ -8,10 +8,10 @@ import regex
 from docmt.corpus.sentences import sentence_separator, split_sentences
 from docmt.systems.base import System
 from docmt.text.oov import OovCount
-from docmt.translation.inline import UNSPACED, Inline, Inlines, Kind, has_prose, outline, shared_styles
-from docmt.translation.placeholders import SourceSegment
-from docmt.translation.placing import SPACE, break_points, phrase, word_spans
-from docmt.translation.protection import protect_codes, protect_unreadable
+from docmt.translation.markup.inline import UNSPACED, Inline, Inlines, Kind, has_prose, outline, shared_styles
+from docmt.translation.markup.placeholders import SourceSegment
+from docmt.translation.markup.placing import SPACE, break_points, phrase, word_spans
+from docmt.translation.markup.protection import protect_codes, protect_unreadable
 from docmt.translation.settings import Handling
 
 MOST_WORDS = 50  # in a segment. Models learn from few longer sentences, and stop before the end of them

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docmt.translation import placing
 from docmt.translation.formats import Format
+from docmt.translation.markup import placing
 from tests.translation.samples import catalogue, word_file, word_paragraph, xliff
 from tests.translation.stand_in import StandIn
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from docmt.corpus.formats.languages import language_code
 from docmt.errors import DocmtError
 from docmt.translation.findings import Finding
-from docmt.translation.inline import Inlines
+from docmt.translation.markup.inline import Inlines
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from docmt.corpus.containers import File
 from docmt.errors import DocmtError
 from docmt.translation.formats.base import Paragraph, Section
 from docmt.translation.formats.xml import Codes, Element, Pair, detached, name_of, parse_xml, text_inlines
-from docmt.translation.inline import Inlines, Kind, Style, Styles, has_prose
+from docmt.translation.markup.inline import Inlines, Kind, Style, Styles, has_prose
 
 _PART = regex.compile(r"word/(document|footnotes|endnotes|header|footer|comments)\d*\.xml")
 _WRAPPERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo"}

@@ -13,7 +13,7 @@ import regex
 
 from docmt.translation.formats.base import FileJob, Paragraph, Section
 from docmt.translation.formats.tags import Attributes, edit_attributes
-from docmt.translation.inline import NOT_TO_TRANSLATE, Inline, Inlines, Kind, pair_tags, render
+from docmt.translation.markup.inline import NOT_TO_TRANSLATE, Inline, Inlines, Kind, pair_tags, render
 
 # The elements that may stand inside a sentence. Any other ends it.
 INLINE_ELEMENTS = {

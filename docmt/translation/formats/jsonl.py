@@ -7,7 +7,7 @@ from typing import Any
 
 from docmt.errors import DocmtError
 from docmt.translation.formats.base import Paragraph, Section
-from docmt.translation.inline import Inlines, literal, render
+from docmt.translation.markup.inline import Inlines, literal, render
 
 
 def _write(record: dict[str, Any], translations: list[Inlines]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import regex
 
-from docmt.translation.inline import Inline, Inlines, Kind, literal, render
+from docmt.translation.markup.inline import Inline, Inlines, Kind, literal, render
 
 _PRINTF = r"%(?:\([^)]*\)|\d+\$)?[-+ #0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:<PRI\w+>|(?:hh?|ll?|[Ljzt])?[a-zA-Z@])"
 _NUMBERED = ("c-format", "objc-format", "php-format", "java-printf-format", "javascript-format", "perl-format")

@@ -9,7 +9,7 @@ from docmt.translation.findings import Finding
 from docmt.translation.formats.base import FileJob, Paragraph, Section
 from docmt.translation.formats.refusal import refuse_opening
 from docmt.translation.formats.wrapping import Line, Wrapping, wrapped_breaks
-from docmt.translation.inline import Inline, Inlines, Kind, literal, render
+from docmt.translation.markup.inline import Inline, Inlines, Kind, literal, render
 
 MOST_LINES = 200  # that are held back to see whether they are wrapped. Past this, the next stop ends them
 

@@ -13,7 +13,7 @@ from docmt.errors import DocmtError
 from docmt.translation.findings import Finding
 from docmt.translation.formats.base import FileJob, Paragraph, Section
 from docmt.translation.formats.messages import Message
-from docmt.translation.inline import Inline, Inlines, Kind, literal, outline
+from docmt.translation.markup.inline import Inline, Inlines, Kind, literal, outline
 
 _PLURAL_FORMS = regex.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _COUNT = regex.compile(r"%(?:\(\w+\))?[\d$']*(?:l*|z)[diu]|\{\w*(?::[,dn]+)?\}|%\((?:n|num|count|counter)\)s")

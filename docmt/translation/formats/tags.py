@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 import regex
 
 from docmt.translation.formats.base import Paragraph
-from docmt.translation.inline import NOT_TO_TRANSLATE, Inline, Inlines, Kind, literal, render
+from docmt.translation.markup.inline import NOT_TO_TRANSLATE, Inline, Inlines, Kind, literal, render
 
 _PROSE = {"alt", "title", "label", "placeholder", "aria-label", "aria-description"}
 _ATTRIBUTE = regex.compile(r"""(?<=[\s"'])(?P<name>[^\s=/>"']+)\s*=\s*(?P<value>"[^"]*"|'[^']*'|[^\s>]+)""")

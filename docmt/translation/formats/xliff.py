@@ -10,7 +10,7 @@ from docmt.errors import DocmtError
 from docmt.translation.findings import Finding
 from docmt.translation.formats.base import FileJob, Paragraph, Section
 from docmt.translation.formats.xml import Codes, Element, Pair, detached, name_of, parse_xml, text_inlines
-from docmt.translation.inline import Inlines, Kind, Styles, literal, render
+from docmt.translation.markup.inline import Inlines, Kind, Styles, literal, render
 
 _AROUND = {"g", "pc", "mrk"}
 _PARTNERS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}

@@ -9,7 +9,7 @@ import regex
 from lxml import etree
 
 from docmt.errors import DocmtError
-from docmt.translation.inline import Inline, Inlines, Kind, Style, Styles, render
+from docmt.translation.markup.inline import Inline, Inlines, Kind, Style, Styles, render
 
 Element = Any  # lxml has no types
 _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

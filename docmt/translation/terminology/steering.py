@@ -11,8 +11,8 @@ from functools import cached_property, partial
 from docmt.systems.base import System
 from docmt.translation.attempts import Attempt
 from docmt.translation.findings import Problem
-from docmt.translation.inline import Inline, Kind, outline, shared_styles
-from docmt.translation.placeholders import SourceSegment
+from docmt.translation.markup.inline import Inline, Kind, outline, shared_styles
+from docmt.translation.markup.placeholders import SourceSegment
 from docmt.translation.segments import Segmenter
 from docmt.translation.settings import Formality
 from docmt.translation.terminology.formality import PRONOUNS, departs, readdressed

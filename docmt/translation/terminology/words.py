@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from docmt.translation.inline import UNSPACED
+from docmt.translation.markup.inline import UNSPACED
 
 # Without spaces, a term can start at any character. A sign counts as a word, so that C++ is not C.
 _WORD = regex.compile(rf"{UNSPACED.pattern}|[\w--{UNSPACED.pattern}]+|[^\s‐‑-]", regex.V1)

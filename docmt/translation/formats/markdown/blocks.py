@@ -15,7 +15,7 @@ from docmt.translation.formats.markdown import anchors
 from docmt.translation.formats.markdown.dialects import TITLE, box_title, with_tabs_as_boxes
 from docmt.translation.formats.markdown.inline import make_parser, read_inline, write_inline
 from docmt.translation.formats.tags import Attributes
-from docmt.translation.inline import Inlines, Kind, Place, protect, render, splice
+from docmt.translation.markup.inline import Inlines, Kind, Place, protect, render, splice
 
 _FRONT_MATTER = regex.compile(
     r"(?s)\s*(?:---[ \t]*\n(?!\s*\n).*?\n(?:---|\.\.\.)|\+\+\+[ \t]*\n.*?\n\+\+\+)[ \t]*(?=\n|$)"

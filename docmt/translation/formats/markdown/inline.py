@@ -14,7 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from docmt.translation.formats.markdown.dialects import ATTRIBUTE_LIST, dialects_plugin
-from docmt.translation.inline import Inline, Inlines, Kind, Style, Styles, literal, pair_tags, render
+from docmt.translation.markup.inline import Inline, Inlines, Kind, Style, Styles, literal, pair_tags, render
 
 Rule = Callable[[StateInline, bool], bool]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from docmt.translation.formats.base import Paragraph, Section
-from docmt.translation.inline import (
+from docmt.translation.markup.inline import (
     Inline,
     Inlines,
     Kind,

@@ -12,7 +12,7 @@ from docmt.translation.findings import Finding
 from docmt.translation.formats.base import FileJob, Section
 from docmt.translation.formats.subtitles.cues import Cue, subtitles
 from docmt.translation.formats.subtitles.rolling import unrolled
-from docmt.translation.inline import splice
+from docmt.translation.markup.inline import splice
 
 _TIME = r"((?:\d+:)?\d\d?:\d\d?[.,]\d{1,3})"
 _TIMES = regex.compile(rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")

@@ -2,7 +2,7 @@
 
 import regex
 
-from docmt.translation.inline import Inlines, Kind, Style, outline, shared_styles
+from docmt.translation.markup.inline import Inlines, Kind, Style, outline, shared_styles
 
 CAPITALS = Style("\0", "\0")  # marks the lowered tokens, so that it finds their translation as any style does
 

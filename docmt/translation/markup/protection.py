@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import regex
 
-from docmt.translation.inline import UNSPACED, Inlines, Kind, outline, pair_tags, protect, protect_spans
-from docmt.translation.placing import word_spans
+from docmt.translation.markup.inline import UNSPACED, Inlines, Kind, outline, pair_tags, protect, protect_spans
+from docmt.translation.markup.placing import word_spans
 
 # A letter or digit of a script with spaces. In the others, a code stands right beside the prose.
 _W = rf"[\w--{UNSPACED.pattern}]"

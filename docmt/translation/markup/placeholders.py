@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import regex
 
-from docmt.translation.capitals import lower_capitals, raise_capitals
-from docmt.translation.inline import Inline, Inlines, Kind, has_prose, outline
-from docmt.translation.placing import phrase, place_breaks, place_codes, place_styles, spans, styled_phrases
-from docmt.translation.protection import ADDRESS
+from docmt.translation.markup.capitals import lower_capitals, raise_capitals
+from docmt.translation.markup.inline import Inline, Inlines, Kind, has_prose, outline
+from docmt.translation.markup.placing import phrase, place_breaks, place_codes, place_styles, spans, styled_phrases
+from docmt.translation.markup.protection import ADDRESS
 
 LETTERS = "XQZY"  # a placeholder is one of these and a number. Models copy such a name as they would a product's
 

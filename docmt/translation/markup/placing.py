@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 from icu4py.breakers import WordBreaker
 
-from docmt.translation.inline import UNSPACED, Inline, Inlines, Kind, Styles, outline, shared_styles
+from docmt.translation.markup.inline import UNSPACED, Inline, Inlines, Kind, Styles, outline, shared_styles
 
 _PAUSE = regex.compile(r"[\p{Terminal_Punctuation}…–—]")
 _STARTS_NO_LINE = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}\p{M}\p{Lm}…»]")

@@ -1,0 +1,1 @@
+"""Text with markup as inline tokens: hiding its codes from a system, and placing them in the translation."""
