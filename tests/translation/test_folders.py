@@ -40,6 +40,13 @@ def test_a_second_run_translates_only_what_changed(systems):
     assert main([*COMMAND, "--no-split-sentences"]) == 0 and len(systems[-1].sent) == 3
 
 
+def test_a_changed_glossary_renews_the_translations(systems):
+    for target in ("Hallo", "Moin"):
+        Path("terms.csv").write_text(f"hi,{target}\n")
+        assert main([*COMMAND, "--glossary", "terms.csv"]) == 0
+        assert Path("site/de/a.txt").read_text() == f"{target.upper()}\n"
+
+
 def test_a_translation_that_was_edited_is_never_replaced(caplog):
     assert main(COMMAND) == 0
     Path("site/de/a.txt").write_text("Better\n")

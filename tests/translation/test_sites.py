@@ -68,6 +68,7 @@ def test_a_heading_that_has_a_link_keeps_its_anchor(translate):
             },
             "**Ein** und warten bitte",
         ),
+        ("See the [map](m).", {"See the map.": "Siehe Plan.", "map": "Karte", "See the.": "Siehe"}, "Siehe [Plan](m)."),
         ("Type **?** to see help.", {"Type X1 to see help.": "Hilfe gibt es mit X1."}, "Hilfe gibt es mit **?**."),
         ("It is **un**fair.", {"It is unfair.": "Unfair ist es.", "unfair": "unfair"}, "**Un**fair ist es."),
         ("It is **un**fair.", {"It is unfair.": "C'est injuste.", "unfair": "injuste"}, "C'est **injuste**."),

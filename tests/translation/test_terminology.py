@@ -48,8 +48,9 @@ def test_a_glossary_in_a_workbook(tmp_path):
 @pytest.mark.parametrize("content", ["en,fr\nkey,clé\n", "", "key\nlock\n"])
 def test_a_table_without_these_languages_is_refused(tmp_path, content):
     (tmp_path / "terms.csv").write_text(content)
-    with pytest.raises(DocmtError, match=r"terms\.csv"):
+    with pytest.raises(DocmtError, match=r"terms\.csv") as error:
         read_glossary(tmp_path / "terms.csv", "en", "de")
+    assert "--columns" not in str(error.value)  # which `translate` does not have
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ _LINE_REACH = 10  # characters: the same within a cue or a paragraph
 _SLACK_WORDS = 3
 _EVIDENT = 0.85  # of a phrase's character n-grams
 _ABSENCE_WEIGHT = 0.2  # beside the likeness of words to a phrase, which is at most 1
+_SIGN = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}]")
 _IN_A_WORD = regex.compile(rf"[\w--{UNSPACED.pattern}]{{2}}", regex.V1)
 SPACE = Inline(" ")
 
@@ -75,7 +76,7 @@ def place_codes(source: Inlines, target: Inlines, lost: list[int]) -> Inlines:
 
 def _grams(text: str) -> set[str]:
     """Character n-grams. They mark the start of a word and not its end, where most languages inflect."""
-    text = " " + " ".join(text.casefold().replace("\ufffc", "").split())
+    text = " " + " ".join(text.casefold().replace("\ufffc", "").replace("-", " ").split())
     return {text[index : index + size] for size in (2, 3) for index in range(len(text) - size + 1)} or {""}
 
 
@@ -150,6 +151,8 @@ def _best_window(
     sizes = {1, *range(max(1, size - _SLACK_WORDS), size + _SLACK_WORDS + 1)}
     runs = [words[index : index + n] for n in sizes for index in range(len(words) - n + 1)]
     runs = [r for r in runs if all(free[r[0][0] : r[-1][1]]) and any(map(str.isalnum, text[r[0][0] : r[-1][1]]))]
+    if styled.words[-1:].isalnum():  # then the style takes in no final stop or hyphen
+        runs = [run for run in runs if not _SIGN.fullmatch(text, *run[-1])]
     best = max(runs, key=score, default=None)
     return range(best[0][0], best[-1][1]) if best else None
 

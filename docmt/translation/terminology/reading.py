@@ -35,15 +35,16 @@ def _table(file: InputFile) -> list[tuple[int, Term]]:
     kind = kind if kind in BILINGUAL_FORMATS else "csv"
     try:
         return _rows(file, kind)
-    except DocmtError:
+    except DocmtError as error:
         with suppress(DocmtError):
             rows = _rows(replace(file, columns=Columns(source=1, target=[2])), kind)
             if rows and rows[0][0] == 1:  # else there is a header, and it names other languages
                 return rows[1:] if _HEADING.fullmatch(rows[0][1].source) else rows
-        raise
+        advice = f"Give it a header that names the languages, such as {file.language},{file.target_language}."
+        raise DocmtError(regex.sub(r"Name the columns in .*", advice, str(error))) from None
 
 
-def read_glossary(path: Path, source_language: str | None, target_language: str) -> Glossary:
+def read_glossary(path: Path, source_language: str, target_language: str) -> Glossary:
     return _read(path, glossary_digest(path), source_language, target_language)
 
 
@@ -54,7 +55,7 @@ def glossary_digest(path: Path) -> str:
 
 
 @lru_cache(4)  # a folder's files share one glossary
-def _read(path: Path, digest: str, source_language: str | None, target_language: str) -> Glossary:
+def _read(path: Path, digest: str, source_language: str, target_language: str) -> Glossary:
     rows = _table(InputFile(disk_file(path), None, source_language, target_language))
     terms: dict[str, Term] = {}
     for line, term in rows:
@@ -64,4 +65,4 @@ def _read(path: Path, digest: str, source_language: str | None, target_language:
             log.warning("%s, line %d: “%s” is already “%s”, which is kept.", path, line, *first)
     if not terms:
         raise DocmtError(f"{path}: this glossary has no terms. It needs a column of terms and one of translations.")
-    return Glossary(terms.values(), source_language or "und")
+    return Glossary(terms.values(), source_language)
