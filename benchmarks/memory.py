@@ -19,7 +19,7 @@ from workload import SIZES, VOCABULARY, Text, add_arguments, build, load_text, p
 from docmt.models import MODELS
 from docmt.models.base import Model
 from docmt.models.batches import TranslationExamples
-from docmt.training.examples import Examples
+from docmt.training.data.examples import Examples
 
 LIMIT_MB = 12_000
 PAPER_VOCABULARY, PAPER_TOKENS = 30_000, 4096

@@ -47,7 +47,7 @@ from docmt.models.batches import TranslationExamples, units_of
 from docmt.models.folder import TrainedModel
 from docmt.nn.device import tune_process
 from docmt.text.symbols import EOS
-from docmt.training.examples import Shuffled
+from docmt.training.data.examples import Shuffled
 
 NAME, UPDATES = "google-t5/t5-small", 4
 # CTranslate2's type, whether each core has a batch of its own, and the sentences in a batch.

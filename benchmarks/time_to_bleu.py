@@ -26,7 +26,7 @@ from docmt.experiment.config.presets import PRESETS
 from docmt.models.batches import TranslationExamples, units_of
 from docmt.nn.device import uses_bf16
 from docmt.nn.size import Size
-from docmt.training.examples import Shuffled
+from docmt.training.data.examples import Shuffled
 from docmt.training.optimizer import Optimizer, rate_share
 from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule

@@ -35,7 +35,7 @@ from workload import (
 from docmt.models.base import Model
 from docmt.models.batches import TranslationExamples, cut, units_of
 from docmt.nn.device import choose_device, tune_process, uses_bf16
-from docmt.training.examples import Examples, PretrainingExamples, Shuffled
+from docmt.training.data.examples import Examples, PretrainingExamples, Shuffled
 from docmt.training.optimizer import Optimizer
 from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Noise, Schedule

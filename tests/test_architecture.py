@@ -8,18 +8,8 @@ PACKAGE = Path(__file__).resolve().parents[1] / "docmt"
 LAYERS = [
     *("errors", "files", "spreadsheets", "settings", "plugins"),
     *("text", "corpus", "testbed", "preparation", "nn", "models", "checkpoints", "decoding", "systems"),
-    *(
-        "translation",
-        "evaluation",
-        "synthesis",
-        "training",
-        "reporting",
-        "experiment",
-        "api",
-        "cli",
-        "__main__",
-        "__init__",
-    ),
+    *("translation", "evaluation", "synthesis", "training", "reporting", "experiment", "api", "cli"),
+    *("__main__", "__init__"),
 ]
 
 

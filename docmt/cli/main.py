@@ -7,11 +7,12 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 from docmt import __version__
 from docmt.errors import WARNING, DocmtError, print_error
 
-# Each name is a module of this package, or of stages/, with `configure(parser)` and `run(arguments)`.
+# Each name is a module of this package, or of another in PACKAGES, with `configure(parser)` and `run(arguments)`.
 # Only the chosen one is imported, which keeps start-up quick.
 COMMANDS = {
     "run": "run the workflow from any folder",
@@ -46,6 +47,7 @@ COMMANDS = {
     "report": "stage: write the HTML report",
     "record": "stage: save the resolved config and package versions",
 }
+PACKAGES = ("docmt.cli", "docmt.cli.stages", "docmt.cli.stages.evaluation")
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -55,8 +57,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, add_help=name != "run")
         if argv and argv[0] == name:
-            package = "docmt.cli.stages" if summary.startswith("stage:") else "docmt.cli"
-            module = importlib.import_module(f"{package}.{name.replace('-', '_')}")
+            paths = (f"{package}.{name.replace('-', '_')}" for package in PACKAGES)
+            module = importlib.import_module(next(filter(find_spec, paths)))
             module.configure(command)
             command.set_defaults(handler=module.run)
     if argv and argv[0] == "run":  # its arguments are Snakemake's

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 from docmt.cli.arguments import add_model, natural, positive
 from docmt.cli.chat import add_chat_options, load_system, translate_if_conversation
 from docmt.errors import DocmtError
-from docmt.translation.formats import Format
+from docmt.translation.formats import FileFormat
 from docmt.translation.journal import journal_path
 from docmt.translation.output import check_output, uncompressed
 
@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="PATH", help="a file, or a folder for several (default: stdout). A stopped job goes on")
     add(
         "--format",
-        choices=get_args(Format),
+        choices=get_args(FileFormat),
         help="wrapped is hard-wrapped prose, lines is not, and text may be (default: by the file's suffix, else text)",
     )
     add("--jsonl", dest="format", action="store_const", const="jsonl", help="the same as --format jsonl")
@@ -122,7 +122,7 @@ class _Command:
 
     system: "System"
     handling: "Handling"
-    kind: Format | None
+    kind: FileFormat | None
     encoding: str | None
 
     def translate_file(self, path: str | Path, output: Path | None, anchors: frozenset[str], label: str | None) -> int:

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from docmt.models.base import Memories, Model, Reach
 from docmt.models.concat import Windows
 from docmt.nn.fast.incremental import History, IncrementalState
-from docmt.nn.fast.loss import Output
+from docmt.nn.fast.loss import OutputProjection
 from docmt.nn.rows import Rows
 from docmt.text.symbols import EOS
 
@@ -62,7 +62,7 @@ class Guided(Model):
         self.size = model.size.model_copy(update={"max_sentences": max(model.size.max_sentences, 10 * sentences)})
 
     @property
-    def token_scorer(self) -> Output:
+    def token_scorer(self) -> OutputProjection:
         return self.model.token_scorer
 
     @property

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from docmt.corpus.store import TokenStore
 from docmt.models.options import NoOptions
 from docmt.nn.fast.incremental import History, IncrementalState
-from docmt.nn.fast.loss import Output
+from docmt.nn.fast.loss import OutputProjection
 from docmt.nn.fast.shared_prefix import decode_shared_prefixes
 from docmt.nn.keys import Scope, TeacherForcing
 from docmt.nn.layers import Embedding
@@ -82,9 +82,9 @@ class Model(nn.Module):
         return self.decoder(x, own=scope.own_prefix(self.size.rotary), source=scope.read(memories["source"]))
 
     @property
-    def token_scorer(self) -> Output:
+    def token_scorer(self) -> OutputProjection:
         table = self.target_embedding.weight if self.size.blocks.tied_output else self.output_table
-        return Output(table, self.output_bias.detach() if self.size.blocks.output_bias else None)
+        return OutputProjection(table, self.output_bias.detach() if self.size.blocks.output_bias else None)
 
     @property
     def device(self) -> torch.device:

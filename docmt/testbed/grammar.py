@@ -8,10 +8,10 @@ from enum import Enum, auto
 from random import Random
 
 from docmt.testbed import lexicon
-from docmt.testbed.lexicon import Noun, Verb, Word
+from docmt.testbed.lexicon import LexiconWord, Noun, Verb
 
-YOU = Word("you", "")
-IT = Word("it", "")
+YOU = LexiconWord("you", "")
+IT = LexiconWord("it", "")
 
 
 class SentenceRole(Enum):
@@ -36,10 +36,10 @@ class Plan:
     """A sentence, apart from all that depends on the facts."""
 
     role: SentenceRole
-    opener: Word | None
-    subject: Word
+    opener: LexiconWord | None
+    subject: LexiconWord
     verb: Verb
-    modifier: Word | None
+    modifier: LexiconWord | None
     choice: int  # which of the topic's words
 
 
@@ -49,7 +49,7 @@ def draw_facts(random: Random) -> Facts:
 
 def draw_plan(random: Random, role: SentenceRole, addressed: bool) -> Plan:
     subject = YOU if addressed else random.choice(random.choice([lexicon.PRONOUNS, lexicon.NAMES]))
-    openers: list[Word | None] = [*lexicon.ADVERBS, *lexicon.CONJUNCTIONS]
+    openers: list[LexiconWord | None] = [*lexicon.ADVERBS, *lexicon.CONJUNCTIONS]
     if role is SentenceRole.PRONOUN and not addressed and random.random() < 0.5:
         return Plan(role, random.choice(openers), IT, lexicon.BE, random.choice(lexicon.ADJECTIVES), 0)
     openers += lexicon.QUESTIONS
@@ -79,27 +79,27 @@ def realise(plans: list[Plan], facts: Facts) -> tuple[list[str], list[str]]:
     return english, german
 
 
-def _complement(plan: Plan, facts: Facts, introduced: bool) -> Word:
+def _complement(plan: Plan, facts: Facts, introduced: bool) -> LexiconWord:
     gender = facts.antecedent.gender
     if plan.role is SentenceRole.TOPIC:
         topic = lexicon.TOPICS[facts.topic][plan.choice]
-        return Word(f"about {topic.english}", f"über {topic.german}")
+        return LexiconWord(f"about {topic.english}", f"über {topic.german}")
     if plan.role is SentenceRole.SENSE:
-        return _phrase(Word("the", "die"), plan.modifier, "en", lexicon.SENSES[facts.topic][plan.choice])
+        return _phrase(LexiconWord("the", "die"), plan.modifier, "en", lexicon.SENSES[facts.topic][plan.choice])
     if plan.role is SentenceRole.NOUN and introduced:
-        article = Word("the", lexicon.DEFINITE[gender])
+        article = LexiconWord("the", lexicon.DEFINITE[gender])
         return _phrase(article, plan.modifier, lexicon.DEFINITE_ENDINGS[gender], facts.antecedent)
     if plan.role is SentenceRole.NOUN:
         vowel = (plan.modifier or facts.antecedent).english[0] in "aeiou"
-        article = Word("an" if vowel else "a", lexicon.INDEFINITE[gender])
+        article = LexiconWord("an" if vowel else "a", lexicon.INDEFINITE[gender])
         return _phrase(article, plan.modifier, lexicon.INDEFINITE_ENDINGS[gender], facts.antecedent)
-    return plan.modifier or Word("it", lexicon.IT_AS_OBJECT[gender])
+    return plan.modifier or LexiconWord("it", lexicon.IT_AS_OBJECT[gender])
 
 
-def _phrase(article: Word, adjective: Word | None, ending: str, noun: Word | Noun) -> Word:
+def _phrase(article: LexiconWord, adjective: LexiconWord | None, ending: str, noun: LexiconWord | Noun) -> LexiconWord:
     if adjective:
-        article = Word(f"{article.english} {adjective.english}", f"{article.german} {adjective.german}{ending}")
-    return Word(f"{article.english} {noun.english}", f"{article.german} {noun.german}")
+        article = LexiconWord(f"{article.english} {adjective.english}", f"{article.german} {adjective.german}{ending}")
+    return LexiconWord(f"{article.english} {noun.english}", f"{article.german} {noun.german}")
 
 
 def _english(plan: Plan, complement: str) -> str:

@@ -6,7 +6,7 @@ Only THINGS are singular and inanimate, so "it" has one possible antecedent.
 from typing import NamedTuple
 
 
-class Word(NamedTuple):
+class LexiconWord(NamedTuple):
     english: str
     german: str
 
@@ -22,8 +22,8 @@ class Noun(NamedTuple):
     gender: int  # 0 masculine, 1 feminine, 2 neuter
 
 
-def _words(text: str) -> list[Word]:
-    return [Word(*pair.split("/")) for pair in text.split(", ")]
+def _words(text: str) -> list[LexiconWord]:
+    return [LexiconWord(*pair.split("/")) for pair in text.split(", ")]
 
 
 THINGS = [

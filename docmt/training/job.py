@@ -16,7 +16,7 @@ from docmt.models.base import Model
 from docmt.models.folder import RUN, WEIGHTS, TrainedModel, has_diverged
 from docmt.nn.device import choose_device, explain_memory
 from docmt.training.checkpoint_selection import selector_for
-from docmt.training.data import open_data
+from docmt.training.data.loading import open_data
 from docmt.training.loop import Diverged, Trainer, metrics_lines
 from docmt.training.parallel import ProcessGroup, join_process_group
 from docmt.training.settings import Run

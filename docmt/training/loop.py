@@ -19,8 +19,8 @@ from docmt.files import write_text
 from docmt.models.base import Model
 from docmt.models.folder import set_weights, weights_of
 from docmt.nn.device import uses_bf16
-from docmt.training.examples import Examples, Shuffled
-from docmt.training.mixing import Shares
+from docmt.training.data.examples import Examples, Shuffled
+from docmt.training.data.mixing import Shares
 from docmt.training.monitoring import Monitor
 from docmt.training.optimizer import Optimizer, rate_share, warmup_updates
 from docmt.training.parallel import Gradients, ProcessGroup

@@ -14,8 +14,8 @@ from docmt.models.base import Model
 from docmt.nn.device import autocast
 from docmt.nn.fast.mixed_precision import MixedPrecisionWeights
 from docmt.nn.rows import Batch
-from docmt.training.examples import Examples
-from docmt.training.prefetch import Prefetcher
+from docmt.training.data.examples import Examples
+from docmt.training.data.prefetch import Prefetcher
 from docmt.training.settings import Schedule
 
 

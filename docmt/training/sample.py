@@ -6,7 +6,7 @@ import numpy as np
 
 from docmt.text.base import Tokenizer
 from docmt.text.symbols import MASK2
-from docmt.training.examples import PretrainingExamples
+from docmt.training.data.examples import PretrainingExamples
 from docmt.training.pgc import ROW_KINDS, row_kinds
 
 MEASURED_PIECES, SHOWN_PIECES = 2000, 5

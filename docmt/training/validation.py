@@ -10,7 +10,7 @@ import torch
 from docmt.models.base import Model
 from docmt.models.batches import cut
 from docmt.nn.device import autocast
-from docmt.training.examples import Examples
+from docmt.training.data.examples import Examples
 from docmt.training.parallel import ProcessGroup
 from docmt.training.settings import Schedule
 

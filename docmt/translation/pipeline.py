@@ -15,7 +15,7 @@ from docmt.translation.formats.base import Paragraph, Section, Sections
 from docmt.translation.journal import Journal
 from docmt.translation.markup.inline import Inlines, Kind, literal, render
 from docmt.translation.markup.placeholders import SourceSegment
-from docmt.translation.revision import Reviser, Task
+from docmt.translation.revision import Reviser, SegmentTask
 from docmt.translation.segments import Layout, Segmenter, join
 from docmt.translation.settings import Handling
 from docmt.translation.terminology.formality import check_language
@@ -41,8 +41,8 @@ class TranslatedParagraph:
 @dataclass
 class _OpenDocument:
     key: str
-    done: list[Task] = field(default_factory=list)  # as many as the system reads as context
-    waiting: list[Task] = field(default_factory=list)
+    done: list[SegmentTask] = field(default_factory=list)  # as many as the system reads as context
+    waiting: list[SegmentTask] = field(default_factory=list)
 
     def request(self, count: int | None = None) -> Request:
         tasks = self.done + self.waiting[:count]
@@ -50,11 +50,11 @@ class _OpenDocument:
         return Request([task.segment.text for task in tasks], known, [task.demands.instructions for task in tasks])
 
 
-def _tasks(paragraph: Paragraph, layout: Layout, demands: Callable[[SourceSegment], Demands]) -> Iterator[Task]:
+def _tasks(paragraph: Paragraph, layout: Layout, demands: Callable[[SourceSegment], Demands]) -> Iterator[SegmentTask]:
     line, cue_lines = paragraph.line, iter(paragraph.cue_lines)
     for part in layout:
         if isinstance(part, SourceSegment):
-            yield Task(part, line, paragraph.breaks_show, demands(part))
+            yield SegmentTask(part, line, paragraph.breaks_show, demands(part))
         for inline in part.source if isinstance(part, SourceSegment) else part:
             if inline.kind is not Kind.TEXT:
                 line = next(cue_lines) if inline.kind is Kind.CUE else line + (inline.raw or "").count("\n")
@@ -80,9 +80,9 @@ class Pipeline:
         self._reviser = Reviser(self._segmenter, handling, journal)
         self._glossary = glossary_for(system, handling)
         self._documents: list[_OpenDocument] = []  # the last is still arriving
-        self._unchecked: list[Task] = []
-        self._whole_documents: list[list[Task]] = [[]]  # only for consistent terms. The last is still arriving
-        self._sections: deque[tuple[Section, list[Layout], list[list[Task]]]] = deque()
+        self._unchecked: list[SegmentTask] = []
+        self._whole_documents: list[list[SegmentTask]] = [[]]  # only for consistent terms. The last is still arriving
+        self._sections: deque[tuple[Section, list[Layout], list[list[SegmentTask]]]] = deque()
         self._document_count = 0
         self.segment_count = 0  # read so far
 
@@ -119,8 +119,8 @@ class Pipeline:
         self._start_document()
         self._whole_documents.append([])
 
-    def _read(self, section: Section) -> list[Task]:
-        layouts, tasks = list[Layout](), list[list[Task]]()
+    def _read(self, section: Section) -> list[SegmentTask]:
+        layouts, tasks = list[Layout](), list[list[SegmentTask]]()
         for paragraph in section.paragraphs:
             if paragraph.translation is None:
                 layouts.append(self._segmenter.layout(paragraph.inlines))
@@ -129,12 +129,12 @@ class Pipeline:
             segment, given = self._segmenter.segment(paragraph.inlines), Translation(paragraph.translation)
             layouts.append([segment])
             demands, result = self._demands(segment), literal(given.text)
-            tasks.append([Task(segment, paragraph.line, False, demands, translation=given, result=result)])
+            tasks.append([SegmentTask(segment, paragraph.line, False, demands, translation=given, result=result)])
         self._sections.append((section, layouts, tasks))
         self.segment_count += sum(map(len, tasks))
         return list(chain(*tasks))
 
-    def _add(self, task: Task) -> None:
+    def _add(self, task: SegmentTask) -> None:
         document = self._documents[-1]
         if task.translation and document.waiting:  # a given one must come before those for which it is context
             self._start_document()
@@ -177,7 +177,7 @@ class Pipeline:
             section, layouts, groups = self._sections.popleft()
             yield section, list(map(self._join, section.paragraphs, layouts, groups))
 
-    def _join(self, paragraph: Paragraph, layout: Layout, tasks: list[Task]) -> TranslatedParagraph:
+    def _join(self, paragraph: Paragraph, layout: Layout, tasks: list[SegmentTask]) -> TranslatedParagraph:
         findings = [finding for task in tasks for finding in task.findings]
         if all(task.result is task.segment.source for task in tasks):
             return TranslatedParagraph(paragraph.inlines, findings, None)

@@ -21,7 +21,7 @@ _Question = tuple[str, tuple[str, ...]]  # a sentence, and the instructions for 
 
 
 @dataclass
-class Task:
+class SegmentTask:
     """A segment on its way through the pipeline."""
 
     segment: SourceSegment
@@ -65,7 +65,7 @@ class Reviser:
         for attempt, group in zip(attempts, questions, strict=True):
             attempt.receive({text: found[text, told] for text, told in group}, self._system)
 
-    def _best_attempts(self, tasks: list[Task]) -> list[Attempt]:
+    def _best_attempts(self, tasks: list[SegmentTask]) -> list[Attempt]:
         """A second attempt replaces the first only if it has fewer problems."""
         groups = []
         for task in tasks:
@@ -78,7 +78,7 @@ class Reviser:
         self._try([attempt for group in groups for attempt in group[1:]])
         return [min(group, key=lambda attempt: len(attempt.problems)) for group in groups]
 
-    def _recurring_terms(self, document: Sequence[Task], attempts: list[Attempt]) -> list[list[Term]]:
+    def _recurring_terms(self, document: Sequence[SegmentTask], attempts: list[Attempt]) -> list[list[Term]]:
         """For each task that has an attempt, the terms in which it departs from the rest of its document."""
         given = {index for index, task in enumerate(document) if task.result is not None}
         texts = (attempt.text for attempt in attempts)
@@ -95,7 +95,7 @@ class Reviser:
         unclear = (phrase.rest for phrase, text in styled if not phrase.is_evident(text, alone))
         return self._translate_phrases(unclear) | alone
 
-    def _restore(self, task: Task, attempt: Attempt, phrases: dict[str, str]) -> None:
+    def _restore(self, task: SegmentTask, attempt: Attempt, phrases: dict[str, str]) -> None:
         language = self._system.target_language
         restored = {
             segment: segment.restore(translation.text, phrases, language, task.breaks_show)
@@ -107,7 +107,7 @@ class Reviser:
             source = tidy("".join(inline.text or inline.raw or "" for inline in task.segment.source))
             task.findings = [Finding(task.line, *problem, source) for problem in problems.items()]
 
-    def revise(self, documents: Sequence[Sequence[Task]]) -> None:
+    def revise(self, documents: Sequence[Sequence[SegmentTask]]) -> None:
         """Give each task its result. For consistent terms, the documents must be whole."""
         tasks = [task for document in documents for task in document if task.result is None]
         demands = [task.demands for task in tasks]

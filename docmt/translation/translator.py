@@ -17,7 +17,7 @@ from docmt.systems.base import System
 from docmt.systems.opening import Loaded, as_system, load
 from docmt.systems.settings import TranslatorSettings
 from docmt.translation.files import TranslatedText, strict_error, translate_sections
-from docmt.translation.formats import Format
+from docmt.translation.formats import FileFormat
 from docmt.translation.formats.base import FileJob
 from docmt.translation.formats.reading import read_sections
 from docmt.translation.output import check_output
@@ -100,7 +100,7 @@ class Translator:
             raise strict_error(len(findings))
         return [[paragraph.text for paragraph in document] for document in results]
 
-    def translate_text(self, text: str, format: Format | None = None, **options: Any) -> TranslatedText:
+    def translate_text(self, text: str, format: FileFormat | None = None, **options: Any) -> TranslatedText:
         """Translate the content of a file, by default as plain text."""
         if not isinstance(text, str):
             raise DocmtError(f"text must be a string, not {type(text).__name__}.")
@@ -112,7 +112,7 @@ class Translator:
         self,
         path: str | os.PathLike[str],
         output: str | os.PathLike[str] | None = None,
-        format: Format | None = None,
+        format: FileFormat | None = None,
         encoding: str | None = None,
         **options: Any,
     ) -> TranslatedText:
@@ -124,10 +124,10 @@ class Translator:
             return self._translate_file(disk_file(source), destination, format, encoding, options)
 
     def _translate_file(
-        self, file: File, output: Path | None, kind: Format | None, encoding: str | None, options: dict[str, Any]
+        self, file: File, output: Path | None, kind: FileFormat | None, encoding: str | None, options: dict[str, Any]
     ) -> TranslatedText:
-        if kind is not None and kind not in get_args(Format):
-            raise DocmtError(f"unknown format {kind!r}. {suggest(str(kind), get_args(Format))}")
+        if kind is not None and kind not in get_args(FileFormat):
+            raise DocmtError(f"unknown format {kind!r}. {suggest(str(kind), get_args(FileFormat))}")
         settings, parts = validate(_Options, options, "translate"), list[TranslatedText]()
         system = self._system(settings)
         job = FileJob(file.name, system.source_language, system.target_language)

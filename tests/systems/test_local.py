@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 import docmt
 from docmt.decoding.settings import Search
-from docmt.systems.chat.base import Question
+from docmt.systems.chat.base import ChatRequest
 from docmt.systems.chat.local import LocalModel
 
 TEMPLATE = "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}<|end|>{% endfor %}<|assistant|>"
@@ -48,7 +48,7 @@ def test_batched_replies_and_shared_prompts_equal_the_plain_way(folder):
     network, tokenizer = (
         kind.from_pretrained(folder) for kind in (transformers.AutoModelForCausalLM, transformers.AutoTokenizer)
     )
-    questions = [Question(user("Hi."), 3), Question(user("A far longer question?"), 7)]
+    questions = [ChatRequest(user("Hi."), 3), ChatRequest(user("A far longer question?"), 7)]
     for question, reply in zip(questions, model.reply(questions, FP32), strict=True):
         prompt = tokenizer.apply_chat_template(question.messages, return_tensors="pt")["input_ids"]
         written = network.generate(prompt, do_sample=False, max_new_tokens=question.max_tokens)[0, prompt.shape[1] :]

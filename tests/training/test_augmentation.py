@@ -9,8 +9,8 @@ from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.models.batches import token_counts
 from docmt.text.symbols import BOS, EOS, MASK2
-from docmt.training.augmentation import augment, sample_windows
-from docmt.training.need import context_need
+from docmt.training.data.augmentation import augment, sample_windows
+from docmt.training.data.need import context_need
 from docmt.training.settings import Schedule
 from tests.tiny_models import build, examples
 from tests.tiny_task import toy_run, train_toy
@@ -67,7 +67,7 @@ def test_sampled_windows_end_in_those_sentences_and_make_up_their_share(agreeing
 @pytest.mark.parametrize("name", ["han", "concat"])
 def test_a_share_of_the_loss_goes_to_those_tokens(agreeing, name, monkeypatch):
     sources, targets, need = agreeing
-    monkeypatch.setattr("docmt.training.augmentation.context_need", lambda *_: need)
+    monkeypatch.setattr("docmt.training.data.augmentation.context_need", lambda *_: need)
     model = build(name)
     batch = augment(examples(model, sources, targets), Schedule(context_weight=0.25)).batch(np.arange(2), 0, CPU)
     np.testing.assert_allclose(

@@ -11,9 +11,9 @@ from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.models.batches import token_counts
 from docmt.preparation.store_writer import TokenBlock, write_store
-from docmt.training import data
-from docmt.training.examples import Shuffled
-from docmt.training.mixing import Shares, concatenate, join_pairs
+from docmt.training.data import loading
+from docmt.training.data.examples import Shuffled
+from docmt.training.data.mixing import Shares, concatenate, join_pairs
 from docmt.training.start import build_model
 from tests.tiny_task import toy_run, train_toy
 from tests.training.test_resuming import interrupt, weights
@@ -78,7 +78,7 @@ def mixed(toy_task, tmp_path):
 @pytest.mark.parametrize(("model", "documents"), [("concat", 12 + 60), ("transformer", 120 + 60)])
 def test_only_a_model_that_reads_context_has_its_pairs_joined(model, documents, mixed):
     run = toy_run(model)
-    opened = data.open_data(build_model(run, mixed, 1).model, run, mixed, 1, lambda _: False)
+    opened = loading.open_data(build_model(run, mixed, 1).model, run, mixed, 1, lambda _: False)
     assert len(opened.train.source.document_offsets) - 1 == documents
 
 
@@ -95,7 +95,7 @@ def test_a_mix_resumes_exactly_and_its_shares_matter(mixed, tmp_path, monkeypatc
 def test_a_run_that_began_without_joined_pairs_ends_without(mixed, tmp_path, monkeypatch, caplog):
     caplog.set_level(logging.INFO, "docmt")
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(data, "join_pairs", lambda corpora, *_: corpora)
+        earlier_release.setattr(loading, "join_pairs", lambda corpora, *_: corpora)
         interrupt(monkeypatch, 5, toy_run("concat"), mixed, tmp_path / "model")
     expected = weights(train_toy(toy_run("concat", join_pairs=1), mixed, tmp_path / "whole"))
     assert weights(train_toy(toy_run("concat"), mixed, tmp_path / "model")) == expected

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from docmt.corpus.store import TokenStore
 from docmt.text.symbols import EOS, MASK1, MASK2
 from docmt.training import pgc
-from docmt.training.examples import PretrainingExamples, Shuffled
+from docmt.training.data.examples import PretrainingExamples, Shuffled
 from docmt.training.sample import measure_rates
 from docmt.training.settings import Noise
 

@@ -11,8 +11,8 @@ from docmt.errors import DocmtError
 from docmt.evaluation.gain import context_gains
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.text.symbols import SPECIAL_COUNT
+from docmt.training.data.prefetch import Prefetcher
 from docmt.training.job import build_model, frozen_names, load_weights
-from docmt.training.prefetch import Prefetcher
 from docmt.training.transfer import Origin, copy_matching
 from tests.tiny_models import batch_of, build, documents, same, variant
 from tests.tiny_task import learning_run, toy_documents, toy_run, train_toy
@@ -55,7 +55,7 @@ def test_the_gate_share_is_the_weight_of_the_context():
 def test_prefetching_in_a_thread_changes_no_weight(toy_task, tmp_path, monkeypatch):
     run, threads, make = toy_run(accumulate=2), set(), Prefetcher._make
     plain = read_tensors(train_toy(run, toy_task, tmp_path / "plain") / WEIGHTS)
-    monkeypatch.setattr("docmt.training.prefetch.AHEAD_ON", ("cpu",))
+    monkeypatch.setattr("docmt.training.data.prefetch.AHEAD_ON", ("cpu",))
     monkeypatch.setattr(Prefetcher, "_make", lambda *arguments: threads.add(get_ident()) or make(*arguments))
     ahead = read_tensors(train_toy(run, toy_task, tmp_path / "ahead") / WEIGHTS)
     assert threads - {get_ident()}

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docmt.translation.formats import Format
+from docmt.translation.formats import FileFormat
 from docmt.translation.markup import placing
 from tests.translation.samples import catalogue, word_file, word_paragraph, xliff
 from tests.translation.stand_in import StandIn
@@ -75,7 +75,7 @@ SYSTEMS = {
 }
 
 
-@pytest.mark.parametrize("kind", get_args(Format))
+@pytest.mark.parametrize("kind", get_args(FileFormat))
 @settings(max_examples=30)
 @given(PARAGRAPHS, st.sampled_from(sorted(SYSTEMS)))
 def test_each_sentence_is_sent_once_and_each_code_comes_back(run, kind, paragraphs, behaviour):

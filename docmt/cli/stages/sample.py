@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from docmt.text.moses_bpe import load_text_model
-    from docmt.training.examples import PretrainingExamples
+    from docmt.training.data.examples import PretrainingExamples
     from docmt.training.sample import describe_instances
 
     settings = from_argument(Run, arguments.settings)

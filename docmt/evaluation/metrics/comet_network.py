@@ -24,7 +24,7 @@ from docmt.nn.sparsemax import sparsemax
 from docmt.settings import read_yaml, validate
 
 BATCH_TOKENS, BATCH_TRIPLES = 4096, 256
-Window = tuple[str, ...]  # a sentence, after its context
+SentenceInContext = tuple[str, ...]  # a sentence, after its context
 
 
 class Hyperparameters(BaseModel):
@@ -100,7 +100,7 @@ class Estimator(nn.Module):
                 parameter.copy_(tensor)
         return network.float().to(choose_device(device)).eval()
 
-    def _ids(self, window: Window) -> tuple[list[int], int]:
+    def _ids(self, window: SentenceInContext) -> tuple[list[int], int]:
         """The ids, and where the last sentence starts. What is too long loses its oldest context first."""
         start, end, room = self.shape.bos_token_id, self.shape.eos_token_id, self.shape.max_position_embeddings - 6
         *before, own = (self.tokenizer.encode(text, add_special_tokens=False).ids for text in window)
@@ -133,10 +133,12 @@ class Estimator(nn.Module):
         return mean(mixture, present & ((places == 0) | (places >= starts)))
 
     @torch.inference_mode()
-    def estimate(self, triples: Sequence[tuple[Window, Window, Window]]) -> list[float]:
+    def estimate(
+        self, triples: Sequence[tuple[SentenceInContext, SentenceInContext, SentenceInContext]]
+    ) -> list[float]:
         """The score of each source, output and reference."""
         rows = {window: self._ids(window) for window in chain(*triples)}
-        waiting, vectors = sorted(rows, key=lambda window: -len(rows[window][0])), dict[Window, Tensor]()
+        waiting, vectors = sorted(rows, key=lambda window: -len(rows[window][0])), dict[SentenceInContext, Tensor]()
         with explain_memory("Use a device with more memory."), tqdm(total=len(rows), desc="COMET", disable=None) as bar:
             while waiting:
                 count = max(1, BATCH_TOKENS // len(rows[waiting[0]][0]))

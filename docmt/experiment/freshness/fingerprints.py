@@ -16,8 +16,8 @@ from docmt.settings import differences
 
 # Data is the same whenever it is made again, and a model is not. So a measure of a model (its translations, probes
 # and scores) is stale once the model is made again, and a view of all results (the tables) once any of them is.
-Kind = Literal["data", "model", "measure", "view"]
-KINDS: dict[str, Kind] = {
+ResultKind = Literal["data", "model", "measure", "view"]
+KINDS: dict[str, ResultKind] = {
     "models": "model",
     "pretrained": "model",
     "translations": "measure",
@@ -40,7 +40,7 @@ class Freshness:
     def place(self, job: Job) -> str:
         return str(Path(job.path).relative_to(self.root))
 
-    def kind(self, job: Job) -> Kind:
+    def kind(self, job: Job) -> ResultKind:
         folder, slash, _ = self.place(job).partition("/")
         return KINDS.get(folder, "data") if slash else "view"
 

@@ -58,10 +58,10 @@ class View:
 
 
 BucketTensors = list[tuple[Tensor, ...]]  # for each bucket, some of its queries, keys and values
-Mix = Callable[[Tensor, Tensor, Tensor, View], Tensor]
+AttentionFunction = Callable[[Tensor, Tensor, Tensor, View], Tensor]
 
 
-def mix_block(mix: Mix, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
+def mix_block(mix: AttentionFunction, q: Tensor, k: Tensor, v: Tensor, view: View) -> Tensor:
     """Blocks are small and seldom of one shape, so fp32 is quicker than compiling bf16 kernels for them."""
     if not compiles_each_shape(q):
         return mix(q, k, v, view)
@@ -249,7 +249,7 @@ class AttentionLayout:
         parts = (_HeadsFirst.apply if x.requires_grad else _heads_first)(padded, shapes)
         return [parts[first : first + count] for first in range(0, len(parts), count)]
 
-    def _mix(self, mix: Mix, dtype: torch.dtype, *sides: BucketTensors) -> Tensor:
+    def _mix(self, mix: AttentionFunction, dtype: torch.dtype, *sides: BucketTensors) -> Tensor:
         mixed = [
             mix_block(mix, *sum(blocks, ()), bucket).transpose(1, 2).flatten(0, 1)  # type: ignore[call-arg]
             for bucket, *blocks in zip(self.buckets, *sides, strict=True)
@@ -257,14 +257,14 @@ class AttentionLayout:
         result = self._unpad(joined(mixed).to(dtype))
         return result if self._blind is None else result.index_fill(0, self._blind, 0)
 
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mix: Mix) -> Tensor:
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mix: AttentionFunction) -> Tensor:
         """[Tq, h, a], [Tk, h, a], [Tk, h, b] -> [size, h, b]"""
         if not self.buckets:
             return values.new_zeros(self.size, *values.shape[1:])
         sides = (self._blocks(x[:, None], side) for x, side in ((queries, 1), (keys, 2), (values, 2)))
         return self._mix(mix, queries.dtype, *sides)
 
-    def attend_stacked(self, queries: Tensor | None, stacked: Tensor, mix: Mix) -> Tensor:
+    def attend_stacked(self, queries: Tensor | None, stacked: Tensor, mix: AttentionFunction) -> Tensor:
         """The same for what `Attention.stacked` gives, which is padded at once. It may hold the queries too."""
         if not self.buckets:
             return stacked.new_zeros(self.size, *stacked.shape[2:])
@@ -280,5 +280,5 @@ class AttentionLayout:
         """For keys and values that many calls of `attend_padded` read. There must be a bucket."""
         return self._blocks(stacked, 2)
 
-    def attend_padded(self, queries: Tensor, keys: BucketTensors, mix: Mix) -> Tensor:
+    def attend_padded(self, queries: Tensor, keys: BucketTensors, mix: AttentionFunction) -> Tensor:
         return self._mix(mix, queries.dtype, self._blocks(queries[:, None], 1), keys)

@@ -95,7 +95,7 @@ def label_log_probabilities(states: Tensor, table: Tensor, labels: Tensor, bias:
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputProjection:
     """A model's output layer. The bias gets no gradient, and an id whose bias is `HIDDEN` does not exist."""
 
     table: Tensor

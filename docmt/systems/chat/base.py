@@ -10,7 +10,7 @@ from docmt.errors import DocmtError
 Messages = list[dict[str, str]]  # each has a `role` and a `content`
 
 
-class Question(NamedTuple):
+class ChatRequest(NamedTuple):
     messages: Messages
     max_tokens: int  # of the reply
 
@@ -27,10 +27,10 @@ class ChatModel(ABC):
         """What tells this model's replies from another's, as JSON."""
 
     @abstractmethod
-    def reply(self, questions: Sequence[Question], search: Search) -> list[Reply]:
+    def reply(self, questions: Sequence[ChatRequest], search: Search) -> list[Reply]:
         """The likeliest reply to each question, token by token."""
 
-    def fits(self, question: Question) -> bool:
+    def fits(self, question: ChatRequest) -> bool:
         """Whether the model has room for the question and its reply."""
         return True
 

@@ -14,7 +14,7 @@ from docmt.checkpoints.hub import locate, locate_file
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.nn.device import explain_memory, uses_bf16
-from docmt.systems.chat.base import ChatModel, Messages, Question, Reply
+from docmt.systems.chat.base import ChatModel, ChatRequest, Messages, Reply
 
 BATCH_TOKENS = 8192  # of the prompts and replies that are run at once
 _JOINER = "\u2060"  # inside a special token's name, it makes that ordinary text
@@ -111,7 +111,7 @@ class LocalModel(ChatModel):
             )
         return self._tokenizer.encode(text, add_special_tokens=False)
 
-    def fits(self, question: Question) -> bool:
+    def fits(self, question: ChatRequest) -> bool:
         return len(self._ids(question.messages)) + question.max_tokens <= self._positions
 
     def _generate(self, network: Any, prompts: list[list[int]], limits: list[int]) -> list[Reply]:
@@ -134,7 +134,7 @@ class LocalModel(ChatModel):
             replies.append(Reply(text.replace(_JOINER, ""), truncated=length == limit))
         return replies
 
-    def reply(self, questions: Sequence[Question], search: Search) -> list[Reply]:
+    def reply(self, questions: Sequence[ChatRequest], search: Search) -> list[Reply]:
         prompts, limits = [self._ids(one.messages) for one in questions], [one.max_tokens for one in questions]
         waiting = sorted(range(len(questions)), key=lambda n: -len(prompts[n]) - limits[n])
         found: dict[int, Reply] = {}

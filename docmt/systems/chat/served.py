@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.files import content_digest
-from docmt.systems.chat.base import ChatModel, Question, Reply
+from docmt.systems.chat.base import ChatModel, ChatRequest, Reply
 from docmt.systems.settings import KEY_VARIABLE, ChatSettings
 
 SHORTEST_SECRET = 8  # local servers take a dummy such as "none", which may well occur in a translation
@@ -82,7 +82,7 @@ class ServedModel(ChatModel):
     def identity(self, search: Search) -> object:
         return [self._settings.endpoint, self._name, self._only_model]
 
-    def _request(self, question: Question) -> Reply:
+    def _request(self, question: ChatRequest) -> Reply:
         with self._plain_errors():
             messages: Any = question.messages
             fields = self._fields(question)
@@ -94,11 +94,11 @@ class ServedModel(ChatModel):
                 self._without_key((choice.message.content or "").strip()), choice.finish_reason == "length", refused
             )
 
-    def _fields(self, question: Question) -> dict[str, Any]:
+    def _fields(self, question: ChatRequest) -> dict[str, Any]:
         fields = {"temperature": 0, "max_tokens": question.max_tokens, **self._settings.request}
         return {name: value for name, value in fields.items() if value is not None}
 
-    def _cached_request(self, digest: str, question: Question) -> Reply:
+    def _cached_request(self, digest: str, question: ChatRequest) -> Reply:
         path = self._cache / digest[:2] / f"{digest}.json"
         with suppress(FileNotFoundError, ValueError, TypeError):  # a job that was killed may have left half a file
             return Reply(**json.loads(path.read_bytes()))
@@ -108,7 +108,7 @@ class ServedModel(ChatModel):
             path.write_text(json.dumps(reply._asdict()), encoding="utf-8")
         return reply
 
-    def reply(self, questions: Sequence[Question], search: Search) -> list[Reply]:
+    def reply(self, questions: Sequence[ChatRequest], search: Search) -> list[Reply]:
         digests = [content_digest([self.identity(search), one.messages, self._fields(one)]) for one in questions]
         distinct = dict(zip(digests, questions, strict=True))
         # Unlike an executor's threads, these do not hold up Ctrl-C or an error until every request has ended.

@@ -12,7 +12,7 @@ from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.files import content_digest
 from docmt.systems.base import Progress, Request, System, Translation
-from docmt.systems.chat.base import ChatModel, Question
+from docmt.systems.chat.base import ChatModel, ChatRequest
 from docmt.systems.chat.prompt import Prompt
 from docmt.systems.chat.replies import ECHOED, read_reply
 from docmt.systems.settings import ChatSettings
@@ -75,9 +75,9 @@ class ChatSystem(System):
         context = tuple((sentences[n], translations[n]) for n in earlier if translations[n])
         return _Turn(sentences[index], context, tuple(sentences) if self._settings.whole_document else ())
 
-    def _question(self, turn: _Turn, max_tokens: int) -> Question:
+    def _question(self, turn: _Turn, max_tokens: int) -> ChatRequest:
         """The oldest context is dropped until the rest fits the model."""
-        while not self._model.fits(question := Question(self._prompt.messages(*turn), max_tokens)):
+        while not self._model.fits(question := ChatRequest(self._prompt.messages(*turn), max_tokens)):
             if not turn.context:
                 what = "with its whole document, it" if turn.document else "it"
                 raise DocmtError(f"{turn.sentence[:60]!r}: {what} is longer than this chat model can read.")
@@ -88,7 +88,7 @@ class ChatSystem(System):
         return self._settings.max_tokens or SPARE_TOKENS + len(sentence.encode())
 
     def fits(self, sentence: str) -> bool:
-        return self._model.fits(Question(self._prompt.messages(sentence), 2 * self._room(sentence) + SPARE_TOKENS))
+        return self._model.fits(ChatRequest(self._prompt.messages(sentence), 2 * self._room(sentence) + SPARE_TOKENS))
 
     def _ask(self, rooms: dict[_Turn, int], instructions: tuple[str, ...] = ()) -> dict[_Turn, Translation]:
         """`rooms` has the token limit of each turn's reply."""
@@ -102,7 +102,7 @@ class ChatSystem(System):
     def _second_room(self, turn: _Turn, first: Translation) -> int:
         room = self._room(turn.sentence)
         if first.truncated and not first.text:
-            wanted = Question(self._prompt.messages(*turn), 2 * room + REASONING_TOKENS)
+            wanted = ChatRequest(self._prompt.messages(*turn), 2 * room + REASONING_TOKENS)
             return wanted.max_tokens if self._model.fits(wanted) else 2 * room
         return 2 * room if first.truncated else room
 

@@ -3,4 +3,6 @@
 from typing import Literal
 
 # `text` is plain text that may be wrapped, and `lines` plain text that is not.
-Format = Literal["text", "lines", "wrapped", "jsonl", "markdown", "mdx", "srt", "vtt", "html", "docx", "po", "xliff"]
+FileFormat = Literal[
+    "text", "lines", "wrapped", "jsonl", "markdown", "mdx", "srt", "vtt", "html", "docx", "po", "xliff"
+]

@@ -14,7 +14,7 @@ from lxml import etree
 from docmt.corpus.containers import File
 from docmt.errors import DocmtError
 from docmt.translation.formats.base import Paragraph, Section
-from docmt.translation.formats.xml import Codes, Element, Pair, detached, name_of, parse_xml, text_inlines
+from docmt.translation.formats.xml import Codes, Element, XmlPair, detached, name_of, parse_xml, text_inlines
 from docmt.translation.markup.inline import Inlines, Kind, Style, Styles, has_prose
 
 _PART = regex.compile(r"word/(document|footnotes|endnotes|header|footer|comments)\d*\.xml")
@@ -91,7 +91,7 @@ class _Paragraph:
         if (look := _look(run)) == self._base_look:
             return styles
         if look not in self._styles:
-            self._styles[look] = self._codes.style(Pair(formatting=_empty_like(run)))
+            self._styles[look] = self._codes.style(XmlPair(formatting=_empty_like(run)))
         return (*styles, self._styles[look])
 
     def _read(self, children: list[Element], styles: Styles) -> Inlines:
@@ -109,7 +109,7 @@ class _Paragraph:
         """A link's text is prose. Any other field, such as a page number, is Word's to fill."""
         instruction = "".join(text for run in runs[:result] for text in run.itertext())
         if instruction.split()[:1] == ["HYPERLINK"] and runs[result:-1]:
-            return self._read(runs[result:-1], (*styles, self._codes.style(Pair(runs[:result], runs[-1:]))))
+            return self._read(runs[result:-1], (*styles, self._codes.style(XmlPair(runs[:result], runs[-1:]))))
         return [self._codes.code(runs, Kind.PLACEHOLDER if runs[result:-1] else Kind.STANDALONE, styles)]
 
     def _read_element(self, element: Element, styles: Styles) -> Inlines:
@@ -121,7 +121,7 @@ class _Paragraph:
         if name in _WRAPPERS and inside is not None and (children := _split_runs(inside)):
             wrapper = _empty_like(element)
             wrapper.extend([_empty_like(inside)] if name == "sdt" else [])
-            pair = Pair(wrapper=wrapper, inner="{*}sdtContent" if name == "sdt" else ".")
+            pair = XmlPair(wrapper=wrapper, inner="{*}sdtContent" if name == "sdt" else ".")
             return self._read(children, (*styles, self._codes.style(pair)))
         kind = Kind.BOUNDARY if name in _BOUNDARIES else Kind.PLACEHOLDER if name in _WORDS else Kind.STANDALONE
         return [self._codes.code([element], kind, styles)]

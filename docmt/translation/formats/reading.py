@@ -9,7 +9,7 @@ from docmt.corpus.containers import File
 from docmt.corpus.formats.base import InputFile
 from docmt.corpus.lines import UnreadableError, decoded_blocks
 from docmt.errors import DocmtError
-from docmt.translation.formats import Format, docx, html, jsonl, plain, po, xliff
+from docmt.translation.formats import FileFormat, docx, html, jsonl, plain, po, xliff
 from docmt.translation.formats.base import FileJob, Section, Sections
 from docmt.translation.formats.markdown import blocks as markdown
 from docmt.translation.formats.refusal import refuse_binary, refuse_suffix
@@ -19,7 +19,7 @@ from docmt.translation.output import uncompressed
 from docmt.translation.settings import Handling
 
 # The text formats that are read whole
-PARSERS: dict[Format, Callable[[str, FileJob], Section]] = {
+PARSERS: dict[FileFormat, Callable[[str, FileJob], Section]] = {
     "srt": subrip.parse,
     "vtt": webvtt.parse,
     "markdown": markdown.parse,
@@ -29,7 +29,7 @@ PARSERS: dict[Format, Callable[[str, FileJob], Section]] = {
     "xliff": xliff.parse,
     "wrapped": plain.parse_wrapped,
 }
-SUFFIXES: dict[str, Format] = {
+SUFFIXES: dict[str, FileFormat] = {
     ".srt": "srt", ".vtt": "vtt", ".md": "markdown", ".markdown": "markdown", ".mdx": "mdx", ".html": "html",
     ".htm": "html", ".xhtml": "html", ".docx": "docx", ".po": "po", ".pot": "po", ".xlf": "xliff", ".xliff": "xliff",
     ".jsonl": "jsonl",
@@ -42,7 +42,7 @@ _DECLARATIONS = {
 }
 
 
-def _format_of(name: str) -> Format:
+def _format_of(name: str) -> FileFormat:
     suffix = uncompressed(Path(name)).suffix.lower()
     if suffix in SUFFIXES:
         return SUFFIXES[suffix]
@@ -56,7 +56,7 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _parse(file: File, kind: Format, encoding: str | None, job: FileJob) -> Section:
+def _parse(file: File, kind: FileFormat, encoding: str | None, job: FileJob) -> Section:
     """Unlike the line reader, this cleans nothing: spaces and accents matter in code. CRLF is written back as CRLF."""
     if kind in _DECLARATIONS and file.size is not None:
         encoding = InputFile(file, encoding).as_declared(_DECLARATIONS[kind]).encoding
@@ -73,7 +73,11 @@ def _parse(file: File, kind: Format, encoding: str | None, job: FileJob) -> Sect
 
 
 def read_sections(
-    file: File, handling: Handling, kind: Format | None = None, encoding: str | None = None, job: FileJob | None = None
+    file: File,
+    handling: Handling,
+    kind: FileFormat | None = None,
+    encoding: str | None = None,
+    job: FileJob | None = None,
 ) -> Sections:
     """A list for the formats that are read whole, and an iterator for those that are translated as they arrive.
 

@@ -9,7 +9,7 @@ from lxml import etree
 from docmt.errors import DocmtError
 from docmt.translation.findings import Finding
 from docmt.translation.formats.base import FileJob, Paragraph, Section
-from docmt.translation.formats.xml import Codes, Element, Pair, detached, name_of, parse_xml, text_inlines
+from docmt.translation.formats.xml import Codes, Element, XmlPair, detached, name_of, parse_xml, text_inlines
 from docmt.translation.markup.inline import Inlines, Kind, Styles, literal, render
 
 _AROUND = {"g", "pc", "mrk"}
@@ -43,11 +43,11 @@ def _inlines(text: str | None, children: list[Element], codes: Codes, styles: St
         child, partner = children[index], _partner(children, index)
         name, is_kept = name_of(child), child.get("translate") == "no" or child.get("mtype") == "protected"
         if partner is not None and not is_kept and (child.tail or partner > index + 1):
-            style = codes.style(Pair([child], [children[partner]]))
+            style = codes.style(XmlPair([child], [children[partner]]))
             inlines += _inlines(child.tail, children[index + 1 : partner], codes, (*styles, style))
             index = partner
         elif name in _AROUND and not is_kept and (child.text or len(child)):
-            style = codes.style(Pair(wrapper=child.makeelement(child.tag, child.attrib, child.nsmap)))
+            style = codes.style(XmlPair(wrapper=child.makeelement(child.tag, child.attrib, child.nsmap)))
             inlines += _inlines(child.text, list(child), codes, (*styles, style))
         elif partner is not None:
             whole = [*map(_with_tail, children[index:partner]), detached(children[partner])]

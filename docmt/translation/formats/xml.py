@@ -50,7 +50,7 @@ def detached(element: Element) -> Element:
     return copy
 
 
-class Pair(NamedTuple):
+class XmlPair(NamedTuple):
     """What a style stands for: elements on both sides of its text, an element around it, or a run's formatting."""
 
     before: Sequence[Element] = ()
@@ -69,13 +69,13 @@ class Codes:
 
     def __init__(self) -> None:
         self._codes: list[Sequence[Element]] = []
-        self._pairs: list[Pair] = []
+        self._pairs: list[XmlPair] = []
 
     def code(self, elements: Sequence[Element], kind: Kind, styles: Styles) -> Inline:
         self._codes.append(elements)
         return Inline("", f'<code-{len(self._codes) - 1} name="{name_of(elements[0])}"/>', kind, styles)
 
-    def style(self, pair: Pair) -> Style:
+    def style(self, pair: XmlPair) -> Style:
         """Formatting may be dropped if no word is left for it, but elements may not."""
         self._pairs.append(pair)
         name = f"pair-{len(self._pairs) - 1}"

@@ -10,7 +10,7 @@ from docmt.models.batches import TranslationExamples, cut, token_counts
 from docmt.nn.rows import Batch
 from docmt.text.symbols import EOS, SPECIAL_COUNT
 from docmt.training import pgc
-from docmt.training.mixing import Mixture, Shares
+from docmt.training.data.mixing import Mixture, Shares
 from docmt.training.settings import Noise
 
 

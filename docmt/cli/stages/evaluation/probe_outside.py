@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docmt.cli.arguments import hardware, natural
 from docmt.cli.stages.arguments import named_files
-from docmt.cli.stages.decode_outside import add_translator
+from docmt.cli.stages.evaluation.decode_outside import add_translator
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.evaluation.settings import OutputFile

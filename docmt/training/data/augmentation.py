@@ -11,7 +11,7 @@ from docmt.models.base import Model
 from docmt.models.batches import TranslationExamples, token_counts
 from docmt.nn.rows import Batch, to_device
 from docmt.text.symbols import MASK2
-from docmt.training.need import context_need
+from docmt.training.data.need import context_need
 from docmt.training.settings import Schedule
 
 SHORTEST_SPLIT = 12  # tokens on each side

@@ -11,9 +11,9 @@ from docmt.corpus.store import TokenStore
 from docmt.errors import DocmtError
 from docmt.models.base import Model, Reach
 from docmt.models.batches import TranslationExamples, units_of
-from docmt.training.augmentation import augment
-from docmt.training.examples import Examples, PretrainingExamples
-from docmt.training.mixing import ParallelStores, Shares, concatenate, join_pairs
+from docmt.training.data.augmentation import augment
+from docmt.training.data.examples import Examples, PretrainingExamples
+from docmt.training.data.mixing import ParallelStores, Shares, concatenate, join_pairs
 from docmt.training.settings import Noise, Run
 from docmt.training.start import Inputs
 

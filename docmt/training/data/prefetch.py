@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from docmt.nn.rows import Batch
-from docmt.training.examples import Examples
+from docmt.training.data.examples import Examples
 
 AHEAD_ON = ("cuda",)  # on a CPU the thread would only take time from the training
 

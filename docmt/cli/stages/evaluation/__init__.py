@@ -1,0 +1,1 @@
+"""The stages that translate and score the dev and test sets."""

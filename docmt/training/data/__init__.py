@@ -1,0 +1,1 @@
+"""The training examples: opening, mixing and augmenting them, and making their batches."""
