@@ -1,6 +1,7 @@
 """Arguments that several stages share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,8 @@ from docmt.errors import DocmtError, suggest
 
 if TYPE_CHECKING:
     from docmt.models.folder import TrainedModel
+
+Step = Callable[[argparse.Namespace], None]
 
 
 def named_files(given: list[str], option: str) -> dict[str, Path]:
@@ -34,6 +37,19 @@ def read_splits(arguments: argparse.Namespace) -> dict[str, Path]:
         if split not in splits:
             raise DocmtError(f"--pretokenized: {split!r} is not among the splits. {suggest(split, splits)}")
     return splits
+
+
+def step_adder(parser: argparse.ArgumentParser) -> Callable[[str, Step], argparse.ArgumentParser]:
+    """For a stage with several steps: a function that adds one, with its docstring as the help."""
+    steps = parser.add_subparsers(required=True, metavar="STEP")
+
+    def add(name: str, step: Step) -> argparse.ArgumentParser:
+        command = steps.add_parser(name, help=step.__doc__, description=step.__doc__)
+        command.add_argument("--output", type=Path, required=True, metavar="PATH", help="where to write")
+        command.set_defaults(step=step)
+        return command
+
+    return add
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:

@@ -3,12 +3,11 @@
 import argparse
 import gc
 import logging
-from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
 from docmt.cli.arguments import positive
-from docmt.cli.stages.arguments import add_selection, add_splits, read_splits
+from docmt.cli.stages.arguments import add_selection, add_splits, read_splits, step_adder
 from docmt.errors import DocmtError
 from docmt.settings import from_argument
 
@@ -16,14 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    steps = parser.add_subparsers(required=True, metavar="STEP")
-
-    def step(name: str, function: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
-        command = steps.add_parser(name, help=function.__doc__, description=function.__doc__)
-        command.add_argument("--output", type=Path, required=True, metavar="PATH", help="where to write")
-        command.set_defaults(step=function)
-        return command
-
+    step = step_adder(parser)
     documents, shard = step("documents", _documents), step("shard", _shard)
     for command in (documents, shard):
         add_selection(command)

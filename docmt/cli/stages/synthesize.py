@@ -1,12 +1,11 @@
 """`docmt synthesize STEP`: the steps from monolingual documents to parallel ones."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docmt.cli.arguments import add_hardware, hardware, natural, positive
-from docmt.cli.stages.arguments import add_selection, named_files
+from docmt.cli.stages.arguments import add_selection, named_files, step_adder
 from docmt.settings import from_argument
 
 if TYPE_CHECKING:
@@ -14,14 +13,7 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    steps = parser.add_subparsers(required=True, metavar="STEP")
-
-    def step(name: str, function: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
-        command = steps.add_parser(name, help=function.__doc__, description=function.__doc__)
-        command.add_argument("--output", type=Path, required=True, metavar="PATH", help="where to write")
-        command.set_defaults(step=function)
-        return command
-
+    step = step_adder(parser)
     select, translate, keep = step("select", _select), step("translate", _translate), step("filter", _filter)
     add_selection(select)
     select.add_argument("--sampling", default="{}", help="sentences, last_sentences, split_sentences: YAML in braces")
