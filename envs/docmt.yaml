@@ -42,7 +42,7 @@ dependencies:
       - openai>=2.8
       - opencc==1.4.2
       - platformdirs>=4.5
-      - rapidfuzz>=3.14
+      - rapidfuzz>=3.14.1
       - sacremoses==0.2.0
       - simplemma>=2.0
       - subword-nmt==0.3.8
