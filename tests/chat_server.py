@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-HANG = object()
+HANG = "(no reply)"  # compared by identity
 
 
 def asked_sentence(body):
