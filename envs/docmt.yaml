@@ -19,7 +19,7 @@ dependencies:
   - pandas>=2.3.3
   - polib>=1.2
   - protobuf>=5.29.5
-  - pyarrow>=19.0.1
+  - pyarrow>=21.0
   - pydantic>=2.12
   - python-calamine>=0.5.3
   - pyyaml>=6.0.3
@@ -39,7 +39,7 @@ dependencies:
   - pip:
       - babel>=2.17
       - icu4py>=1.0
-      - openai>=2.8
+      - openai>=3.0
       - opencc==1.4.2
       - platformdirs>=4.5
       - rapidfuzz>=3.14.1

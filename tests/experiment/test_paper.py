@@ -165,13 +165,14 @@ def test_a_change_runs_only_what_it_affects(finished):
 
 
 @pytest.mark.parametrize("with_breaks", [True, False])
-def test_a_file_with_a_line_too_few_is_refused_before_any_job(with_breaks, capsys):
+def test_a_file_that_is_too_short_is_refused_before_any_job(with_breaks, capsys):
     shutil.rmtree("results")
     lines = [line for line in Path("toy.de").read_text("utf-8").splitlines() if line or with_breaks]
-    Path("short.de").write_text("\n".join(lines[1:]) + "\n", encoding="utf-8")
+    lines = lines[lines.index("") + 1 if with_breaks else 1 :]  # a document that lacks a line would be resegmented
+    Path("short.de").write_text("\n".join(lines) + "\n", encoding="utf-8")
     given = CONFIG | {"systems": {"transformer": None, "llm": {"translations": {"test": "short.de"}}}}
     Path("config.yaml").write_text(yaml.safe_dump(given))
-    message = f"systems.llm.translations: short.de has {len(lines) - 1} lines, but the test set has 35 (24 without"
+    message = f"systems.llm.translations: short.de has {len(lines)} lines, but the test set has 35 (24 without"
     assert main(["plan"]) == 1 and message in capsys.readouterr().out
     if with_breaks:
         done = subprocess.run([sys.executable, "-m", "docmt", "run"], capture_output=True, text=True)

@@ -17,7 +17,14 @@ CONFIG = {
     "corpora": {"toy": {"source": "toy.en", "target": "toy.de"}},
     "tasks": {"t": {"source": "en", "target": "de", "train": "toy", "dev": "toy", "test": "toy"}},
 }
-RUN = SimpleNamespace(task="t", system="transformer", seed="1")
+
+
+class Wildcards(SimpleNamespace):
+    def get(self, name):
+        return getattr(self, name, None)
+
+
+RUN = Wildcards(task="t", system="transformer", seed="1")
 
 
 @pytest.fixture(autouse=True)

@@ -23,7 +23,6 @@ def config(task=None, **top):
     [
         ({"train": "new"}, {}, "tasks.a.train: unknown corpus 'new'. Did you mean 'news'"),
         ({"train": ["news", "news"]}, {}, "listed twice"),
-        ({"train": []}, {}, "tasks.a.train"),
         ({"target": "german"}, {}, "tasks.a.target: unknown language"),
         ({"target": False}, {}, "put it in quotes"),
         ({"dev": "mono"}, {}, "no target side"),

@@ -14,7 +14,7 @@ from docmt.decoding.documents import search_units
 from docmt.decoding.scoring import score_documents, score_tokens
 from docmt.decoding.settings import Search
 from docmt.models.batches import units_of
-from docmt.models.folder import WEIGHTS, read_tensors
+from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.nn.widening import Widening
 from docmt.training.start import build_model, load_weights
 from tests.tiny_checkpoints import BUILDERS, SOURCES, TARGETS
@@ -135,5 +135,5 @@ def test_a_backbone_that_reads_context_comes_whole(toy_task, tmp_path):
     han = train_toy(toy_run("han", updates=2), toy_task, tmp_path / "han")
     subject = started("han", replace(toy_task, source_text=None, target_text=None, backbone=han))
     text = [[[7, 8], [9]]]
-    original = Translator.load(han)._trained.model
+    original = TrainedModel.load(han, torch.device("cpu")).model
     np.testing.assert_allclose(score_documents(subject.model, text, text), score_documents(original, text, text))

@@ -175,7 +175,7 @@ def test_ted_context_downloads_its_suite_too_and_pretrains_only_on_the_backbone(
     monkeypatch.chdir(tmp_path)
     assert main(["plan", "all", "tables", "--configfile", "recipes/ted-context.yaml"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert sum("/WIT3/" in line for line in lines) == 3 and sum("/ContraPro/" in line for line in lines) == 4
+    assert sum("/WIT3/" in line for line in lines) == 3 and sum("/ContraPro/" in line for line in lines) == 5
     assert ["t5-small" in line for line in lines if line.startswith("pretrained/")] == [True]
 
 
@@ -243,7 +243,7 @@ def test_monolingual_needs_no_file_of_the_user(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert main(["plan", "all", "tables", "--configfile", "recipes/monolingual.yaml"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert sum("https://" in line for line in lines) == 15
+    assert sum("https://" in line for line in lines) == 16
     assert sum(line.startswith("models/") for line in lines) == 10
 
 

@@ -1,9 +1,12 @@
 """Streaming well-formed XML, for TMX, XLIFF and WMT's test sets."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from docmt.corpus.formats.base import InputFile
+
+_ODD_SPACES = re.compile("[\f\x85\u2028\u2029]")  # every other reader takes these for spaces, and XML does not
 
 
 def local_name(element: Any) -> str:
@@ -23,7 +26,7 @@ def elements(file: InputFile, *names: str) -> Iterator[Any]:
     started = False
     try:
         for block in file.blocks():
-            parser.feed((block if started else block.lstrip()).encode())
+            parser.feed(_ODD_SPACES.sub(" ", block if started else block.lstrip()).encode())
             started = started or bool(block.strip())
             for _, element in parser.read_events():
                 if next(element.iter(etree.Entity), None) is not None:
