@@ -47,3 +47,10 @@ def test_one_clue_does_not_make_headlines_wrapped_prose(run, first_lines):
     system = StandIn(swap)
     assert "layout" in [finding.problem for finding in run(content, system).findings]
     assert system.sent[-3:] == content.split("\n")[-3:]
+
+
+@pytest.mark.parametrize(
+    "content", ["mia: is the gate shut?\nleo: yes, since noon.", "note: we close early.\n- Bring a key."]
+)
+def test_a_dialogue_is_not_taken_for_yaml(run, content):
+    assert run(content, StandIn(swap)).text == swap(content) + "\n"

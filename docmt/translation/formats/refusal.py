@@ -15,7 +15,9 @@ _SUFFIXES = {
 _OPENINGS = {
     r'\{\s*"(cells|nbformat)"': "a Jupyter notebook",
     r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*("[^"\n]*"\s*[,\]]|\[\s*["\[{])|[\[{]\s*\Z': "JSON",
-    r"---\n[\w.-]+:\s|(#.*\n)*[a-z_][\w.-]*:( .*)?(\n( +.*|- .*|#.*|[a-z_][\w.-]*:( .*)?))+\Z": "YAML",
+    # A dialogue has the shape of YAML too, but each of its lines ends a sentence.
+    r"---\n[\w.-]+:\s|(?!(\S.*[.?!](\n|\Z))+\Z)"
+    r"(#.*\n)*[a-z_][\w.-]*:( .*)?(\n( +.*|- .*|#.*|[a-z_][\w.-]*:( .*)?))+\Z": "YAML",
     r"\[[\w. -]+\]\n[\w.-]+ ?= ?": "a TOML or INI file",
     r"%PDF-\d": "a PDF",
 }
