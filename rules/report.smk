@@ -28,7 +28,9 @@ rule collect:
     input:
         record=rules.record.output,
         runs=reports.collected_files,
-        statistics=expand("<results>/statistics/{task}.json", task=reports.trained_tasks),
+        statistics=expand(
+            "<results>/statistics/{task}.json", task=reports.trained_tasks
+        ),
     output:
         "<results>/scores.csv",
         "<results>/runs.csv",

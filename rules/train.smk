@@ -27,8 +27,12 @@ rule sample:
 rule pretrain:
     """Pre-train one PGC model, which all tasks from its language share."""
     input:
-        source_text=branch(training.pretrains_on_backbone, otherwise=training.pretraining_text_model),
-        backbone=branch(training.pretrains_on_backbone, then=training.pretraining_text_model),
+        source_text=branch(
+            training.pretrains_on_backbone, otherwise=training.pretraining_text_model
+        ),
+        backbone=branch(
+            training.pretrains_on_backbone, then=training.pretraining_text_model
+        ),
         ids=training.pretraining_ids,
         code=training.pretraining_code,
     output:
