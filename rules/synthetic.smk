@@ -7,7 +7,7 @@ rule select_monolingual:
     """Choose the documents to translate, without dev, test and suite text, and deal them out to shards."""
     input:
         corpus=synthesis.corpus_files,
-        documents=synthesis.dev_and_test,
+        documents=data.dev_and_test,
         suites=synthesis.suite_files,
     output:
         directory(f"{SYNTHETIC}/selected"),
@@ -90,7 +90,7 @@ rule filter_synthetic:
     input:
         selected=f"{SYNTHETIC}/selected",
         shards=synthesis.translated_shards,
-        documents=synthesis.dev_and_test,
+        documents=data.dev_and_test,
         suites=synthesis.suite_files,
     output:
         directory(f"{SYNTHETIC}/pairs"),

@@ -44,5 +44,9 @@ def input_options(*names: str) -> Callable[[Wildcards, Any], list[str]]:
     return options
 
 
+def language_flags(source: str, target: str) -> list[str]:
+    return [f"--source-language={source}", f"--target-language={target}"]
+
+
 def documents_paths(task: str, splits: Iterable[str]) -> list[str]:
     return [f"<results>/documents/{task}/{split}.jsonl" for split in splits]

@@ -11,7 +11,7 @@ from docmt.experiment.config.schema import Config
 from docmt.experiment.data_layout import MONO, WITH, backbone_key, mono_corpus, own_corpus
 from docmt.experiment.freshness.selections import Selections
 from docmt.experiment.freshness.stamps import STAMP
-from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths
+from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths, language_flags
 from docmt.preparation.settings import Selection
 
 
@@ -163,7 +163,7 @@ class DataJobs:
 
     def language_options(self, wildcards: Wildcards) -> list[str]:
         task = self.config.tasks[wildcards.task]
-        return [f"--source-language={task.source_variety}", f"--target-language={task.target_variety}"]
+        return language_flags(task.source_variety, task.target_variety)
 
     def backbone_pretraining_text(self, wildcards: Wildcards) -> dict[str, Any]:
         """Without monolingual text, a backbone is pre-trained on its task's source side."""

@@ -10,7 +10,7 @@ from docmt.evaluation.settings import OutputFile
 from docmt.evaluation.suites import ctxpro
 from docmt.evaluation.suites.catalogue import SuiteLocation
 from docmt.experiment.config.schema import Config
-from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths
+from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths, language_flags
 from docmt.experiment.jobs.given_systems import (
     given_files,
     given_suite_files,
@@ -92,7 +92,7 @@ class EvaluationJobs:
 
     def language_options(self, wildcards: Wildcards) -> list[str]:
         task = self.config.tasks[wildcards.task]
-        return [f"--source-language={task.source_variety}", f"--target-language={task.target_variety}"]
+        return language_flags(task.source_variety, task.target_variety)
 
     def translator_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         identity = translator_identity(self.config, wildcards.system, wildcards.task)

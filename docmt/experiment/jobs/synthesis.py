@@ -8,7 +8,7 @@ from docmt.corpus.spec import CorpusSpec
 from docmt.experiment.config.own_corpora import SystemOnTask, direction, is_backward, search_for, translating_system
 from docmt.experiment.config.schema import Config
 from docmt.experiment.freshness.selections import selection_settings
-from docmt.experiment.jobs.common import Wildcards, as_inputs, documents_paths
+from docmt.experiment.jobs.common import Wildcards, as_inputs, language_flags
 from docmt.experiment.jobs.data import checkpoint_files, checkpoint_settings
 from docmt.experiment.jobs.given_systems import translator_files, translator_identity, translator_json
 from docmt.experiment.jobs.training import model_path
@@ -29,9 +29,6 @@ class SynthesisJobs:
 
     def suite_files(self, wildcards: Wildcards) -> list[str]:
         return as_inputs(file for suite in self.config.suites(wildcards.task) for file in suite.files)
-
-    def dev_and_test(self, wildcards: Wildcards) -> list[str]:
-        return documents_paths(wildcards.task, ["dev", *self.config.test_splits(wildcards.task)])
 
     def task_options(self, wildcards: Wildcards) -> list[str]:
         task = self.config.tasks[wildcards.task]
@@ -96,8 +93,7 @@ class SynthesisJobs:
         return translator_json(self.config, *system) if system else json.dumps({"model": input.model[0]})
 
     def language_options(self, wildcards: Wildcards) -> list[str]:
-        source, target = self._direction(wildcards)
-        return [f"--source-language={source}", f"--target-language={target}"]
+        return language_flags(*self._direction(wildcards))
 
     def model_class_option(self, wildcards: Wildcards) -> list[str]:
         system = translating_system(self.config, wildcards.synthetic, wildcards.task)
