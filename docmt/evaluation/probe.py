@@ -91,7 +91,7 @@ def probe(
         results.write(output, {"status": "diverged", "tokens": []})
         return
     by_token: list[tuple[int, float]] = []
-    for split, pool in _pools(trained, splits, tokenized).items():
+    for split, pool in _pools(trained, splits if sample else {}, tokenized).items():
         by_sentence: list[tuple[int, float]] = []
         means = context_gains(trained.model, pool.sources, pool.targets, sample, by_token, by_sentence)
         if by_sentence:

@@ -118,20 +118,20 @@ class Rows:
         """[T] counted from 0 in each document."""
         return self.count_from(self.window(ALL).start)
 
-    def window(self, before: int, after: int = 0) -> Spans:
+    def window(self, before: int | np.ndarray, after: int = 0) -> Spans:
         """For each row i, the tokens of rows i - before .. i + after, within its document."""
         row = np.arange(len(self))
         first = row - np.minimum(self.rank, before)
         last = np.minimum(row + after + 1, self.document_offsets[self.document + 1])
         return Spans(self.offsets[first], self.offsets[last])
 
-    def with_lead_in(self, sentences: int) -> "Rows":
+    def with_lead_in(self, sentences: int | np.ndarray) -> "Rows":
         """Each row with this many earlier ones before it, as a document of its own."""
         spans = self.window(sentences)
         tokens = self.tokens[to_device(spans.indices(), self.device)]
         return Rows(tokens, offsets_of(spans.length), np.arange(len(self) + 1), spans.length - self.spans.length)
 
-    def joined(self, sentences: int, head: int, tail: int) -> "Rows":
+    def joined(self, sentences: int | np.ndarray, head: int, tail: int) -> "Rows":
         """Like `with_lead_in`, but as one text, with `head` special tokens before it and `tail` after."""
         window, own = self.window(sentences), self.spans
         index, row = window.indices(), np.repeat(np.arange(len(self)), window.length)
@@ -169,6 +169,7 @@ class Batch:
     # For noise that a model adds itself: one seed a row, the same however the batch was split.
     row_seeds: Sequence[Sequence[int]] = ()
     weights: Tensor | None = None  # [T] of each label's loss; None means 1
+    context_weight: np.ndarray | None = None  # [R] how far training weighs each row's labels by their need of context
 
     @classmethod
     def pack(

@@ -14,6 +14,7 @@ from docmt.models.base import Model
 from docmt.nn.device import autocast
 from docmt.nn.fast.mixed_precision import MixedPrecisionWeights
 from docmt.nn.rows import Batch
+from docmt.training.context_weights import weigh_by_need
 from docmt.training.data.examples import Examples
 from docmt.training.data.prefetch import Prefetcher
 from docmt.training.settings import Schedule
@@ -102,7 +103,7 @@ class Gradients:
         for part in parts:
             with nullcontext() if part is parts[-1] else self.no_sync():
                 with self.autocast, self.weights.one_pass():
-                    loss = self.loss(self.batches.take(examples, part, epoch))
+                    loss = self.loss(weigh_by_need(self.model, self.batches.take(examples, part, epoch)))
                 loss = loss * 0 if idle else loss
                 if loss.requires_grad:  # with the rest frozen, a batch may reach no new weight
                     (loss * (self.group.size / tokens)).backward()

@@ -63,7 +63,7 @@ class Schedule(Settings):
     # Ways to make the few sentences that need their context count.
     word_dropout: Fraction = 0.0  # of source tokens, which are masked
     split_sentences: float = Field(default=0.0, ge=0, le=1)  # the share of long pairs that become two halves
-    context_weight: Fraction = 0.0  # the share of the loss that is weighed by each token's need of context
+    context_weight: Fraction = 0.0  # how far the loss is weighed by each token's need of context
     context_sampling: Fraction = 0.0  # the share of the tokens that come in short windows, drawn by that need
 
 
@@ -93,6 +93,7 @@ class Run(Settings):
     schedule: Schedule = Schedule()
     noise: Noise | None = None  # given for pre-training, absent for translation
     shares: list[PositiveFloat] = Field(default_factory=list)  # of the training corpora; without any, by their sizes
+    context_weights: list[Fraction] = Field(default_factory=list)  # of those corpora, in place of the schedule's
 
     def essentials(self) -> dict[str, Any]:
         """The settings that decide the result. Defaults are left out, so that a new key changes no earlier run."""

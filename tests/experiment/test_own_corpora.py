@@ -93,6 +93,14 @@ def test_the_baseline_may_have_other_data_and_the_resolved_config_gives_the_same
     assert all(resolved.system(name) == config.system(name) for name in config.systems)
 
 
+def test_a_synthetic_corpus_can_have_a_context_weight_of_its_own():
+    assert load_config(CONFIG).system("mixed").run.context_weights == []
+    config = load_config(
+        changed("synthetic: {back: {context_weight: 0.9}}\nschedules: {default: {context_weight: 0.1}}")
+    )
+    assert config.system("mixed").run.context_weights == [0.1, 0.9, 0.1]
+
+
 def documents(opening, count, kind):
     return [[f"{opening} {kind} {'x' * (number + 1)} {end}." for end in ("aa", "bb")] for number in range(count)]
 

@@ -6,13 +6,16 @@ import pytest
 import torch
 
 from docmt.corpus.store import TokenStore
+from docmt.decoding.scoring import score_tokens
 from docmt.errors import DocmtError
 from docmt.models.batches import token_counts
 from docmt.text.symbols import BOS, EOS, MASK2
+from docmt.training.context_weights import weigh_by_need
 from docmt.training.data.augmentation import augment, sample_windows
-from docmt.training.data.need import context_need
+from docmt.training.data.need import guess_need
+from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
-from tests.tiny_models import build, examples
+from tests.tiny_models import build, documents, examples
 from tests.tiny_task import toy_run, train_toy
 
 CPU = torch.device("cpu")
@@ -46,7 +49,7 @@ def agreeing():
     words = rng.integers(10, 18, (60, 2)).tolist()
     sources = [[[first, 7], [second, 7], [9, 7]] for first, second in words]
     targets = [[[first, 7], [second, 7], [8 + second % 2, 7]] for first, second in words]
-    return sources, targets, context_need(TokenStore.of(sources), TokenStore.of(targets), seed=1)
+    return sources, targets, guess_need(TokenStore.of(sources), TokenStore.of(targets), seed=1)
 
 
 def test_need_is_found_at_the_tokens_that_agree_with_an_earlier_sentence(agreeing):
@@ -64,16 +67,27 @@ def test_sampled_windows_end_in_those_sentences_and_make_up_their_share(agreeing
     assert token_counts(pairs.target, windows).sum() == pytest.approx(3 * pairs.sizes.sum(), abs=9)
 
 
-@pytest.mark.parametrize("name", ["han", "concat"])
-def test_a_share_of_the_loss_goes_to_those_tokens(agreeing, name, monkeypatch):
-    sources, targets, need = agreeing
-    monkeypatch.setattr("docmt.training.data.augmentation.context_need", lambda *_: need)
-    model = build(name)
-    batch = augment(examples(model, sources, targets), Schedule(context_weight=0.25)).batch(np.arange(2), 0, CPU)
-    np.testing.assert_allclose(
-        batch.weights.view(6, 3), 0.75 + 0.25 * np.pad(need[:12].reshape(6, 2), [(0, 0), (0, 1)])
-    )
-    assert model.loss(batch, 0) != model.loss(replace(batch, weights=None), 0)
+@pytest.mark.parametrize("name", ["han", "concat", "pgc4nmt"])
+def test_the_loss_goes_to_the_tokens_that_context_changes_in_the_weighted_corpus(name):
+    model, sources, targets = build(name, size={"dropout": 0.5}), documents([3, 2], 1), documents([3, 2], 2)
+    within = score_tokens(model, sources, targets)[:3]
+    alone = score_tokens(model, [[one] for one in sources[0]], [[one] for one in targets[0]])
+    need = np.minimum(2, 10 * np.abs(np.exp(np.concatenate(within)) - np.exp(np.concatenate(alone))))
+    pairs = augment(examples(model, sources, targets), Schedule(), np.array([0.75, 0.75, 0.75, 0, 0]))
+    batch = weigh_by_need(model.train(), pairs.batch(np.arange(2), 0, CPU))
+    np.testing.assert_allclose(batch.weights[: len(need)], 0.25 + 0.75 * need, atol=1e-6)
+    assert need.max() > 0.01 and set(batch.weights[len(need) :].tolist()) == {1} and model.training
+    assert model.eval().loss(batch, 0) != model.loss(replace(batch, weights=None), 0)
+
+
+def test_training_applies_the_schedules_context_weight():
+    model, text = build("concat"), documents([3, 2], 1)
+
+    def loss(schedule):
+        pairs = augment(examples(model, text, text), schedule)
+        return Gradients(model, schedule, ProcessGroup()).accumulate(pairs, np.arange(2), pairs.sizes, 0)
+
+    assert loss(Schedule(precision="fp32", context_weight=0.9)) < 0.9 * loss(Schedule(precision="fp32"))
 
 
 def test_a_sentence_model_trains_as_it_would_without(agreeing):

@@ -15,6 +15,7 @@ from docmt.evaluation.suites.catalogue import SuiteLocation, locate_suite
 from docmt.experiment.config.data import DataConfig
 from docmt.experiment.config.presets import PRESETS, PRETRAINING, SYSTEMS, Overrides
 from docmt.experiment.config.sweeps import Point, as_layer, sweep_points, training_values
+from docmt.experiment.config.synthetic import context_weights
 from docmt.experiment.config.systems import Pretraining, ResolvedSystem, Seeds, SystemConfig
 from docmt.experiment.data_layout import backbone_key
 from docmt.models import has_published_encoder, options_class
@@ -45,7 +46,7 @@ class Config(DataConfig):
     seeds: Seeds = Field(default=[1])
     decoding: Search = Search()
     scoring: Scoring = Scoring()
-    gain_sentences: PositiveInt = 500
+    gain_sentences: NonNegativeInt = 500
     generated_items: NonNegativeInt | None = None  # None: the preset's
     tables: TableSettings = TableSettings()
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -215,7 +216,8 @@ class Config(DataConfig):
         corpora = last("train") or {}
         shares = list(filter(None, corpora.values())) if len(corpora) > 1 else []
         size = self._size(layers, bool(backbone))
-        run = Run(model=model, options=options, size=size, schedule=schedule, shares=shares)
+        weights = context_weights(corpora, self.synthetic, schedule.context_weight)
+        run = Run(model=model, options=options, size=size, schedule=schedule, shares=shares, context_weights=weights)
         seeds = list(dict.fromkeys(last("seeds") or self.seeds))
         origin = last("start_from")
         if plus and origin and "+" not in origin and not (name in self.systems and self.systems[name].start_from):

@@ -1,11 +1,13 @@
 """The parts of the config that make parallel documents from monolingual ones, and mix corpora."""
 
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
 from docmt.synthesis.settings import Sampling
 from docmt.text.languages import Language
+from docmt.training.settings import Fraction
 
 
 def _without_shares(names: Any) -> Any:
@@ -37,6 +39,7 @@ class Synthetic(Sampling):
     system: str | None = None  # one of this experiment's, in place of a `translator`
     task: str | None = None  # the one that `system` is trained on, if several have the right languages
     decoding: dict[str, Any] = Field(default_factory=dict)
+    context_weight: Fraction | None = None  # for training on this corpus, in place of the schedule's
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -51,3 +54,9 @@ class Synthetic(Sampling):
     @property
     def sampling(self) -> dict[str, Any]:
         return self.model_dump(include=set(Sampling.model_fields), exclude_defaults=True)
+
+
+def context_weights(corpora: Iterable[str], synthetic: Mapping[str, Synthetic], usual: float) -> list[float]:
+    """One for each corpus, or none if all have the `usual` one."""
+    own = [synthetic[name].context_weight if name in synthetic else None for name in corpora]
+    return [usual if weight is None else weight for weight in own] if set(own) - {None} else []

@@ -66,12 +66,14 @@ def open_data(
     if run.noise:
         store = TokenStore.open(inputs.ids)
         return TrainingData(*_pretraining(model, store, run.noise, seed), [store.digest])
-    if run.shares and len(run.shares) != len(inputs.corpora):
-        raise DocmtError(f"shares: there are {len(run.shares)}, for {len(inputs.corpora)} corpora.")
+    for key, values in {"shares": run.shares, "context_weights": run.context_weights}.items():
+        if values and len(values) != len(inputs.corpora):
+            raise DocmtError(f"{key}: there are {len(values)}, for {len(inputs.corpora)} corpora.")
     *corpora, dev = (_open_corpus(model, inputs.ids / name, inputs.source_side) for name in (*inputs.corpora, "dev"))
     # Earlier releases joined no pairs, and a run that they began goes on as it was.
     if model.reach != Reach() and not has_begun(_digests(*corpora, dev)):
         corpora = join_pairs(corpora, run.schedule.join_pairs, seed)
     shares = Shares([len(source) for source, _ in corpora], run.shares) if run.shares else None
-    train = augment(_examples(model, corpora, seed), run.schedule)
+    weights = np.repeat(run.context_weights, [len(source) for source, _ in corpora]) if run.context_weights else None
+    train = augment(_examples(model, corpora, seed), run.schedule, weights)
     return TrainingData(train, _examples(model, [dev], seed), _digests(*corpora, dev), shares)

@@ -1,4 +1,4 @@
-"""Which target tokens of a corpus need their context. It takes no word lists and no trained translator.
+"""Which target tokens of a corpus need their context, guessed before there is a model that reads it.
 
 A tiny network guesses each token from its source sentence and the two tokens before it. A second head may correct that
 guess from the previous sentence pair. A token's need grows with the probability that the correction adds to it.
@@ -83,7 +83,7 @@ class _Predictor(nn.Module):
         return alone, alone.detach() + moved, torch.from_numpy(ranks.clip(max=GUESSED))
 
 
-def context_need(source: TokenStore, target: TokenStore, seed: int) -> np.ndarray:
+def guess_need(source: TokenStore, target: TokenStore, seed: int) -> np.ndarray:
     """One number for each of `target.tokens`, with a mean of 1, or all 0 if no sentence follows another."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from docmt.cli.arguments import add_model, hardware, natural, positive
+from docmt.cli.arguments import add_model, hardware, natural
 from docmt.cli.stages.arguments import add_output_folder, add_splits, load_unless_diverged, named_files, read_splits
 from docmt.decoding.settings import Search
 from docmt.settings import from_argument
@@ -13,7 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_splits(parser)
     add_output_folder(parser)
     parser.add_argument("--suites", nargs="*", default=[], metavar="NAME=FILE", help="contrastive suites")
-    parser.add_argument("--gain-sentences", type=positive, default=500, help="sentences sampled for gain_swapped")
+    parser.add_argument(
+        "--gain-sentences", type=natural, default=500, help="sampled for gain_swapped; 0 measures no gain"
+    )
     parser.add_argument("--generated-items", type=natural, default=0, help="items of each suite to translate too")
     parser.add_argument("--settings", default="{}", help="the config's `decoding`, for those items")
 
