@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from docmt.checkpoints.converted import converted_once
 from docmt.checkpoints.tags import check_stored_tag
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, read_record, write_record
@@ -40,10 +41,8 @@ def open_model(
         trained = TrainedModel.load(Path(name).expanduser(), device, trusted_class)
         _check_languages(name, trained.source_text, trained.target_text, [source, target])
         return trained
-    from docmt.checkpoints.translators import import_translator
-
     with explain_memory(f"The model does not fit on {device}."):
-        trained = import_translator(name, source, target)
+        trained = converted_once(name, source, target)
         trained.model.to(device)
     return trained
 

@@ -12,7 +12,8 @@ from docmt.errors import DocmtError
 log = logging.getLogger(__name__)
 
 
-def _cached(name: str) -> Path | None:
+def cached(name: str) -> Path | None:
+    """The folder of a model that has been downloaded in full."""
     from huggingface_hub import try_to_load_from_cache
 
     repository, revision = split_revision(name)
@@ -48,7 +49,7 @@ def locate(name: str, check: Callable[[Path], object]) -> Path:
     """The checkpoint's folder. `check` is called when only the config is there, to refuse it before a long download."""
     if (folder := Path(name).expanduser()).is_dir():
         return folder
-    return _from_hub(name, lambda: _cached(name) or _download(name, check))
+    return _from_hub(name, lambda: cached(name) or _download(name, check))
 
 
 def locate_file(name: str, file: str) -> Path:

@@ -19,6 +19,7 @@ from docmt.models.folder import TrainedModel, Weights, blueprint_for, set_weight
 from docmt.models.options import NoOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.attention import HIDDEN
+from docmt.nn.linear import without_initialising
 from docmt.text.languages import TAG_MARK, normalise_language
 from docmt.text.published import NO_ROW, PublishedTokenizer, Vocabulary
 from docmt.text.symbols import UNK
@@ -80,7 +81,7 @@ def _convert(
         rows = torch.tensor(texts[TABLES[name]].rows)
         ours[name] = ours[name][rows.where(rows != NO_ROW, rows[UNK])]  # docmt's extra symbols start as UNK
     ours["output_bias"][torch.tensor(texts[1].rows) == NO_ROW] = HIDDEN
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), without_initialising():
         model = Transformer(blueprint_for(size, NoOptions(), texts[0], texts[1], {}))
     for name, parameter in model.named_parameters():
         if ours[name].shape != parameter.shape:

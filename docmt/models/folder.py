@@ -14,6 +14,7 @@ from docmt.files import file_digest, read_record, write_record
 from docmt.models import MODELS, model_class
 from docmt.models.base import Blueprint, Model
 from docmt.nn.device import explain_memory
+from docmt.nn.linear import without_initialising
 from docmt.nn.size import Size
 from docmt.settings import validate
 from docmt.text.base import Tokenizer
@@ -117,8 +118,13 @@ class TrainedModel:
             (folder / PUBLISHED / name).write_bytes(content)
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device, trusted_class: str | None = None) -> "TrainedModel":
-        """A folder never makes us import anything: a user's own class must be named by the caller."""
+    def load(
+        cls, folder: Path, device: torch.device, trusted_class: str | None = None, mapped: bool = False
+    ) -> "TrainedModel":
+        """A folder never makes us import anything: a user's own class must be named by the caller.
+
+        `mapped` weights are read from the file as they are needed, so nothing may overwrite it.
+        """
         description, where = read_description(folder), str(folder / MODEL)
         if missing := {"model", "size", "options", "encoder"} - description.keys():
             raise DocmtError(f"{where}: damaged, it lacks {', '.join(sorted(missing))}.")
@@ -136,13 +142,14 @@ class TrainedModel:
         options = validate(kind.Options, description["options"], where)
         blueprint = blueprint_for(read_size(folder), options, source_text, target_text, description["encoder"])
         try:
-            with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+            with torch.random.fork_rng(devices=[]), without_initialising():  # the caller's random numbers stay
                 model = kind(blueprint)
         except (KeyError, TypeError, ValueError) as error:
             raise DocmtError(f"{where}: describes no model that can be built ({error!r}).") from None
         weights = read_weights(folder)
         if {n: w.shape for n, w in weights.items()} != {n: p.shape for n, p in model.named_parameters()}:
             raise DocmtError(f"{folder / WEIGHTS}: not the weights of the model that {MODEL} describes.")
-        set_weights(model, weights)
+        for key, parameter in model.named_parameters():
+            parameter.data = weights[key].to(parameter.dtype, copy=not mapped)
         with explain_memory(f"The model does not fit on {device}."):
             return cls(name, model.to(device).eval(), source_text, target_text, read_published(folder))

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from docmt.nn.attention import linear, unit
 from docmt.nn.fast import processor
-from docmt.nn.linear import project
+from docmt.nn.linear import initialising, project
 from docmt.nn.positions import sinusoids
 from docmt.nn.size import Size
 from docmt.text.symbols import BOS
@@ -82,7 +82,9 @@ class Embedding(nn.Module):
         """BOS is embedded as the token `start`, since a published decoder may begin with PAD or EOS instead."""
         super().__init__()
         self.blocks, self.start = size.blocks, start
-        self.weight = nn.Parameter(torch.randn(vocabulary, size.width) * size.width**-0.5) if shared is None else shared
+        self.weight = nn.Parameter(torch.empty(vocabulary, size.width)) if shared is None else shared
+        if shared is None and initialising.get():
+            self.weight.detach().normal_().mul_(size.width**-0.5)
         if self.blocks.positions == "learned":
             self.positions = nn.Parameter(torch.randn(self.blocks.position_rows, size.width))
         self.norm = normalisation(size) if self.blocks.embedding_norm else nn.Identity()

@@ -18,6 +18,7 @@ Layers = tuple[nn.Linear, ...]
 MatmulBackend = Callable[[Tensor, Layers, bool, float], Tensor]  # given the arguments of `project`
 
 _products: ContextVar[MatmulBackend | None] = ContextVar("products", default=None)
+initialising = ContextVar("initialising", default=True)
 
 
 def compiles_each_shape(x: Tensor) -> bool:
@@ -105,6 +106,20 @@ def multiplying_with(products: MatmulBackend) -> Iterator[None]:
         _products.reset(token)
 
 
+@contextmanager
+def without_initialising() -> Iterator[None]:
+    """For a model whose weights are about to be loaded, since drawing random ones takes longer than that."""
+    token = initialising.set(False)
+    try:
+        yield
+    finally:
+        initialising.reset(token)
+
+
 class Linear(nn.Linear):
+    def reset_parameters(self) -> None:
+        if initialising.get():
+            super().reset_parameters()
+
     def forward(self, x: Tensor) -> Tensor:
         return project(x, self)

@@ -12,6 +12,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from docmt import DocmtError, Translator
+from docmt.checkpoints import converted
 from docmt.checkpoints.hub import locate
 from docmt.cli.main import main
 from docmt.text.published import read_vocabulary
@@ -132,6 +133,7 @@ def hub(tiny_checkpoint, tmp_path, monkeypatch):
         return shutil.copy(source / file, cache / "snapshots" / commit)
 
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(cache.parent))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
     monkeypatch.setattr(huggingface_hub, "model_info", info)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     return state
@@ -148,6 +150,28 @@ def test_a_model_is_fetched_once_with_its_licence_and_an_interrupted_fetch_goes_
     hub.asked.clear(), caplog.clear()
     Translator.load("owner/model", **EN_DE)
     assert hub.asked == [] and "licence" not in caplog.text
+
+
+def test_a_model_is_converted_once_for_each_pair_and_again_if_that_is_damaged(hub, tmp_path, monkeypatch):
+    conversions, convert = [], converted.import_translator
+    monkeypatch.setattr(converted, "import_translator", lambda *given: conversions.append(1) or convert(*given))
+
+    def translate(**languages):
+        return Translator.load("owner/model", **EN_DE | languages).translate([["keep it"]], beam=1)
+
+    first = translate()
+    assert translate() == first and len(conversions) == 1
+    [weights] = (tmp_path / "assets").rglob("weights.safetensors")
+    weights.write_bytes(weights.read_bytes()[:-4] + b"four")
+    assert translate() == translate() == first and len(conversions) == 2
+    translate(target_language="de-AT")
+    assert len(conversions) == 3 and weights.stat().st_nlink == 2
+
+
+def test_a_model_translates_even_if_its_conversion_cannot_be_kept(hub, tmp_path, caplog):
+    (tmp_path / "assets").write_text("not a folder")
+    assert Translator.load("owner/model", **EN_DE).translate([["keep it"]], beam=1)[0][0]
+    assert "could not be kept" in caplog.text
 
 
 def test_a_revision_is_fetched_and_cached_apart_from_the_main_branch(hub):
