@@ -1,10 +1,10 @@
 """t5-small on real text: search beside CTranslate2 and transformers, and fine-tuning beside transformers.
 
     python benchmarks/t5.py --json
-    python benchmarks/t5.py --only fp32 int8 --sentences 2000 --rounds 1    # what int8 costs in BLEU
+    python benchmarks/t5.py --only fp32 int8 fast --sentences 2000 --rounds 1    # what speed costs in BLEU
 
 Every search gets the same pieces, beam and length limit, and no length penalty. Tokenising is not timed.
-`decode_t5` is for `--engine ctranslate2`, and `decode_t5_own` for our own search.
+`decode_t5` is for `--engine ctranslate2`, and `decode_t5_own` for our own search. `start_t5` times whole commands.
 """
 
 import argparse
@@ -12,9 +12,11 @@ import json
 import sys
 import tempfile
 import time
+from collections import Counter
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,6 +30,7 @@ from harness import (
     peer_python,
     ratios_of,
     report,
+    run_measured,
     run_peer,
     use_cores,
 )
@@ -41,6 +44,7 @@ from docmt.corpus.lines import read_lines
 from docmt.corpus.store import TokenStore
 from docmt.decoding.beam import length_limit
 from docmt.decoding.documents import translate_ids
+from docmt.decoding.guided import Guided
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.batches import TranslationExamples, units_of
@@ -50,12 +54,18 @@ from docmt.text.symbols import EOS
 from docmt.training.data.examples import Shuffled
 
 NAME, UPDATES = "google-t5/t5-small", 4
+COMMON_TOKENS = 8192  # of the target language, for CTranslate2's shortlist. With fewer it loses BLEU
 # CTranslate2's type, whether each core has a batch of its own, and the sentences in a batch.
 CT2 = {"ct2_fp32": ("float32", True, 32), "ct2_int8": ("int8", True, 32), "ct2_int8_threads": ("int8", False, 64)}
 CT2_INT8, FINE_TUNING = ["ct2_int8", "ct2_int8_threads"], ["finetune_transformers", "finetune_transformers_sorted"]
 RATIOS = {
     "decode_t5": (["engine_int8"], CT2_INT8),
     "decode_t5_own": (["int8"], CT2_INT8),
+    "decode_t5_fast": (["fast"], CT2_INT8),
+    "decode_t5_fast_shortlisted": (["fast"], ["ct2_shortlist"]),
+    "decode_context_fast": (["context_fast"], ["fp32"]),
+    "start_t5": (["start"], ["start_ct2"]),
+    "start_t5_without_torch": (["start"], ["start_ct2_without_torch"]),
     "decode_t5_own_fp32": (["fp32"], ["ct2_fp32"]),
     "decode_t5_transformers": (["fp32"], ["transformers"]),
     "finetune_t5": (["finetune"], FINE_TUNING),
@@ -69,6 +79,7 @@ def load(threads: int) -> TrainedModel:
 
 def time_search(sources: list[list[int]], search: Search, threads: int) -> tuple[list[list[int]], float]:
     model = load(threads).model
+    model = Guided(model, search.context) if search.context else model
     translate_ids(model, [sources[:2]], search)
     start = time.perf_counter()
     return translate_ids(model, [sources], search)[0], time.perf_counter() - start
@@ -100,27 +111,47 @@ class Task:
         self.limits = (length_limit(np.array([len(ids) for ids in self.sources])) + 1).tolist()
         pieces = [[self.text.vocabulary.pieces[row] for row in rows] for rows in self.source_rows]
         task = {"checkpoint": str(self.checkpoint), "pieces": pieces, "limits": self.limits, "beam": arguments.beam}
-        (folder / "task.json").write_text(json.dumps(task))
+        (folder / "task.json").write_text(json.dumps(task | {"common": self._common_pieces()}))
+
+    def _common_pieces(self) -> list[str]:
+        text, lines = self.trained.target_text, islice(read_lines(self.arguments.target_text), 50_000)
+        return [piece for piece, _ in Counter(p for line in lines for p in text.split(line)).most_common(COMMON_TOKENS)]
 
     def _figures(self, outputs: list[list[int]], seconds: float) -> Figures:
         translations = [self.trained.target_text.decode(ids) for ids in outputs]
         return {"per_second": len(outputs) / seconds, "bleu": corpus_bleu(translations, [self.references]).score}
 
-    def ours(self, precision: str, engine: str = "docmt") -> Figures:
-        search = Search(beam=self.arguments.beam, length_penalty=0, precision=precision, engine=engine)
+    def ours(self, **settings: Any) -> Figures:
+        """The sentences are one document."""
+        search = Search(beam=self.arguments.beam, length_penalty=0, **settings)
         return self._figures(*isolated(time_search, self.sources, search, self.arguments.threads))
 
-    def ctranslate2(self, compute_type: str, apart: bool, batch: int) -> Figures:
+    def ctranslate2(self, compute_type: str, apart: bool, batch: int, *options: str) -> Figures:
         workers, threads = (self.arguments.threads, 1) if apart else (1, self.arguments.threads)
         script = ROOT / "benchmarks/peers/ctranslate2_published.py"
         output, _ = run_peer(
-            [peer_python(), script, compute_type, *map(str, (workers, threads, batch))], threads, self.folder
+            [peer_python(), script, compute_type, *map(str, (workers, threads, batch)), *options], threads, self.folder
         )
         result = json.loads(output.splitlines()[-1])
         id_of = {self.text.vocabulary.pieces[row]: index for index, row in enumerate(self.text.rows)}
         return self._figures(
             [[id_of.get(piece, EOS) for piece in each] for each in result["outputs"]], result["seconds"]
         )
+
+    def start(self, peer: bool, *options: str) -> Figures:
+        """The second of two runs, so that everything is converted and in the system's cache."""
+        (self.folder / "one.txt").write_text(self.lines[0], encoding="utf-8")
+        languages = "--source-language=en", "--target-language=de"
+        command = [sys.executable, "-m", "docmt", "translate", NAME, "one.txt", *languages]
+        if peer:
+            command = [peer_python(), ROOT / "benchmarks/peers/ctranslate2_start.py", self.checkpoint, self.lines[0]]
+            if not (self.folder / "converted").exists():
+                self.ctranslate2(*CT2["ct2_int8"])
+        for _ in range(2):
+            start = time.perf_counter()
+            _, megabytes = run_measured([*command, *options], cwd=self.folder)
+            seconds = time.perf_counter() - start
+        return {"per_second": 1 / seconds, "seconds": seconds, "megabytes": megabytes}
 
     def transformers(self) -> Figures:
         given = self.checkpoint, self.source_rows, self.limits, self.arguments.beam, self.arguments.threads
@@ -148,8 +179,14 @@ class Task:
 
 CASES = {
     **{precision: partial(Task.ours, precision=precision) for precision in ("fp32", "int8")},
+    "fast": partial(Task.ours, fast=True),
+    "context_fast": partial(Task.ours, fast=True, context=1, overlap=1),
     "engine_int8": partial(Task.ours, precision="int8", engine="ctranslate2"),
     **{name: lambda task, setting=setting: task.ctranslate2(*setting) for name, setting in CT2.items()},
+    "ct2_shortlist": lambda task: task.ctranslate2(*CT2["ct2_int8"], "--shortlist"),
+    "start": partial(Task.start, peer=False),
+    "start_ct2": partial(Task.start, peer=True),
+    "start_ct2_without_torch": lambda task: task.start(True, "--without-torch"),
     "transformers": Task.transformers,
     "finetune": partial(Task.fine_tuning, peer=False),
     "finetune_transformers": partial(Task.fine_tuning, peer=True),
@@ -161,6 +198,7 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--source", type=Path, default=find_corpus("subtitles-en-de/dev.en.gz"))
     parser.add_argument("--reference", type=Path, default=find_corpus("subtitles-en-de/dev.de.gz"))
+    parser.add_argument("--target-text", type=Path, default=find_corpus("subtitles-en-de/train.de.gz"))
     parser.add_argument("--sentences", type=int, default=256)
     parser.add_argument("--beam", type=int, default=4, help="4 is the checkpoint's own")
     parser.add_argument("--batch-tokens", type=int, default=512)

@@ -48,7 +48,7 @@ synthetic:
     sentences: 3000
     last_sentences: 2
     split_sentences: false
-    decoding: {precision: int8}
+    context_weight: 0.95  # the translations are poor, so learn little from them but what context changes
   english-forward:
     corpus: english-windows
     language: en
@@ -74,7 +74,7 @@ schedules:
   default: {updates: 150, learning_rate: 0.002}
   pretraining: {updates: 150}
 models:
-  concat: {options: {sentences: 1, context_loss: 0}}
+  concat: {options: {sentences: 1, context_loss: 0, max_tokens: 64}}
 
 systems:
   transformer: {train: ted-pairs, seeds: [1, 2, 3]}
@@ -84,7 +84,8 @@ systems:
   forward-translated: {model: concat, train: {ted-pairs: 0.6, english-forward: 0.4}}
   pgc4nmt+pgc: {train: ted-pairs, baseline: transformer}
 
-decoding: {beam: 1}
-gain_sentences: 50
+decoding: {beam: 1, fast: true}
+gain_sentences: 0
+generated_items: 500
 tables:
   include: [context, differences]

@@ -13,12 +13,13 @@ import torch
 
 from docmt import DocmtError, Translator
 from docmt.checkpoints.backbones import fetch_backbone
-from docmt.decoding.beam import OutputLayer
 from docmt.decoding.documents import translate_ids
+from docmt.decoding.output import FREE, OutputLayer
 from docmt.decoding.scoring import Question, score_documents, score_questions
 from docmt.decoding.settings import Search
 from docmt.models.folder import WEIGHTS, TrainedModel, read_tensors
 from docmt.nn.device import explain_memory
+from docmt.nn.fast.inference_weights import InferenceWeights
 from docmt.training.optimizer import Optimizer
 from docmt.training.parallel import Gradients, ProcessGroup
 from docmt.training.settings import Schedule
@@ -61,9 +62,10 @@ def test_the_output_layer_is_right_for_a_vocabulary_of_real_size():
     model, states = variant("transformer").float(), torch.randn(40, 16, generator=torch.Generator().manual_seed(0))
     for rows in (5000, 30_000, 250_000):
         model.to(CPU).target_embedding.weight.data = torch.randn(rows, 16)
-        expected = OutputLayer(model)(states)[:, :rows]
-        found = OutputLayer(model.to(GPU))(states.to(GPU))[:, :rows]
-        torch.testing.assert_close(found.cpu(), expected, atol=1e-3, rtol=0)
+        asked = 6, np.zeros(40, int), np.full(40, FREE)
+        expected = OutputLayer(model, InferenceWeights("fp32"))(states, *asked)
+        found = OutputLayer(model.to(GPU), InferenceWeights("fp32"))(states.to(GPU), *asked)
+        torch.testing.assert_close(found.log_p.cpu(), expected.log_p, atol=1e-3, rtol=0)
 
 
 @every_model

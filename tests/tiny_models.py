@@ -38,6 +38,8 @@ VARIANTS = DEFAULTS | {
     **{f"{name}-widen": (name, {}, WIDENING) for name in ("doct", "san", "mcn", "pgc4nmt")},
     "han-widen": ("han", {"sentences": 2}, WIDENING | {"encoder_layers": 1}),
     "concat-text": ("concat", {"join": "text"}, {}),
+    "concat-short": ("concat", {"sentences": 2, "max_tokens": 5}, {}),
+    "concat-text-short": ("concat", {"join": "text", "max_tokens": 5}, {}),
     "doct-original": ("doct", {"form": "original"}, {}),
     "doct-global": ("doct", {"keep_global": True}, {}),
     "han-encoder": ("han", {"variant": "encoder", "sentences": 2}, {}),

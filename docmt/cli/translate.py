@@ -72,9 +72,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--precision",
         choices=["fp32", "bf16", "int8", "auto"],
-        default="fp32",
-        help="int8 is the quickest on a CPU; only in fp32 is the output the same for any batching",
+        help="int8 is the quickest on a CPU; only in fp32 (the default) is the output the same for any batching",
     )
+    add("--fast", action="store_true", help="the quickest search at about the same quality, in int8 where it can be")
     add("--engine", choices=["docmt", "ctranslate2"], default="docmt", help="ctranslate2 runs a plain sentence model")
     add_chat_options(parser)
 
@@ -217,13 +217,14 @@ def _run_on_files(arguments: argparse.Namespace, search: "Search", handling: "Ha
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from docmt.decoding.settings import Search
+    from docmt.decoding.settings import Search, usual_precision
     from docmt.settings import validate
     from docmt.translation.files import strict_error
     from docmt.translation.settings import Handling
 
     options = {key: getattr(arguments, key) for key in Search.model_fields}
-    search = validate(Search, options | {"context": arguments.context or 0}, "translate")
+    options |= {"context": arguments.context or 0, "precision": arguments.precision or usual_precision(arguments.fast)}
+    search = validate(Search, options, "translate")
     handling = Handling(**{key: getattr(arguments, key) for key in Handling.model_fields})
     if translate_if_conversation(arguments, search, handling):
         return

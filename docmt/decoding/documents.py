@@ -1,119 +1,94 @@
-"""Translating documents of token ids: batches, and the order in which rows are searched."""
+"""Translating documents of token ids, window by window.
 
-from collections.abc import Iterator, Sequence
+A model that reads its own translations would take a long document one sentence at a time. So its windows are
+searched side by side where that can be done, each after a draft of the sentences before it.
+"""
+
+from collections.abc import Sequence
 from itertools import chain, pairwise, zip_longest
 
-import numpy as np
-import torch
-
-from docmt.corpus.store import TokenStore
-from docmt.decoding.beam import Hypothesis, OutputLayer, beam_search, length_limit
-from docmt.decoding.engine import translate_sentences
+from docmt.decoding.batches import Ids, search_windows
 from docmt.decoding.settings import Search
 from docmt.decoding.windows import Window, windows
-from docmt.decoding.workers import Report, run_jobs, worker_count
-from docmt.models.base import Memories, Model
-from docmt.models.batches import cut, token_counts
-from docmt.nn.device import explain_memory
-from docmt.nn.fast import processor
-from docmt.nn.fast.incremental import History
-from docmt.nn.fast.inference_weights import inference
-from docmt.nn.rows import Memory, Rows
+from docmt.decoding.workers import Report
+from docmt.models.base import Model
 
-Ids = list[int]
-ENCODED_TOKENS = 256  # for each of `batch_sentences`: how much source text one job holds
-ENCODED_AT_ONCE = {"cpu": 1024, "cuda": 65_536}  # tokens
+# For a model that reads a few sentences. Short windows fill a batch, but each of them costs a draft.
+SHORTEST_WINDOW = 8  # times the sentences that it reads
+
+Part = tuple[int, Window]  # of the document with this number
 
 
-def _jobs(model: Model, store: TokenStore, units: np.ndarray, batch: int, workers: int) -> list[np.ndarray]:
-    """Sets of similar units to encode together: the longest first, and as many for each worker."""
-    tokens = token_counts(store, units)
-    if model.rows_stand_alone:
-        rows = np.array([len(model.source_row(store, first)) for first, _ in units])
-        lengths, batches = tokens, np.maximum(rows, ENCODED_TOKENS) / (ENCODED_TOKENS * batch)
-    else:
-        lengths, batches = units[:, 1] - units[:, 0], tokens / (ENCODED_TOKENS * batch)
-    count = workers * np.ceil(batches.sum() / workers - 1e-9)
-    return [units[chosen] for chosen in cut(np.argsort(-lengths, kind="stable"), batches, batches.sum() / count)]
+class _Job:
+    """Documents, and their translations so far."""
+
+    def __init__(
+        self,
+        model: Model,
+        documents: Sequence[Sequence[Ids]],
+        translated: Sequence[Sequence[Ids]],
+        search: Search,
+        report: Report,
+        stretch: int,
+    ) -> None:
+        self.model, self.documents, self.search, self.stretch = model, documents, search, stretch
+        self.given = [len(given) for given in translated]
+        self.results = [
+            [*given, *[[]] * (len(document) - len(given))]
+            for document, given in zip(documents, translated, strict=True)
+        ]
+        self._report, self._unreported = report, sum(map(len, documents)) - sum(self.given)
+
+    def report(self, count: int) -> None:
+        """Drafts are counted too, but never beyond the number of sentences."""
+        count = min(count, self._unreported)
+        self._unreported -= count
+        self._report(count)
+
+    def plan(self, overlap: int, size: int | None = None) -> list[list[Part]]:
+        return [
+            [(number, window) for window in windows(self.model, len(document), self.given[number], overlap, size)]
+            for number, document in enumerate(self.documents)
+        ]
+
+    def translate(self, parts: Sequence[Part], drafting: bool = False) -> list[list[Ids]]:
+        """Returns the translations that each part had as its context."""
+        if not parts:
+            return []
+        sources = [self.documents[number][first:end] for number, (first, _, end) in parts]
+        contexts = [
+            self.results[number][first : min(start, self.given[number]) if drafting else start]
+            for number, (first, start, _) in parts
+        ]
+        found = search_windows(self.model, sources, contexts, self.search, self.report, self.stretch)
+        for (number, (first, start, end)), context, rest in zip(parts, contexts, found, strict=True):
+            self.results[number][start:end] = rest[start - first - len(context) :]
+            context += rest[: start - first - len(context)]
+        return contexts
 
 
-def _rounds(model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """Sets of rows to search together: by length, or else each document's first row, then its second, ..."""
-    rounds = [np.flatnonzero(wanted)]
-    if model.reach.targets:
-        rounds = [np.flatnonzero(source.rank == rank) for rank in range(source.rank.max() + 1)]
-    for rows in rounds:
-        yield from np.array_split(rows[np.argsort(lengths[rows], kind="stable")], -(-len(rows) // size))
-
-
-def _encode(model: Model, source: Rows) -> Memories:
-    """A few documents at a time, so that a CPU works within its cache."""
-    starts = source.document_offsets
-    sizes = np.diff(source.offsets[starts])
-    groups = cut(np.arange(len(sizes)), sizes, ENCODED_AT_ONCE[processor.kind(model.device)])
-    parts = [model.encode(source.select(np.arange(starts[group[0]], starts[group[-1] + 1]))) for group in groups]
-    return {name: Memory.joined([part[name] for part in parts]) for name in parts[0]}
-
-
-@torch.inference_mode()
-def search_units(
-    model: Model,
-    store: TokenStore,
-    units: np.ndarray,
-    search: Search,
-    known: dict[int, Ids],
-    report: Report = int,
-    stretch: int = 1,
-) -> dict[int, Hypothesis]:
-    """Translate runs of sentences, each as a document. Those in `known` only serve as context."""
-    runs = [range(first, end) for first, end in units.tolist()]
-    sentences = np.array([index for run in runs for index in run])
-    source = model.regroup(Rows.pack([[model.source_row(store, i) for i in run] for run in runs], model.device))
-    lengths = store.sentence_offsets[sentences + 1] - store.sentence_offsets[sentences]
-    limits = length_limit(stretch * np.minimum(lengths, model.longest_source))
-    forced = {row: known[index] for row, index in enumerate(sentences.tolist()) if index in known}
-    wanted = np.array([row not in forced for row in range(len(source))])
-    history, found = History(source), {}
-    with (
-        inference(model, search.precision) as packed,
-        explain_memory("Lower the search's `batch_sentences` or `beam`."),
-    ):
-        memories, output = _encode(model, source), OutputLayer(model, packed)
-        for rows in _rounds(model, source, wanted, lengths, search.batch_sentences):
-            best = beam_search(model, memories, history, rows, limits, search, forced, output)
-            found.update({int(sentences[row]): best[row] for row in best if wanted[row]})
-            report(int(wanted[rows].sum()))
-    return found
-
-
-def _search_windows(
-    model: Model,
-    sources: Sequence[Sequence[Ids]],
-    contexts: Sequence[Sequence[Ids]],
-    search: Search,
-    report: Report,
-    stretch: int,
-) -> list[list[Ids]]:
-    """Each of `sources` is a window, and its entry of `contexts` translates its first sentences. Returns the rest."""
-    store = TokenStore.of(sources)
-    bounds = list(pairwise(store.document_offsets.tolist()))
-    known = {
-        first + k: ids for (first, _), context in zip(bounds, contexts, strict=True) for k, ids in enumerate(context)
-    }
-    wanted = [index for index in range(len(store)) if index not in known]
-    if search.engine == "ctranslate2":
-        sentences = [store.sentence(index).tolist() for index in wanted]
-        found = dict(zip(wanted, translate_sentences(model, sentences, search, report, stretch), strict=True))
-    else:
-
-        def work(units: np.ndarray, report: Report) -> dict[int, Hypothesis]:
-            return search_units(model, store, units, search, known, report, stretch)
-
-        units = np.array([(index, index + 1) for index in wanted] if model.rows_stand_alone else bounds)
-        workers = worker_count(model.device, int(np.diff(units).sum()))
-        results = run_jobs(work, _jobs(model, store, units, search.batch_sentences, workers), workers, report)
-        found = {index: hypothesis.tokens for result in results for index, hypothesis in result.items()}
-    return [[found[index] for index in range(first, end) if index not in known] for first, end in bounds]
+def _side_by_side(job: _Job, reach: int) -> None:
+    """Where a draft was wrong, the sentence after it is translated again. The result is that of going in order."""
+    sentences, targets = sum(map(len, job.documents)) - sum(job.given), job.model.reach.targets
+    size = max(SHORTEST_WINDOW * reach, sentences // job.search.batch_sentences) + reach
+    parts = list(chain(*job.plan(reach, min(size, job.model.size.max_sentences))))
+    read: list[dict[int, list[Ids]]] = [{} for _ in job.documents]  # by sentence, the translations that it saw
+    redone: set[tuple[int, int]] = set()
+    while parts:
+        for (number, (first, start, end)), context in zip(parts, job.translate(parts, not redone), strict=True):
+            seen = context + job.results[number][start:end]
+            read[number] |= {index: seen[: index - first][-targets:] for index in range(start, end)}
+        parts = []
+        for number, results in enumerate(job.results):
+            stale = [index for index, seen in read[number].items() if seen != results[max(0, index - targets) : index]]
+            # The first is sure to have its final context. Others get one try, which limits the work that can be wasted.
+            hopeful = [
+                index
+                for earlier, index in pairwise(stale)
+                if index - earlier > targets and (number, index) not in redone
+            ]
+            parts += [(number, Window(max(0, index - reach), index, index + 1)) for index in stale[:1] + hopeful]
+        redone |= {(number, window.start) for number, window in parts}
 
 
 def translate_ids(
@@ -128,23 +103,15 @@ def translate_ids(
 
     Windows overlap only by a number that `search` states. The length limit is that of sources `stretch` times as long.
     """
-    results = [list(given) for given in translated] or [[] for _ in documents]
-    overlap = 0 if search.overlap == "auto" else search.overlap
-    plans = [
-        [(number, window) for window in windows(model, list(map(len, document)), len(results[number]), overlap)]
-        for number, document in enumerate(documents)
-    ]
-
-    def context(number: int, window: Window) -> list[Ids]:
-        if model.reach.targets:
-            return results[number][window.first : window.start]
-        return [[] for _ in range(window.first, window.start)]
-
-    # A model that reads its own translations must finish a window before it starts one that overlaps it.
-    for wave in zip_longest(*plans) if overlap and model.reach.targets else [chain(*plans)]:
-        if parts := list(filter(None, wave)):
-            sources = [documents[number][window.first : window.end] for number, window in parts]
-            found = _search_windows(model, sources, [context(*part) for part in parts], search, report, stretch)
-            for (number, _), translations in zip(parts, found, strict=True):
-                results[number] += translations
-    return results
+    job = _Job(model, documents, translated or [()] * len(documents), search, report, stretch)
+    overlap, reach = 0 if search.overlap == "auto" else search.overlap, max(model.reach.before, model.reach.targets)
+    if not overlap or not model.reach.targets:
+        job.translate(list(chain(*job.plan(overlap))))
+    elif not model.reach.after and reach <= min(overlap, model.size.max_sentences // 3):  # a cut changes nothing
+        _side_by_side(job, reach)
+    elif search.fast:  # so many drafts are never all right, so they stay the context
+        job.translate(list(chain(*job.plan(overlap))), drafting=True)
+    else:
+        for wave in zip_longest(*job.plan(overlap)):
+            job.translate(list(filter(None, wave)))
+    return job.results

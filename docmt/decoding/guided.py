@@ -6,13 +6,12 @@ shares the probability out among those.
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from docmt.models.base import Memories, Model, Reach
+from docmt.models.base import Candidates, Chooser, Memories, Model, Reach
 from docmt.models.concat import Windows
 from docmt.nn.fast.incremental import History, IncrementalState
 from docmt.nn.fast.loss import OutputProjection
@@ -22,15 +21,18 @@ from docmt.text.symbols import EOS
 PLAUSIBLE = 0.02  # of the likeliest token's probability, for the sentence alone
 TRUST = 0.8  # the window's weight in the geometric mean of the two probabilities
 CANDIDATES = 8  # the likeliest tokens, among which the window may choose
+LONGEST_WINDOW = 64  # source tokens. Past this, t5-small's BLEU falls, and soon it only repeats
 
 
-def guide(alone: Tensor, windowed: Tensor) -> Tensor:
-    """Both are [T, V] log-probabilities. `alone` is changed in place, and keeps its total and its EOS."""
-    own, tokens = alone.topk(min(CANDIDATES, alone.shape[1]))
+def guide(alone: Candidates, windowed: Tensor) -> Candidates:
+    """`windowed` has the window's logits for the first few candidates. Their total probability stays, as does EOS's."""
+    count = windowed.shape[1]
+    own, tokens = alone.log_p[:, :count], alone.tokens[:, :count]
     plausible = (own >= own[:, :1] + math.log(PLAUSIBLE)) & (tokens != EOS)
-    mixed = own.lerp(windowed.gather(1, tokens), TRUST).masked_fill(~plausible, -math.inf)
+    mixed = own.lerp(windowed, TRUST).masked_fill(~plausible, -math.inf)
     mass = own.masked_fill(~plausible, -math.inf).logsumexp(1, keepdim=True)
-    return alone.scatter_(1, tokens, torch.where(plausible, mixed.log_softmax(1) + mass, own))
+    guided = torch.where(plausible, mixed.log_softmax(1) + mass, own)
+    return Candidates(alone.tokens, torch.cat([guided, alone.log_p[:, count:]], 1))
 
 
 class _Paired(IncrementalState):
@@ -40,12 +42,12 @@ class _Paired(IncrementalState):
         super().__init__(history, rows, beam)
         self.window, self.opening = window, opening  # the window's prefix already holds the opening
 
-    def advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
-        super().advance(tokens, parents)
+    def advance(self, tokens: np.ndarray, parents: np.ndarray, live: np.ndarray) -> None:
+        super().advance(tokens, parents, live)
         if self.step == self.opening:  # each row still has one hypothesis
             tokens = np.asarray(self.window.continues)[:, None]
         if self.step >= self.opening:
-            self.window.advance(tokens, parents)
+            self.window.advance(tokens, parents, live)
 
     def keep(self, remaining: np.ndarray) -> None:
         super().keep(remaining)
@@ -57,7 +59,7 @@ class Guided(Model):
 
     def __init__(self, model: Model, sentences: int) -> None:
         nn.Module.__init__(self)
-        self.model, self.windows = model, Windows(model, sentences, as_text=True)
+        self.model, self.windows = model, Windows(model, sentences, True, LONGEST_WINDOW)
         self.blueprint, self.target_embedding = model.blueprint, model.target_embedding
         self.size = model.size.model_copy(update={"max_sentences": max(model.size.max_sentences, 10 * sentences)})
 
@@ -69,6 +71,10 @@ class Guided(Model):
     def reach(self) -> Reach:
         return Reach(before=self.windows.sentences, targets=self.windows.sentences)
 
+    @property
+    def rereads_translations(self) -> bool:
+        return True
+
     def encode(self, source: Rows) -> Memories:
         return {**self.model.encode(source), "window": self.model.encode(self.windows.of_source(source))["source"]}
 
@@ -76,11 +82,10 @@ class Guided(Model):
         window = self.windows.begin(history, rows, beam, {"source": memories["window"]})
         return window if window.continues is None else _Paired(history, rows, beam, window, len(self.windows.opening))
 
-    def next_token_scores(
-        self, scope: IncrementalState, memories: Memories, output: Callable[[Tensor], Tensor]
-    ) -> Tensor:
+    def next_tokens(self, scope: IncrementalState, memories: Memories, output: Chooser, count: int) -> Candidates:
         states = self.model.decode(scope, memories)
         if not isinstance(scope, _Paired) or scope.step < scope.opening:
-            return output(states)
+            return output(states, count)
         windowed = self.model.decode(scope.window, {"source": memories["window"]})
-        return guide(*output(torch.cat([states, windowed])).chunk(2))
+        alone = output(states, CANDIDATES + count)  # guiding may put all of the first ones behind the others
+        return guide(alone, self.token_scorer.logits_of(windowed, alone.tokens[:, :CANDIDATES]))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.decoding.documents import Ids
+from docmt.decoding.batches import Ids
 from docmt.models.base import Model
 from docmt.models.batches import TranslationExamples, cut, token_counts, units_of
 from docmt.nn.device import explain_memory

@@ -16,6 +16,7 @@ class Search(Settings):
     batch_sentences: PositiveInt = 96  # searched at once
     precision: Literal["auto", "bf16", "fp32", "int8"] = "auto"
     engine: Literal["docmt", "ctranslate2"] = "docmt"
+    fast: bool = False  # prune the beam, shortlist the output layer, and let `auto` be int8 where it can
 
     @property
     def needs_cpu(self) -> bool:
@@ -26,3 +27,8 @@ class Search(Settings):
         settings = self.model_dump(mode="json", exclude_defaults=True, exclude={"overlap"})
         is_plain = self.overlap == 0 or (self.overlap == "auto" and not reads_context)
         return settings if is_plain else settings | {"overlap": self.overlap}
+
+
+def usual_precision(fast: bool) -> Literal["auto", "fp32"]:
+    """For a user's own text. Only in fp32 is a translation the same whatever else is in its batch."""
+    return "auto" if fast else "fp32"

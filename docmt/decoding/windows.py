@@ -1,20 +1,10 @@
 """Covering a long document with windows of sentences that a model can read at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from docmt.corpus.store import offsets_of
-from docmt.decoding.guided import Guided
 from docmt.models.base import Model
-from docmt.models.concat import Concat
 from docmt.nn.rows import ALL
-
-# Source tokens of sentences joined as one text. Published translators have 512 positions, and the target needs room.
-LONGEST_JOINED = 256
-# The same for a model that was trained on single sentences. Past this, t5-small's BLEU falls, and soon it only repeats.
-LONGEST_GUIDED = 64
 
 
 class Window(NamedTuple):
@@ -31,25 +21,13 @@ def sliding_overlap(model: Model) -> int:
     return max(1, model.size.max_sentences // 3) if reach == ALL else reach
 
 
-def _token_limit(model: Model) -> int:
-    """Of a sentence with its context. Models that read the context apart from the sentence have none."""
-    if isinstance(model, Guided):
-        return LONGEST_GUIDED
-    return LONGEST_JOINED if isinstance(model, Concat) and model.windows.as_text else ALL
-
-
-def windows(model: Model, lengths: Sequence[int], start: int, overlap: int) -> Iterator[Window]:
-    """Cover a document from sentence `start` on. `lengths` has the tokens of each of its sentences."""
-    count, size = len(lengths), model.size.max_sentences
+def windows(model: Model, count: int, start: int, overlap: int, size: int | None = None) -> Iterator[Window]:
+    """Cover a document of `count` sentences from `start` on, with windows of at most `size`."""
     if model.rows_stand_alone:
         yield from [Window(0, start, count)] * (start < count)
         return
-    offsets, before = offsets_of(lengths), model.reach.before
-    # For each sentence, the earliest one that can be joined to it.
-    earliest = np.searchsorted(offsets, offsets[1:] - _token_limit(model)).clip(max=range(count))
+    size = size or model.size.max_sentences
     while start < count:
-        first = max(start - min(overlap, size - 1), int(earliest[start]))
-        last = min(count, first + size)
-        end = next((index for index in range(start + 1, last) if max(first, index - before) < earliest[index]), last)
-        yield Window(first, start, end)
-        start = end
+        first = max(0, start - min(overlap, size - 1))
+        yield Window(first, start, min(count, first + size))
+        start = first + size

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from docmt.decoding.documents import Ids
+from docmt.decoding.batches import Ids
 from docmt.decoding.scoring import Question, score_questions, score_tokens, totals
 from docmt.models.base import Model, Reach
 from docmt.nn.layers import Gate

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -44,6 +44,16 @@ class Blueprint:
     encoder: dict[str, Any] = field(default_factory=dict)  # what `PublishedEncoderModel.describe_encoder` returned
     source_frame: Frame = field(default_factory=Frame)
     target_frame: Frame = field(default_factory=Frame)
+
+
+class Candidates(NamedTuple):
+    """[T, K] next tokens and their log-probabilities."""
+
+    tokens: Tensor
+    log_p: Tensor
+
+
+Chooser = Callable[[Tensor, int], Candidates]  # from [T, d] states to their K likeliest tokens, the best first
 
 
 class Model(nn.Module):
@@ -96,6 +106,11 @@ class Model(nn.Module):
         return self.reach == Reach()
 
     @property
+    def rereads_translations(self) -> bool:
+        """Whether the search needs only the tokens of earlier translations, and none of their decoder states."""
+        return False
+
+    @property
     def longest_source(self) -> int:
         """The most tokens of one sentence that the encoder can read."""
         return ALL
@@ -139,11 +154,9 @@ class Model(nn.Module):
         """The incremental state in which the search starts to translate these rows."""
         return IncrementalState(history, rows, beam)
 
-    def next_token_scores(
-        self, scope: IncrementalState, memories: Memories, output: Callable[[Tensor], Tensor]
-    ) -> Tensor:
-        """[T, V] log-probabilities of the search's next token. `output` computes them from states."""
-        return output(self.decode(scope, memories))
+    def next_tokens(self, scope: IncrementalState, memories: Memories, output: Chooser, count: int) -> Candidates:
+        """At least the `count` likeliest continuations of each hypothesis in the search."""
+        return output(self.decode(scope, memories), count)
 
 
 class PublishedEncoderModel(Model):

@@ -13,38 +13,52 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from docmt.corpus.store import offsets_of
 from docmt.models.base import Memories, Model, Reach
 from docmt.models.options import ConcatOptions
 from docmt.models.transformer import Transformer
 from docmt.nn.fast.incremental import History, IncrementalState, Prefix
 from docmt.nn.fast.shared_prefix import decode_shared_prefixes
 from docmt.nn.keys import TeacherForcing
-from docmt.nn.rows import Batch, Rows, Spans, to_device
+from docmt.nn.rows import ALL, Batch, Rows, Spans, to_device
 from docmt.text.symbols import BOS
+
+# Source tokens of sentences joined as one text. Published translators have 512 positions, and the target needs room.
+LONGEST_JOINED = 256
 
 
 class Windows:
-    """Puts up to `sentences` earlier sentences before each one, with the special symbols that the model expects."""
+    """Puts up to `sentences` earlier sentences before each one, with the special symbols that the model expects.
 
-    def __init__(self, model: Model, sentences: int, as_text: bool | None = None) -> None:
+    A window takes only as many as fit into `max_tokens` of source text, so a long sentence stands alone.
+    """
+
+    def __init__(self, model: Model, sentences: int, as_text: bool | None, max_tokens: int | None) -> None:
         self.model, self.sentences = model, sentences
         self.frame, self.opening = model.blueprint.source_frame, model.blueprint.target_frame.before
         self.as_text = model.blueprint.target_frame.start != BOS if as_text is None else as_text
+        self.max_tokens = max_tokens or (LONGEST_JOINED if self.as_text else ALL)
+
+    def context(self, source: Rows) -> np.ndarray:
+        """[R] how many earlier sentences each window holds."""
+        offsets = offsets_of(source.spans.length - len(self.frame.before) - len(self.frame.after))
+        fitting = np.arange(len(source)) - np.searchsorted(offsets, offsets[1:] - self.max_tokens)
+        return fitting.clip(0, source.rank.clip(max=self.sentences))
 
     def of_source(self, source: Rows) -> Rows:
         if self.as_text:
-            return source.joined(self.sentences, len(self.frame.before), len(self.frame.after))
-        return source.with_lead_in(self.sentences)
+            return source.joined(self.context(source), len(self.frame.before), len(self.frame.after))
+        return source.with_lead_in(self.context(source))
 
     def of_target(self, batch: Batch) -> tuple[Rows, Tensor, Tensor]:
         """The windows, their labels, and the places of the batch's own labels among those."""
-        target = batch.target
+        target, context = batch.target, self.context(batch.source)
         if self.as_text:
-            windows = target.joined(self.sentences, 1 + len(self.opening), 0)
+            windows = target.joined(context, 1 + len(self.opening), 0)
             labels = windows.following()
         else:
-            windows = target.with_lead_in(self.sentences)
-            labels = batch.labels[to_device(target.window(self.sentences).indices(), target.device)]
+            windows = target.with_lead_in(context)
+            labels = batch.labels[to_device(target.window(context).indices(), target.device)]
         current = Spans(windows.spans.end - target.spans.length, windows.spans.end).indices()
         for place in range(len(self.opening) * self.as_text):  # a language tag stands before the context
             current[target.spans.start + place] = windows.spans.start + place
@@ -52,10 +66,10 @@ class Windows:
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
         """Force our own earlier translations as the start of each row."""
-        back = range(min(self.sentences, history.source.rank[rows[0]]), 0, -1)
-        if not back:
+        context, head = self.context(history.source)[rows], (BOS, *self.opening)
+        if not context.any():
             return IncrementalState(history, rows, beam)
-        earlier, head = [[history.translations[row - k] for k in back] for row in rows], (BOS, *self.opening)
+        earlier = [[history.translations[k] for k in range(row - n, row)] for row, n in zip(rows, context, strict=True)]
         if self.as_text:
             texts = [np.array([*head, *(t for tokens in window for t in tokens)]) for window in earlier]
             forced = Rows.pack([[text[:-1]] for text in texts], self.model.device)
@@ -64,8 +78,9 @@ class Windows:
             texts = [np.array([t for tokens in window for t in (*head, *tokens)]) for window in earlier]
             forced = Rows.pack([[text] for text in texts], self.model.device)
             forced, prefix = replace(forced, lead_in=forced.spans.length), Prefix(forced.spans.length)
-        if len(forced.tokens):
-            self.model.decode(TeacherForcing(forced, prefix.projections), {"source": memories["source"].select(rows)})
+        if len(filled := np.flatnonzero(prefix.lengths)):
+            source = memories["source"].select(rows[filled])
+            self.model.decode(TeacherForcing(forced.select(filled), prefix.projections), {"source": source})
         return IncrementalState(history, rows, beam, prefix)
 
 
@@ -74,11 +89,16 @@ class Concat(Transformer):
 
     @property
     def windows(self) -> Windows:
-        return Windows(self, self.options.sentences, self.options.join and self.options.join == "text")
+        options = self.options
+        return Windows(self, options.sentences, options.join and options.join == "text", options.max_tokens)
 
     @property
     def reach(self) -> Reach:
         return Reach(before=self.options.sentences, targets=self.options.sentences)
+
+    @property
+    def rereads_translations(self) -> bool:
+        return type(self).decode is Concat.decode
 
     def encode(self, source: Rows) -> Memories:
         return super().encode(self.windows.of_source(source))

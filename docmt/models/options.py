@@ -42,6 +42,7 @@ class ConcatOptions(Settings):
     sentences: PositiveInt = 3
     context_loss: float = Field(default=0.1, ge=0)
     join: Literal["symbols", "text"] | None = None  # None: text on a published translator, else symbols
+    max_tokens: PositiveInt | None = None  # of a window's source. Earlier sentences that do not fit are left out
 
 
 class GTransformerOptions(Settings):

@@ -28,7 +28,7 @@ def collect(folder: Path, runs: Sequence[str], pretrained: Sequence[str], resamp
     scores = [score for run in run_rows for score in _scores(results, run)]
     run_rows += [_pretraining_run(folder, run) for run in dict.fromkeys(pretrained)]
     _write(folder / "scores.csv", scores, SCORES)
-    _write(folder / "runs.csv", run_rows, RUNS)
+    _write(folder / "runs.csv", run_rows, [*RUNS, "search"])
     (folder / "comparisons.csv").unlink(missing_ok=True)  # if testing fails, old tests must not stay beside new scores
     _write(folder / "comparisons.csv", _comparisons(results, scores, resamples), COMPARISONS)
 
@@ -59,6 +59,7 @@ def _translation_run(results: Results, run: str) -> dict[str, Any]:
     else:
         row = _read_run(results.model_folder(task, system, seed))
         row["sentences_per_second"] = decoding.get("sentences_per_second")
+    row["search"] = " ".join(f"{key}={value}" for key, value in decoding.get("search", {}).items())
     names = {"language": tasks[task].get("source"), "task": task, "system": system, "seed": int(seed)}
     return {**row, **names, "kind": "translation"}
 

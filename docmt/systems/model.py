@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from docmt import __version__
+from docmt.decoding.batches import Ids
 from docmt.decoding.beam import length_limit
-from docmt.decoding.documents import Ids, translate_ids
+from docmt.decoding.documents import translate_ids
 from docmt.decoding.guided import Guided
 from docmt.decoding.scoring import score_documents
 from docmt.decoding.settings import Search
@@ -61,7 +62,7 @@ class ModelSystem(System):
         return len(self._source_ids(sentence)) <= min(LONGEST_SENTENCE, self._model.longest_source)
 
     def _windows(self, sentences: Sequence[str], start: int = 0) -> list[Window]:
-        return list(windows(self._model, [len(self._source_ids(text)) for text in sentences], start, self._overlap))
+        return list(windows(self._model, len(sentences), start, self._overlap))
 
     def ready(self, request: Request) -> int:
         done, size = len(request.translations), self._model.size.max_sentences

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 from docmt.corpus.containers import File, disk_file
 from docmt.corpus.documents import as_lists
-from docmt.decoding.settings import Search
+from docmt.decoding.settings import Search, usual_precision
 from docmt.errors import DocmtError, suggest
 from docmt.settings import validate
 from docmt.systems.base import System
@@ -30,7 +30,6 @@ log = logging.getLogger(__name__)
 class _Options(Search, Handling):
     """All that a call takes by name."""
 
-    precision: Literal["auto", "bf16", "fp32", "int8"] = "fp32"
     strict: bool = False
 
 
@@ -80,7 +79,8 @@ class Translator:
             return cls(load(settings, source_language, target_language, device, model_class))
 
     def _system(self, options: _Options) -> System:
-        return as_system(self._loaded, Search(**options.model_dump(include=set(Search.model_fields))))
+        given = options.model_dump(include=set(Search.model_fields), exclude_unset=True)
+        return as_system(self._loaded, Search.model_validate({"precision": usual_precision(options.fast)} | given))
 
     def translate(
         self,

@@ -7,10 +7,13 @@ import pytest
 import torch
 
 from docmt import Translator
+from docmt.cli.main import main
+from docmt.decoding import batches
 from docmt.decoding.documents import translate_ids
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.nn.fast import processor
+from docmt.nn.fast.inference_weights import inference
 from tests.tiny_checkpoints import BUILDERS, SOURCES
 from tests.tiny_models import DEFAULTS, build, documents, variant
 
@@ -75,3 +78,18 @@ def test_ctranslate2_leaves_torch_its_threads():
         assert torch.get_num_threads() == 2
     finally:
         torch.set_num_threads(before)
+
+
+@needs_int8
+@pytest.mark.parametrize(
+    ("flags", "precision"), [([], "fp32"), (["--fast"], "int8"), (["--fast", "--precision=fp32"], "fp32")]
+)
+def test_fast_chooses_int8_unless_a_precision_is_given(flags, precision, tiny_checkpoint, tmp_path, monkeypatch):
+    used, model = [], str(tiny_checkpoint("t5")[0])
+    monkeypatch.setattr(batches, "inference", lambda network, name: used.append(name) or inference(network, name))
+    (tmp_path / "in.txt").write_text("keep it\n")
+    assert (
+        main(["translate", model, str(tmp_path / "in.txt"), "--source-language=en", "--target-language=de", *flags])
+        == 0
+    )
+    assert set(used) == {precision}

@@ -5,6 +5,7 @@ import torch
 
 from docmt import DocmtError, Translator
 from docmt.decoding import guided
+from docmt.models.base import Candidates
 from docmt.text.symbols import EOS
 from tests.tiny_checkpoints import SOURCES
 from tests.tiny_task import toy_run, train_toy
@@ -17,13 +18,18 @@ def distribution(**shares):
 
 
 def test_the_window_chooses_among_plausible_tokens_and_cannot_stop_or_repeat():
+    def guide(alone, windowed):
+        log_p, tokens = alone.topk(10)
+        found = guided.guide(Candidates(tokens, log_p), windowed.gather(1, tokens[:, :8]))
+        return alone.scatter(1, *found)
+
     alone = distribution(eos=0.1, t6=0.7, t7=0.199, t8=0.001)
-    found = guided.guide(alone.clone(), distribution(eos=0.5, t6=0.001, t7=0.099, t8=0.4))
+    found = guide(alone, distribution(eos=0.5, t6=0.001, t7=0.099, t8=0.4))
     assert found.argmax() == 7
     assert found[0, EOS] == alone[0, EOS] and found[0, 8] == alone[0, 8]
     assert found.exp().sum() == pytest.approx(1)
     ending = distribution(eos=0.999, t6=0.001)
-    assert torch.equal(guided.guide(ending.clone(), distribution(eos=0.001, t6=0.999)), ending)
+    assert torch.equal(guide(ending, distribution(eos=0.001, t6=0.999)), ending)
     assert not math.isnan(found.sum())
 
 

@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from docmt.corpus.store import TokenStore
-from docmt.decoding.documents import ENCODED_AT_ONCE, search_units, translate_ids
+from docmt.decoding.batches import ENCODED_AT_ONCE, search_units
+from docmt.decoding.documents import translate_ids
 from docmt.decoding.scoring import Question, score_documents, score_questions
 from docmt.decoding.settings import Search
 from docmt.models.batches import units_of
@@ -19,7 +20,7 @@ every_model = pytest.mark.parametrize("name", VARIANTS)
 FP = {"precision": "fp32"}
 
 
-@every_model
+@pytest.mark.parametrize("name", [name for name in VARIANTS if "short" not in name])  # those may read fewer
 def test_a_sentence_depends_on_exactly_the_declared_sentences(name):
     model, count = variant(name), 8
     if hasattr(model, "block"):  # sparsemax may ignore a visible sentence; equal scores make it read all

@@ -83,11 +83,11 @@ def test_an_update_stays_on_the_device_and_never_waits(name, one_device):
 def test_a_search_stays_on_the_device_and_waits_only_for_each_steps_best_tokens(name, one_device, monkeypatch):
     best = beam.best_continuations
 
-    def scripted(scores, log_p, count):
-        values, index = best(scores, log_p, count)
-        index[:] = 7
-        index[0, 0] = EOS if scores.shape[1] > 1 else 7  # so rows end one by one
-        return values, index
+    def scripted(scores, candidates, count):
+        values, parents, tokens = best(scores, candidates, count)
+        tokens[:] = 7
+        tokens[0, 0] = EOS if scores.shape[1] > 1 else 7  # so rows end one by one
+        return values, parents, tokens
 
     monkeypatch.setattr(beam, "to_host", lambda x: torch.zeros(x.shape, dtype=x.dtype).numpy())
     monkeypatch.setattr(beam, "best_continuations", scripted)

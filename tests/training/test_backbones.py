@@ -10,7 +10,7 @@ import torch
 from docmt import DocmtError, Translator
 from docmt.checkpoints.backbones import fetch_backbone
 from docmt.corpus.store import TokenStore
-from docmt.decoding.documents import search_units
+from docmt.decoding.batches import search_units
 from docmt.decoding.scoring import score_documents, score_tokens
 from docmt.decoding.settings import Search
 from docmt.models.batches import units_of

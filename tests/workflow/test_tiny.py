@@ -102,6 +102,11 @@ def test_the_report_shows_what_caps_a_model(results):
     )
 
 
+def test_each_run_records_its_search(results):
+    [search] = [row["search"] for row in read_rows(results / "runs.csv") if row["system"] == "transformer"]
+    assert "length_penalty=0.6" in search.split() and "fast=False" in search.split()
+
+
 def test_a_diverged_system_is_shown_as_such_while_the_others_finish(results):
     status = {row["system"]: row["status"] for row in read_rows(results / "runs.csv")}
     assert status == {"unstable": "diverged", **dict.fromkeys(["pgc", *FINISHING], "finished")}

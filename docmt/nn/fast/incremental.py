@@ -58,6 +58,7 @@ class _FixedKeys:
     def __init__(self, spans: Spans, device: torch.device) -> None:
         self.spans, self.device, self.queries = spans, device, 0
         self.stacked: dict[Attention, Tensor] = {}
+        self._padded: dict[Attention, BucketTensors] = {}
 
     def keep(self, rows: np.ndarray) -> None:
         self.spans, self.queries = self.spans[rows], 0
@@ -66,10 +67,8 @@ class _FixedKeys:
         if self.queries != len(queries):
             self.queries, (rows, count) = len(queries), self.spans.start.shape
             readers = Spans.packed(np.full(rows, len(queries) // rows))[np.arange(rows).repeat(count)]
-            self._layout = AttentionLayout(
-                readers, Spans(self.spans.start.ravel(), self.spans.end.ravel()), self.device
-            )
-            self._padded: dict[Attention, BucketTensors] = {}
+            keys = Spans(self.spans.start.ravel(), self.spans.end.ravel())
+            self._layout, self._padded = AttentionLayout(readers, keys, self.device), {}
         if not self._layout.buckets:
             return queries.new_zeros(self._layout.size, *queries.shape[1:])
         if attention not in self._padded:
@@ -119,18 +118,18 @@ class _KVCache:
         """The indices of these hypotheses' slots in the flattened cache."""
         return to_device((rows * (self.fixed + self.room) + self.fixed + slots).ravel(), self.device)
 
-    def _plan(self, ancestry: Ancestry) -> None:
+    def _plan(self, ancestry: Ancestry, live: np.ndarray) -> None:
         if ancestry.used > self.room:
             self.room = ancestry.used + max(SPARE_SLOTS, ancestry.used // 2)
-        self.step, self._newest = ancestry.step, self.places(np.arange(len(self.real))[:, None], ancestry.newest)
+        self.step, self._newest = ancestry.step, self.places(live.nonzero()[0], ancestry.newest[live])
         seen = np.concatenate([np.repeat(self.real[:, None], ancestry.beam, 1), ancestry.visible], 2)
         behind = self.real.sum(1, keepdims=True) + ancestry.step - np.arange(self.fixed)
         self.view = _BeamView(seen, np.concatenate([behind, ancestry.behind], 1), self.device)
 
-    def write(self, attention: Attention, stacked: Tensor, ancestry: Ancestry) -> Tensor:
+    def write(self, attention: Attention, stacked: Tensor, ancestry: Ancestry, live: np.ndarray) -> Tensor:
         """Add the newest tokens, and return the slots in use."""
         if self.step != ancestry.step:
-            self._plan(ancestry)
+            self._plan(ancestry, live)
         cache = self.of[attention]
         if (slots := cache.shape[1]) < self.fixed + self.room:
             grown = cache.new_empty(len(cache), self.fixed + self.room, *cache.shape[2:])
@@ -139,6 +138,21 @@ class _KVCache:
             cache = self.of[attention] = grown
         cache.flatten(0, 1).index_copy_(0, self._newest, stacked.to(cache.dtype))
         return cache[:, : self.fixed + ancestry.used]
+
+
+class _Live:
+    """Which places of the [R, beam] rectangle hold a hypothesis."""
+
+    def __init__(self, mask: np.ndarray, device: torch.device) -> None:
+        self.mask, self.counts, self._full = mask, mask.sum(1), mask.all()
+        self.places = (mask.cumsum() - 1).clip(0).reshape(mask.shape)  # among the live ones; a gap repeats a neighbour
+        self._padded, self._packed = to_device(self.places.ravel(), device), to_device(np.flatnonzero(mask), device)
+
+    def pad(self, x: Tensor) -> Tensor:
+        return x if self._full else x.index_select(0, self._padded)
+
+    def unpad(self, x: Tensor) -> Tensor:
+        return x if self._full else x.index_select(0, self._packed)
 
 
 @dataclass(frozen=True)
@@ -157,7 +171,10 @@ class Prefix:
 
 
 class IncrementalState:
-    """The newest token of up to `beam` hypotheses for each of `rows`; states are [R * beam, d]."""
+    """The newest token of up to `beam` hypotheses for each of `rows`.
+
+    States are [T, d], for the live hypotheses alone. Only attention sees them as a rectangle of R × beam.
+    """
 
     tokens: Tensor
 
@@ -175,10 +192,11 @@ class IncrementalState:
     def step(self) -> int:
         return self.ancestry.step
 
-    def advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
-        """Hypothesis b of each row now continues hypothesis `parents[:, b]` with `tokens[:, b]`."""
+    def advance(self, tokens: np.ndarray, parents: np.ndarray, live: np.ndarray) -> None:
+        """Hypothesis b of each row, if it is `live`, now continues hypothesis `parents[:, b]` with `tokens[:, b]`."""
         self.ancestry.advance(parents)
-        self.tokens, self.beam = to_device(tokens.ravel(), self.device), tokens.shape[1]
+        self.tokens, self.beam = to_device(tokens[live], self.device), tokens.shape[1]
+        self._live = _Live(live, self.device)
 
     def choose(self, rows: np.ndarray, hypotheses: np.ndarray) -> None:
         """Mark these hypotheses as the best finished ones of their rows, so that their slots are not reused."""
@@ -207,12 +225,12 @@ class IncrementalState:
 
     @property
     def positions(self) -> Tensor:
-        return to_device(np.repeat(self._first_position + self.step, self.beam), self.device)
+        return to_device(np.repeat(self._first_position + self.step, self._live.counts), self.device)
 
     @property
     def running_positions(self) -> Tensor:
         earlier = self.history.spans(self.rows, ALL).length.sum(1)
-        return to_device(np.repeat(earlier + self.step, self.beam), self.device)
+        return to_device(np.repeat(earlier + self.step, self._live.counts), self.device)
 
     def _write(self, attention: Attention, stacked: Tensor, history: int | None) -> Tensor:
         """Add this step to the cache, which starts with `history` sentences, or else with the prefix."""
@@ -226,17 +244,16 @@ class IncrementalState:
                 caches.begin(attention, self._prefix.projections.get(attention, stacked))
             else:
                 caches.begin(attention, self.history.stacked(attention) if caches.fixed else stacked)
-        return caches.write(attention, stacked, self.ancestry)
+        return caches.write(attention, stacked, self.ancestry, self._live.mask)
 
     def _causal(self, history: int | None, rotation: Rotation | None) -> Keys:
         def attend(attention: Attention, x: Tensor) -> Tensor:
             stacked = attention.stacked(x, with_queries=True)
             stacked = rotation.of_stacked(stacked) if rotation else stacked
             keys, values = self._write(attention, stacked[:, 1:], history).permute(2, 0, 3, 1, 4).unbind()
-            queries = stacked[:, 0].unflatten(0, (-1, self.beam)).transpose(1, 2)
-            return (
-                mix_block(attention.mix, queries, keys, values, self._own[history].view).transpose(1, 2).flatten(0, 1)
-            )
+            queries = self._live.pad(stacked[:, 0]).unflatten(0, (-1, self.beam)).transpose(1, 2)
+            mixed = mix_block(attention.mix, queries, keys, values, self._own[history].view)
+            return self._live.unpad(mixed.transpose(1, 2).flatten(0, 1))
 
         return _StepKeys(attend)
 
@@ -258,10 +275,11 @@ class IncrementalState:
             if sentences not in self._read:
                 self._read[sentences] = _FixedKeys(spans, self.device)
             self._read[sentences].stacked.setdefault(attention, self.history.stacked(attention))
-            return self._read[sentences].attend(attention, q)
+            return self._read[sentences].attend(attention, self._live.pad(q)).index_select(0, results)
 
-        token = np.arange(len(self.tokens)).reshape(-1, 1, self.beam)
-        return SentenceKeys(_StepKeys(attend), token.repeat(count, 1).ravel())
+        live = self._live.mask[:, None].repeat(count, 1)
+        results = to_device(np.flatnonzero(live), self.device)
+        return SentenceKeys(_StepKeys(attend), self._live.places[:, None].repeat(count, 1)[live])
 
     def read(self, memory: Memory) -> Keys:
         key = memory.spans.start.tobytes(), memory.spans.end.tobytes()
@@ -273,6 +291,6 @@ class IncrementalState:
             reading = self._read[key]
             if attention not in reading.stacked:
                 reading.stacked[attention] = attention.stacked(memory.select(self.rows).states)
-            return reading.attend(attention, attention.queries(x))
+            return self._live.unpad(reading.attend(attention, self._live.pad(attention.queries(x))))
 
         return _StepKeys(attend)

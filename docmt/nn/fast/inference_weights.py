@@ -1,9 +1,9 @@
 """Weights that no longer change, for search and scoring: joined, cast and laid out once."""
 
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,7 +17,10 @@ from docmt.nn.fast import processor
 from docmt.nn.linear import Layers, joined_weights, multiplying_with, onednn_linear, product_type, suits_onednn
 
 TYPICAL_ROWS = 256  # oneDNN chooses a layout for this many
+ALIGNMENT = 64
 LARGEST_INT8, ZERO_BYTE = 127, 128
+
+Derived = TypeVar("Derived")
 
 
 class Matrix(Protocol):
@@ -78,8 +81,8 @@ class InferenceWeights:
     """The matrices of one model in one precision, each made when it is first used."""
 
     def __init__(self, precision: str) -> None:
-        self.precision, self._lock = precision, threading.Lock()
-        self._matrices: dict[Hashable, Matrix] = {}
+        self.precision, self._lock = precision, threading.RLock()
+        self._kept: dict[Hashable, Any] = {}
 
     def _pack(self, weight: Tensor, bias: Tensor | None) -> Matrix:
         weight, bias = weight.detach(), None if bias is None else bias.detach()
@@ -88,20 +91,26 @@ class InferenceWeights:
         emulated = product_type(weight) == torch.bfloat16 and not uses_bf16(weight.device, "auto")
         return (_Blocked if suits_onednn(weight) and not emulated else _Plain)(weight, bias)
 
-    def output(self, table: Tensor, bias: Tensor | None, multiple: int = 1) -> Matrix:
-        """The output layer. Its rows are padded to a `multiple` with logits too low to be chosen."""
-        with self._lock:
-            if multiple not in self._matrices:
-                if spare := -len(table) % multiple:
-                    bias = F.pad(table.new_zeros(len(table)) if bias is None else bias, (0, spare), value=-1e30)
-                    table = F.pad(table, (0, 0, 0, spare))
-                self._matrices[multiple] = self._pack(table, bias)
-        return self._matrices[multiple]
+    def kept(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
+        """Anything else that is made from the weights, and is good for as long as they stay the same."""
+        if key not in self._kept:
+            with self._lock:
+                if key not in self._kept:
+                    self._kept[key] = make()
+        return self._kept[key]
+
+    def padded(self, table: Tensor, bias: Tensor | None) -> Matrix:
+        """An output layer. One that is copied anyway gets rows whose logits are too low to be chosen, to align it."""
+        if self.precision != "fp32" and (spare := -len(table) % ALIGNMENT):
+            bias = F.pad(table.new_zeros(len(table)) if bias is None else bias, (0, spare), value=-1e30)
+            table = F.pad(table, (0, 0, 0, spare))
+        return self._pack(table, bias)
+
+    def output(self, table: Tensor, bias: Tensor | None) -> Matrix:
+        return self.kept("output", lambda: self.padded(table, bias))
 
     def product(self, x: Tensor, layers: Layers, relu: bool, scale: float) -> Tensor:
-        if (matrix := self._matrices.get(key := tuple(map(id, layers)))) is None:
-            with self._lock:
-                matrix = self._matrices[key] = self._matrices.get(key) or self._pack(*joined_weights(layers))
+        matrix = self.kept(tuple(map(id, layers)), lambda: self._pack(*joined_weights(layers)))
         x = x if scale == 1 else x * scale
         if not x.numel():
             return F.linear(x, *joined_weights(layers))
@@ -126,13 +135,17 @@ def _packed_for(model: nn.Module, precision: str) -> InferenceWeights:
         return _kept[model][1]
 
 
+def has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.mkldnn.is_available() and "avx2" in processor.features()
+
+
 @contextmanager
 def inference(model: nn.Module, precision: str) -> Iterator[InferenceWeights]:
     """In this thread, `model` runs without gradients, on packed weights."""
     device = next(model.parameters()).device
     if precision == "int8" and device.type != "cpu":
         raise DocmtError("the precision int8 is for a CPU. On a GPU, choose bf16.")
-    if precision == "int8" and not (torch.backends.mkldnn.is_available() and "avx2" in processor.features()):
+    if precision == "int8" and not has_int8(device):
         raise DocmtError("the precision int8 needs Linux on an x86 processor with AVX2. Choose fp32.")
     packed = _packed_for(model, "bf16" if uses_bf16(device, precision) else precision.replace("auto", "fp32"))
     with torch.inference_mode(), autocast(device, precision), multiplying_with(packed.product):

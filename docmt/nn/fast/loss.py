@@ -104,5 +104,11 @@ class OutputProjection:
     def loss(self, states: Tensor, labels: Tensor, smoothing: float, weights: Tensor | None = None) -> Tensor:
         return cross_entropy(states, self.table, labels, smoothing, weights, self.bias)
 
+    def logits_of(self, states: Tensor, tokens: Tensor) -> Tensor:
+        """[T, K] logits of each state's own K tokens."""
+        with torch.autocast(states.device.type, enabled=False):
+            logits = (states.to(self.table.dtype)[:, None] @ F.embedding(tokens, self.table).mT)[:, 0]
+        return logits if self.bias is None else logits + self.bias[tokens]
+
     def log_probabilities(self, states: Tensor, labels: Tensor) -> Tensor:
         return label_log_probabilities(states, self.table, labels, self.bias)
