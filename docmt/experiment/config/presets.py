@@ -91,7 +91,8 @@ PRESETS: dict[str, dict[str, Overrides]] = {
     },
     "cpu": {
         "top": _EXACT_TEXT,
-        "size": _SMALL | _ADDED_CONTEXT,
+        "size": _SMALL,  # from nothing, context that is only added stays unread
+        "on a sentence model": {"context_merge": "add"},  # which a gate would spoil
         "default": {**_MUON_SCHEDULE, **_NO_FROZEN_STAGE, "updates": 3000},
         "pretraining": {**_MUON_SCHEDULE, "updates": 3000},
         "backbone size": _ON_BACKBONE,
@@ -106,6 +107,7 @@ PRESETS: dict[str, dict[str, Overrides]] = {
         "backbone": _FINE_TUNING | {"updates": 3000, "batch_tokens": 4096, "validate_every": 500},
     },
 }
+PRESETS["cpu-add"] = PRESETS["cpu"] | {"size": _SMALL | _ADDED_CONTEXT}
 
 # How each built-in pre-training variant differs from `pgc`.
 PRETRAINING: dict[str, Overrides] = {

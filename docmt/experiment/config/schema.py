@@ -21,7 +21,7 @@ from docmt.experiment.data_layout import backbone_key
 from docmt.models import has_published_encoder, options_class
 from docmt.nn.size import OPEN_KEYS, Size
 from docmt.reporting.tables.catalogue import TableSettings
-from docmt.settings import Name, by_name, validate
+from docmt.settings import Name, by_name, differences, validate
 from docmt.text.base import TextKind
 from docmt.training.settings import FINE_TUNING, Noise, Run, Schedule
 
@@ -34,7 +34,7 @@ def _layer(point: Point, parent: str) -> SystemConfig:
 
 
 class Config(DataConfig):
-    preset: Literal["paper", "laptop", "cpu", "gpu"] = "paper"
+    preset: Literal["paper", "laptop", "cpu", "cpu-add", "gpu"] = "paper"
     text: TextKind | None = None  # None: the preset's
     sizes: dict[Name, Overrides] = Field(default_factory=dict)
     schedules: dict[Name, Overrides] = Field(default_factory=dict)
@@ -67,9 +67,16 @@ class Config(DataConfig):
             raise DocmtError(f"{key}: {choice!r} is not under `{group}`. {suggest(choice, named)}")
         return named[choice] if isinstance(choice, str) else choice
 
-    def _size(self, layers: Mapping[str, SystemConfig | Pretraining], on_backbone: bool = False) -> Size:
+    def _size(
+        self,
+        layers: Mapping[str, SystemConfig | Pretraining],
+        on_backbone: bool = False,
+        on_sentence_model: bool = False,
+    ) -> Size:
         """Merge the layers' sizes. On a backbone only OPEN_KEYS count, since the checkpoint sets the rest."""
-        values = PRESETS[self.preset]["backbone size" if on_backbone else "size"] | self.sizes.get("default", {})
+        preset = PRESETS[self.preset]
+        values = preset["size"] | (preset.get("on a sentence model", {}) if on_sentence_model else {})
+        values = (preset["backbone size"] if on_backbone else values) | self.sizes.get("default", {})
         values = {key: value for key, value in values.items() if key in OPEN_KEYS or not on_backbone}
         size = validate(Size, values, "sizes.default")
         for key, layer in layers.items():
@@ -215,11 +222,12 @@ class Config(DataConfig):
         options = validate(kind, options, name).model_dump(mode="json", exclude_defaults=True)
         corpora = last("train") or {}
         shares = list(filter(None, corpora.values())) if len(corpora) > 1 else []
-        size = self._size(layers, bool(backbone))
+        origin = last("start_from")
+        origin_model = self.systems.get(origin, SystemConfig()).model or origin
+        size = self._size(layers, bool(backbone), origin_model == "transformer" != model)
         weights = context_weights(corpora, self.synthetic, schedule.context_weight)
         run = Run(model=model, options=options, size=size, schedule=schedule, shares=shares, context_weights=weights)
         seeds = list(dict.fromkeys(last("seeds") or self.seeds))
-        origin = last("start_from")
         if plus and origin and "+" not in origin and not (name in self.systems and self.systems[name].start_from):
             origin += f"+{variant}"  # the plain system's encoder would replace the pre-trained one
         if plus and backbone and task:
@@ -268,7 +276,8 @@ class Config(DataConfig):
             name: variant.model_dump(mode="json", exclude_unset=True) for name, variant in self.pretraining.items()
         }
         if not self.backbones():  # whose systems have other defaults, which these would replace
-            content["sizes"]["default"] = self._size({}).model_dump(mode="json", exclude={"blocks"})
+            varying = {"blocks", *differences(self._size({}).model_dump(), self._size({}, False, True).model_dump())}
+            content["sizes"]["default"] = self._size({}).model_dump(mode="json", exclude=varying)
             for name in ("default", "pretraining"):
                 content["schedules"][name] = self._schedule(name, {}).model_dump(mode="json")
         content["systems"] = {name: s.model_dump(mode="json", exclude_unset=True) for name, s in self.systems.items()}
