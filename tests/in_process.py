@@ -8,7 +8,7 @@ from docmt.cli.main import main
 from docmt.experiment import adapter
 from docmt.experiment.config.checks import load_config
 from docmt.experiment.freshness.fingerprints import Freshness
-from docmt.experiment.freshness.presets import as_begun, note_presets
+from docmt.experiment.freshness.presets import note_presets
 from docmt.experiment.freshness.selections import Selections
 from docmt.experiment.freshness.stamps import write_stamp
 
@@ -28,7 +28,7 @@ def run_in_process(config, *targets):
     with patch.object(adapter, "_run_only", wraps=adapter._run_only) as spy:
         jobs = freshness.to_run(adapter.read_jobs(config, targets or ["all"]))
     Selections(load_config(config)).save()
-    note_presets(as_begun(load_config(config)))
+    note_presets(freshness.root)
     dag = spy.call_args.args[0]
     commands = {str(job.log[0]): shlex.split(job.shellcmd) for job in dag.jobs if job.shellcmd}
     for command in commands.values():

@@ -1,6 +1,8 @@
 """The `docmt` command: finds the subcommand, and turns our errors into messages."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -74,6 +76,9 @@ class _Messages(logging.Formatter):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours. Collecting among torch's many objects slows down its start and its end
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -15,7 +15,7 @@ from docmt.decoding.shortlist import output_layer
 from docmt.decoding.workers import Report, run_jobs, worker_count
 from docmt.models.base import Memories, Model
 from docmt.models.batches import cut, token_counts
-from docmt.nn.device import explain_memory
+from docmt.nn.device import explain_memory, has_bf16
 from docmt.nn.fast import processor
 from docmt.nn.fast.incremental import History
 from docmt.nn.fast.inference_weights import has_int8, inference
@@ -38,13 +38,21 @@ def _jobs(model: Model, store: TokenStore, units: np.ndarray, batch: int, worker
     return [units[chosen] for chosen in cut(np.argsort(-lengths, kind="stable"), batches, batches.sum() / count)]
 
 
-def _rounds(model: Model, source: Rows, wanted: np.ndarray, lengths: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """Sets of rows to search together: by length, or else each document's first row, then its second, ..."""
-    rounds = [np.flatnonzero(wanted)]
-    if model.reach.targets:
-        searched = wanted | (not model.rereads_translations)
-        rounds = [np.flatnonzero(searched & (source.rank == rank)) for rank in np.unique(source.rank[searched])]
-    for rows in rounds:
+def _turns(model: Model, source: Rows, wanted: np.ndarray) -> np.ndarray:
+    """[R] when each row can be searched, since the translations that it reads come first. 0 stands for never."""
+    turns = wanted.astype(np.int64)
+    if not model.reach.targets:
+        return turns
+    if (reread := model.translations_reread(source)) is None:
+        return source.rank + 1
+    for row in np.flatnonzero(wanted):
+        turns[row] += turns[row - reread[row] : row].max(initial=0)
+    return turns
+
+
+def _rounds(turns: np.ndarray, lengths: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    """Sets of rows to search together: those of one turn, by length."""
+    for rows in (np.flatnonzero(turns == turn) for turn in range(1, turns.max() + 1)):
         yield from np.array_split(rows[np.argsort(lengths[rows], kind="stable")], -(-len(rows) // size))
 
 
@@ -57,8 +65,13 @@ def _encode(model: Model, source: Rows) -> Memories:
     return {name: Memory.joined([part[name] for part in parts]) for name in parts[0]}
 
 
-def _precision(model: Model, search: Search) -> str:
-    return "int8" if search.fast and search.precision == "auto" and has_int8(model.device) else search.precision
+def precision_of(search: Search, device: torch.device) -> str:
+    """The search's precision, with `auto` decided."""
+    if search.precision != "auto":
+        return search.precision
+    if search.fast and has_int8(device):
+        return "int8"
+    return "bf16" if search.engine == "docmt" and has_bf16(device) else "fp32"
 
 
 @torch.inference_mode()
@@ -83,11 +96,11 @@ def search_units(
     history.translations.update(forced)
     network = model.model if isinstance(model, Guided) else model  # which keeps its packed weights between calls
     with (
-        inference(network, _precision(model, search)) as packed,
+        inference(network, precision_of(search, model.device)) as packed,
         explain_memory("Lower the search's `batch_sentences` or `beam`."),
     ):
         memories, output = _encode(model, source), output_layer(network, packed, source, search.fast)
-        for rows in _rounds(model, source, wanted, lengths, search.batch_sentences):
+        for rows in _rounds(_turns(model, source, wanted), lengths, search.batch_sentences):
             best = beam_search(model, memories, history, rows, limits, search, forced, output)
             found.update({int(sentences[row]): best[row] for row in best if wanted[row]})
             report(int(wanted[rows].sum()))
@@ -111,7 +124,7 @@ def search_windows(
     wanted = [index for index in range(len(store)) if index not in known]
     if search.engine == "ctranslate2":
         sentences = [store.sentence(index).tolist() for index in wanted]
-        search = search.model_copy(update={"precision": _precision(model, search)})
+        search = search.model_copy(update={"precision": precision_of(search, model.device)})
         found = dict(zip(wanted, translate_sentences(model, sentences, search, report, stretch), strict=True))
     else:
 

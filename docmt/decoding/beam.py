@@ -15,13 +15,12 @@ from docmt.decoding.output import FREE, OutputLayer
 from docmt.decoding.settings import Search
 from docmt.errors import DocmtError
 from docmt.models.base import Candidates, Memories, Model
-from docmt.nn.fast import processor
 from docmt.nn.fast.incremental import History
 from docmt.nn.rows import to_host
 from docmt.text.symbols import BOS, EOS
 
 # Removing finished rows copies the KV cache, so it waits until this share of the rows has finished.
-DROP_SHARE = {"cpu": 0.25, "cuda": 0.25}
+DROP_SHARE = 0.25
 FAST_MARGIN = 1.5  # nats. The fast search drops what is this far below a row's best (Freitag and Al-Onaizan 2017)
 
 
@@ -117,7 +116,7 @@ def beam_search(
         parents = np.where(hopeful, parents, parents[:, :1])[:, :width]  # which frees the dropped ones' cache
         prefixes = np.concatenate([prefixes[each, parents], tokens[:, :, None]], 2)
 
-        if (done := ~hopeful[:, 0]).mean() >= DROP_SHARE[processor.kind(model.device)]:
+        if (done := ~hopeful[:, 0]).mean() >= DROP_SHARE:
             finished, remaining = np.flatnonzero(done), np.flatnonzero(~done)
             ended = state.rows[finished].tolist()
             if any(row not in best for row in ended):

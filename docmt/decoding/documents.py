@@ -52,7 +52,7 @@ class _Job:
         ]
 
     def translate(self, parts: Sequence[Part], drafting: bool = False) -> list[list[Ids]]:
-        """Returns the translations that each part had as its context."""
+        """Returns each window's translations, with those that were its context. `drafting` translates these too."""
         if not parts:
             return []
         sources = [self.documents[number][first:end] for number, (first, _, end) in parts]
@@ -61,10 +61,10 @@ class _Job:
             for number, (first, start, _) in parts
         ]
         found = search_windows(self.model, sources, contexts, self.search, self.report, self.stretch)
-        for (number, (first, start, end)), context, rest in zip(parts, contexts, found, strict=True):
-            self.results[number][start:end] = rest[start - first - len(context) :]
-            context += rest[: start - first - len(context)]
-        return contexts
+        whole = [context + rest for context, rest in zip(contexts, found, strict=True)]
+        for (number, (first, start, end)), translations in zip(parts, whole, strict=True):
+            self.results[number][start:end] = translations[start - first :]
+        return whole
 
 
 def _side_by_side(job: _Job, reach: int) -> None:
@@ -74,9 +74,9 @@ def _side_by_side(job: _Job, reach: int) -> None:
     parts = list(chain(*job.plan(reach, min(size, job.model.size.max_sentences))))
     read: list[dict[int, list[Ids]]] = [{} for _ in job.documents]  # by sentence, the translations that it saw
     redone: set[tuple[int, int]] = set()
+    found = job.translate(parts, drafting=True)
     while parts:
-        for (number, (first, start, end)), context in zip(parts, job.translate(parts, not redone), strict=True):
-            seen = context + job.results[number][start:end]
+        for (number, (first, start, end)), seen in zip(parts, found, strict=True):
             read[number] |= {index: seen[: index - first][-targets:] for index in range(start, end)}
         parts = []
         for number, results in enumerate(job.results):
@@ -89,6 +89,7 @@ def _side_by_side(job: _Job, reach: int) -> None:
             ]
             parts += [(number, Window(max(0, index - reach), index, index + 1)) for index in stale[:1] + hopeful]
         redone |= {(number, window.start) for number, window in parts}
+        found = job.translate(parts)
 
 
 def translate_ids(

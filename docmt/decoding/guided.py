@@ -59,7 +59,7 @@ class Guided(Model):
 
     def __init__(self, model: Model, sentences: int) -> None:
         nn.Module.__init__(self)
-        self.model, self.windows = model, Windows(model, sentences, True, LONGEST_WINDOW)
+        self.model, self.windows = model, Windows(model, sentences, as_text=True, max_tokens=LONGEST_WINDOW)
         self.blueprint, self.target_embedding = model.blueprint, model.target_embedding
         self.size = model.size.model_copy(update={"max_sentences": max(model.size.max_sentences, 10 * sentences)})
 
@@ -71,9 +71,8 @@ class Guided(Model):
     def reach(self) -> Reach:
         return Reach(before=self.windows.sentences, targets=self.windows.sentences)
 
-    @property
-    def rereads_translations(self) -> bool:
-        return True
+    def translations_reread(self, source: Rows) -> np.ndarray:
+        return self.windows.context(source)
 
     def encode(self, source: Rows) -> Memories:
         return {**self.model.encode(source), "window": self.model.encode(self.windows.of_source(source))["source"]}

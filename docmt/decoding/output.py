@@ -17,13 +17,13 @@ LOGITS_AT_ONCE = {"cpu": 2**24, "cuda": 2**31}
 FREE = -1  # in place of a forced token
 
 
-def top_entries(values: Tensor, count: int, block: int = BLOCK) -> tuple[Tensor, Tensor]:
+def top_entries(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`values.topk(count)`. Only the blocks with the highest maxima are searched, since a maximum is far quicker."""
-    blocks, steps = values.shape[1] // block, torch.arange(block, device=values.device)
-    maxima = values[:, : blocks * block].unflatten(1, (blocks, block)).amax(-1)
+    blocks, steps = values.shape[1] // BLOCK, torch.arange(BLOCK, device=values.device)
+    maxima = values[:, : blocks * BLOCK].unflatten(1, (blocks, BLOCK)).amax(-1)
     chosen = maxima.topk(min(count, blocks), sorted=False).indices
-    rest = blocks * block + steps[: values.shape[1] % block]
-    index = torch.cat([(chosen[:, :, None] * block + steps).flatten(1), rest.expand(len(values), -1)], 1)
+    rest = blocks * BLOCK + steps[: values.shape[1] % BLOCK]
+    index = torch.cat([(chosen[:, :, None] * BLOCK + steps).flatten(1), rest.expand(len(values), -1)], 1)
     best, place = values.gather(1, index).topk(min(count, index.shape[1]))
     return best, index.gather(1, place)
 
@@ -39,7 +39,7 @@ class OutputLayer:
 
     def _likeliest(self, states: Tensor, rows: np.ndarray, forced: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """The `count` best log-probabilities, their tokens, and the log-probability of the [T, 1] `forced` ones."""
-        logits = self.weights.output(self.layer.table, self.layer.bias)(states).to(self.layer.table.dtype)
+        logits = self.weights.output(self.layer.table, self.layer.bias, len(states))(states).to(self.layer.table.dtype)
         log_p = torch.log_softmax(logits, -1, out=logits).index_fill_(1, self._special, -math.inf)
         return *top_entries(log_p, count), log_p.gather(1, forced)
 

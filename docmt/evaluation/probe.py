@@ -106,4 +106,5 @@ def probe(
         if generated_items or not suite.is_contrastive:
             system = suite_system(trained, search or Search(), suite)
             results.add_generated(name, generated_scores(system, suite, generated_items))
-    results.write(output, {"status": "finished", "tokens": tokens_by_gain(by_token, trained.target_text)})
+    tokens = tokens_by_gain(by_token, trained.target_text)
+    results.write(output, {"status": "finished", "tokens": tokens, "has_gains": bool(sample)})

@@ -9,7 +9,6 @@ from docmt.experiment.config.checks import check_runs, load_config, missing_inpu
 from docmt.experiment.config.schema import Config
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job, in_order
-from docmt.experiment.freshness.presets import as_begun
 from docmt.experiment.jobs.given_systems import check_alignment
 from docmt.experiment.jobs.runs import Runs, model_of, runs_for, runs_to_collect
 from docmt.experiment.session import open_results
@@ -58,7 +57,7 @@ def _runs_table(schedules: dict[str, Schedule], states: dict[str, str]) -> list[
 
 def describe_plan(content: dict[str, Any], where: str, targets: list[str]) -> tuple[str, bool]:
     """The plan for a config's content, and whether every input is there."""
-    config = as_begun(load_config(content, where))
+    config = load_config(content, where)
     problems, root = missing_inputs(config), Path(config.data_layout.root)
     if not problems and root.is_dir():
         open_results(config)

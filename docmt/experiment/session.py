@@ -19,7 +19,7 @@ from docmt.experiment.freshness import previous
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.job import Job, in_order
 from docmt.experiment.freshness.migration import migrate
-from docmt.experiment.freshness.presets import as_begun, note_presets
+from docmt.experiment.freshness.presets import note_presets
 from docmt.experiment.freshness.stamps import STAMPS, write_stamp
 from docmt.experiment.freshness.user_code import discard_state_of_other_code
 from docmt.experiment.jobs.given_systems import check_alignment
@@ -40,7 +40,7 @@ def checked_config(content: Any, files: Sequence[Path]) -> Config:
     with plain_errors():
         for path in files:
             read_yaml(path)  # Snakemake lets a repeated key pass
-        config = as_begun(load_config(content, os.path.relpath(files[-1])))
+        config = load_config(content, os.path.relpath(files[-1]))
         if problems := missing_inputs(config):
             raise DocmtError("\n".join([*problems, f"Relative paths start at data_root, now {config.data_root}"]))
         return config
@@ -122,7 +122,7 @@ class Session:
         """Runs once Snakemake holds its lock, and only if there is something to do."""
         freshness, uses_cluster = self._freshness, self._snakemake.uses_cluster()
         (self._root / STAMPS).mkdir(parents=True, exist_ok=True)
-        note_presets(self.config)
+        note_presets(self._root)
         if self._snakemake.only_touches():  # the user's word that what exists is current
             for job in self._jobs:
                 exists = all(Path(output).exists() for output in job.outputs)

@@ -106,11 +106,6 @@ class Model(nn.Module):
         return self.reach == Reach()
 
     @property
-    def rereads_translations(self) -> bool:
-        """Whether the search needs only the tokens of earlier translations, and none of their decoder states."""
-        return False
-
-    @property
     def longest_source(self) -> int:
         """The most tokens of one sentence that the encoder can read."""
         return ALL
@@ -149,6 +144,10 @@ class Model(nn.Module):
     def loss(self, batch: Batch, smoothing: float) -> Tensor:
         """The label-smoothed cross-entropy, summed over the batch."""
         return self.token_scorer.loss(self(batch), batch.labels, smoothing, batch.weights)
+
+    def translations_reread(self, source: Rows) -> np.ndarray | None:
+        """[R] how many earlier translations each row reads, if the search needs their tokens and not their states."""
+        return None
 
     def begin(self, history: History, rows: np.ndarray, beam: int, memories: Memories) -> IncrementalState:
         """The incremental state in which the search starts to translate these rows."""

@@ -96,9 +96,9 @@ class Concat(Transformer):
     def reach(self) -> Reach:
         return Reach(before=self.options.sentences, targets=self.options.sentences)
 
-    @property
-    def rereads_translations(self) -> bool:
-        return type(self).decode is Concat.decode
+    def translations_reread(self, source: Rows) -> np.ndarray | None:
+        is_plain = type(self).decode is Concat.decode and type(self).begin is Concat.begin
+        return self.windows.context(source) if is_plain else None
 
     def encode(self, source: Rows) -> Memories:
         return super().encode(self.windows.of_source(source))

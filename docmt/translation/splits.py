@@ -9,6 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from docmt.corpus.jsonl import read_documents
+from docmt.decoding.batches import precision_of
 from docmt.decoding.settings import Search
 from docmt.files import atomic_folder, write_record, write_text
 from docmt.models.folder import TrainedModel
@@ -63,4 +64,5 @@ def decode_splits(
             records = ({"id": name, **record} for name, record in zip(names, outputs, strict=True))
             write_text(folder / f"{split}.jsonl", "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records))
         speed = {"sentences": sentences, "seconds": seconds, "sentences_per_second": sentences / seconds}
-        write_record(folder / MARKER, "decoding", {"status": "finished", **speed, "search": search.model_dump()})
+        used = search.model_dump() | {"precision": precision_of(search, trained.model.device)}
+        write_record(folder / MARKER, "decoding", {"status": "finished", **speed, "search": used})

@@ -78,6 +78,10 @@ def test_a_probe_reports_generated_accuracy_and_the_tokens_that_gain(toy_task, t
     assert alone["generated"] <= alone["ceiling"] < 50 and not no_tokens
     assert windowed["generated"] == 100 and "ceiling" not in windowed and tokens >= set(WORDS.values())
 
+    assert main(["probe", str(model), *options[:-2], "--gain-sentences=0", "--output=quick"]) == 0
+    assert set(read_csv(Path("quick/scores.csv"), SCORE_COLUMNS).split) == {"it"}
+    assert not json.loads(Path("quick/probes.json").read_text())["has_gains"]
+
     assert read_csv(Path("transformer-probe", GAINS), GAIN_COLUMNS).empty
     gains = read_csv(Path("concat-probe", GAINS), GAIN_COLUMNS)
     means = read_csv(Path("concat-probe/scores.csv"), SCORE_COLUMNS).set_index(["split", "metric"]).value

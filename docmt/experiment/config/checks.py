@@ -14,6 +14,7 @@ from docmt.experiment.config.criteria import criterion_of
 from docmt.experiment.config.own_corpora import check_own_corpora
 from docmt.experiment.config.schema import Config
 from docmt.experiment.config.sweeps import training_values
+from docmt.experiment.freshness.presets import as_begun
 from docmt.experiment.jobs.given_systems import given_files, missing_translator
 from docmt.experiment.jobs.runs import Runs
 from docmt.models import options_class
@@ -28,7 +29,7 @@ from docmt.training.settings import BY_LOSS, Schedule
 
 def load_config(content: Any, where: str = "config") -> Config:
     """Validate a config. Its files are checked separately, by `missing_inputs`, since `docmt plan` needs none."""
-    config = validate(Config, content, where)
+    config = as_begun(validate(Config, content, where))
     if problems := _failures(_checks(config)):
         raise DocmtError("\n".join(f"{where}: {problem}" for problem in problems))
     return config

@@ -175,16 +175,31 @@ class Config(DataConfig):
         search = validate(Search, self.decoding.model_dump() | own.decoding, f"systems.{name}.decoding")
         return replace(found, translator=own.translator, search=search)
 
-    def system(self, name: str, task: str | None = None) -> ResolvedSystem:
-        """Resolve a configured or built-in system or a sweep point. `task` may give it a backbone."""
+    def system(self, name: str, task: str | None = None, later: tuple[str, ...] = ()) -> ResolvedSystem:
+        """Resolve a configured or built-in system or a sweep point. `task` may give it a backbone.
+
+        `later` are the systems that start from it, and are being resolved too.
+        """
         base, plus, variant = name.partition("+")
         if point := self._point(base):
             parent = point.parent + plus + variant
-            found = self._trained(parent, task, {f"systems.{parent}.sweep": _layer(point, parent)})
+            found = self._trained(parent, task, {f"systems.{parent}.sweep": _layer(point, parent)}, later)
             return found if point.trained_as == base else replace(found, shared_model=point.trained_as + plus + variant)
-        return self._given(name) or self._trained(name, task, {})
+        return self._given(name) or self._trained(name, task, {}, later)
 
-    def _trained(self, name: str, task: str | None, swept: dict[str, SystemConfig]) -> ResolvedSystem:
+    def _suits_added_context(self, origin: str | None, task: str | None, later: tuple[str, ...]) -> bool:
+        """Whether `origin` is a sentence model, or adds its own context. The checks report a cycle or a wrong name."""
+        if not origin or origin in later or len(set(later)) < len(later):
+            return False
+        try:
+            run = self.system(origin, task, later).run
+        except DocmtError:
+            return False
+        return run.model == "transformer" or run.size.adds_context
+
+    def _trained(
+        self, name: str, task: str | None, swept: dict[str, SystemConfig], later: tuple[str, ...]
+    ) -> ResolvedSystem:
         base, plus, variant = name.partition("+")
         if plus and variant not in self.variants:
             raise DocmtError(f"systems.{name}: unknown pre-training {variant!r}. {suggest(variant, self.variants)}")
@@ -223,8 +238,8 @@ class Config(DataConfig):
         corpora = last("train") or {}
         shares = list(filter(None, corpora.values())) if len(corpora) > 1 else []
         origin = last("start_from")
-        origin_model = self.systems.get(origin, SystemConfig()).model or origin
-        size = self._size(layers, bool(backbone), origin_model == "transformer" != model)
+        on_sentence_model = model != "transformer" and self._suits_added_context(origin, task, (*later, name))
+        size = self._size(layers, bool(backbone), on_sentence_model)
         weights = context_weights(corpora, self.synthetic, schedule.context_weight)
         run = Run(model=model, options=options, size=size, schedule=schedule, shares=shares, context_weights=weights)
         seeds = list(dict.fromkeys(last("seeds") or self.seeds))

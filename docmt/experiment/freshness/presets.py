@@ -6,21 +6,21 @@ from docmt.experiment.config.schema import Config
 from docmt.files import write_record
 
 MARKER = "presets.json"  # only folders with today's presets have it
-EARLIER = {"cpu": "cpu-add"}  # what each name stood for before
+_SETTINGS = ("models/*/*/*/run.json", "pretrained/*/*/run.json", "previous/**/run.json", "resume/**/identity.json")
 
 
-def _is_earlier(config: Config) -> bool:
-    root = Path(config.data_layout.root)
-    return not (root / MARKER).exists() and any((root / name).is_dir() for name in ("models", "pretrained", "resume"))
+def _has_earlier_cpu(root: Path) -> bool:
+    """Whether it has runs, finished or not, from when `cpu` meant `cpu-add`."""
+    files = (file for pattern in _SETTINGS for file in root.glob(pattern))
+    return not (root / MARKER).exists() and any(b'"context_merge": "add"' in file.read_bytes() for file in files)
 
 
 def as_begun(config: Config) -> Config:
-    if config.preset in EARLIER and _is_earlier(config):
-        return config.model_copy(update={"preset": EARLIER[config.preset]})
-    return config
+    is_earlier = config.preset == "cpu" and _has_earlier_cpu(Path(config.data_layout.root))
+    return config.model_copy(update={"preset": "cpu-add"}) if is_earlier else config
 
 
-def note_presets(config: Config) -> None:
-    """Call it with the result of `as_begun`, before anything is trained."""
-    if not (config.preset in EARLIER.values() and _is_earlier(config)):
-        write_record(Path(config.data_layout.root, MARKER), "presets", {})
+def note_presets(root: Path) -> None:
+    """Call it before anything is trained."""
+    if not _has_earlier_cpu(root):
+        write_record(root / MARKER, "presets", {})

@@ -1,6 +1,7 @@
 """Weights that no longer change, for search and scoring: joined, cast and laid out once."""
 
 import threading
+import warnings
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
@@ -17,7 +18,7 @@ from docmt.nn.fast import processor
 from docmt.nn.linear import Layers, joined_weights, multiplying_with, onednn_linear, product_type, suits_onednn
 
 TYPICAL_ROWS = 256  # oneDNN chooses a layout for this many
-ALIGNMENT = 64
+ALIGNMENT, FEW_ROWS = 64, 16
 LARGEST_INT8, ZERO_BYTE = 127, 128
 
 Derived = TypeVar("Derived")
@@ -45,7 +46,7 @@ class _Blocked(_Plain):
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__(weight, bias)
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_ROWS)
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.contiguous(), TYPICAL_ROWS)
 
     def __call__(self, x: Tensor, relu: bool = False) -> Tensor:
         return onednn_linear(x.to(self.weight.dtype), self.weight, self.bias, relu)
@@ -60,7 +61,7 @@ class _Int8:
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         step = _largest(weight) / (LARGEST_INT8 if processor.adds_bytes_exactly() else LARGEST_INT8 // 2)
-        whole = (weight / step).round_().to(torch.int8)
+        whole = (weight / step).round_().to(torch.int8).contiguous()
         self.weight = torch.ops.onednn.qlinear_prepack(whole, [TYPICAL_ROWS, weight.shape[1]])
         self.steps = (step[:, 0] / LARGEST_INT8).float(), torch.zeros(len(weight), dtype=torch.int64)
         self.bias, self.middle = bias, weight.new_full((weight.shape[1],), ZERO_BYTE + 0.5)  # the cast rounds down
@@ -77,6 +78,27 @@ class _Int8:
         return y.relu_() if relu else y
 
 
+class _PackedInt8:
+    """The same through FBGEMM. Without VNNI, it multiplies a few rows twice as quickly as oneDNN does."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        steps = _largest(weight)[:, 0].double() / (LARGEST_INT8 // 2)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # see `_has_fbgemm`
+            whole = torch.quantize_per_channel(weight.float().contiguous(), steps, steps.long() * 0, 0, torch.qint8)
+        self.weight, self.bias = torch.ops.quantized.linear_prepack(whole, None), bias
+
+    def __call__(self, x: Tensor, relu: bool = False) -> Tensor:
+        largest, multiply = _largest(x), torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+        y = multiply((x / largest).float(), 1 / LARGEST_INT8, ZERO_BYTE, self.weight).to(x.dtype)
+        y = y.mul_(largest) if self.bias is None else torch.addcmul(self.bias, y, largest, out=y)
+        return y.relu_() if relu else y
+
+
+def _has_fbgemm() -> bool:
+    """torch means to remove its quantized tensors, which are the only way to this library."""
+    return hasattr(torch, "quantize_per_channel") and torch.backends.quantized.engine in ("x86", "fbgemm")
+
+
 class InferenceWeights:
     """The matrices of one model in one precision, each made when it is first used."""
 
@@ -87,7 +109,7 @@ class InferenceWeights:
     def _pack(self, weight: Tensor, bias: Tensor | None) -> Matrix:
         weight, bias = weight.detach(), None if bias is None else bias.detach()
         if self.precision == "int8":
-            return _Int8(weight, bias)
+            return (_PackedInt8 if _has_fbgemm() and not processor.adds_bytes_exactly() else _Int8)(weight, bias)
         emulated = product_type(weight) == torch.bfloat16 and not uses_bf16(weight.device, "auto")
         return (_Blocked if suits_onednn(weight) and not emulated else _Plain)(weight, bias)
 
@@ -100,13 +122,16 @@ class InferenceWeights:
         return self._kept[key]
 
     def padded(self, table: Tensor, bias: Tensor | None) -> Matrix:
-        """An output layer. One that is copied anyway gets rows whose logits are too low to be chosen, to align it."""
-        if self.precision != "fp32" and (spare := -len(table) % ALIGNMENT):
+        """An output layer, aligned by spare rows whose logits are too low to be chosen."""
+        if spare := -len(table) % ALIGNMENT:
             bias = F.pad(table.new_zeros(len(table)) if bias is None else bias, (0, spare), value=-1e30)
-            table = F.pad(table, (0, 0, 0, spare))
+            table = F.pad(table.T, (0, spare)).T  # by columns, which MKL multiplies by more quickly
         return self._pack(table, bias)
 
-    def output(self, table: Tensor, bias: Tensor | None) -> Matrix:
+    def output(self, table: Tensor, bias: Tensor | None, rows: int = TYPICAL_ROWS) -> Matrix:
+        """For a product of this many `rows`. A single sentence is not worth a copy of the table."""
+        if rows < FEW_ROWS and self.precision == "fp32" and "output" not in self._kept:
+            return _Plain(table, bias)
         return self.kept("output", lambda: self.padded(table, bias))
 
     def product(self, x: Tensor, layers: Layers, relu: bool, scale: float) -> Tensor:

@@ -11,9 +11,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from docmt.corpus.jsonl import read_documents
-from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, read_items
+from docmt.evaluation.probe_files import GAIN_COLUMNS, GAINS, ITEMS, MARKER, read_items
 from docmt.evaluation.suites.contrastive import Outcome
 from docmt.evaluation.suites.items import Item
+from docmt.files import read_record
 from docmt.reporting.html.samples import chosen_pair, named_test_sets, translated_documents
 from docmt.reporting.results import Results, read_csv
 
@@ -67,6 +68,8 @@ def _rounded(value: float | None) -> float | None:
 
 def _gains(run: _Run, split: str, places: list[tuple[str, int]]) -> tuple[list[float | None] | None, str]:
     """The gain of each of these sentences, or why there are none."""
+    if (run.probe / MARKER).is_file() and not read_record(run.probe / MARKER, "probes").get("has_gains", True):
+        return None, f"The gains of {run.system} were not measured, since gain_sentences is 0."
     if run.gains is not None:
         if run.gains.empty and run.has_model:
             return None, f"{run.system} reads no context, so it gains nothing from it."
