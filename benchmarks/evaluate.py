@@ -37,7 +37,7 @@ def prepare(corpus: Path, suite: Path, every: int, folder: Path) -> None:
 
 
 def evaluate(checkout: Path, model: Path, every: int, threads: int, folder: Path, output: Path) -> Figures:
-    shared = [model, "--splits", *(folder / f"{split}.jsonl" for split in SPLITS), f"--threads={threads}"]
+    shared = [model, "--splits", *(f"{split}={folder / split}.jsonl" for split in SPLITS), f"--threads={threads}"]
     samples = [f"--gain-sentences={500 // every}", f"--generated-items={1000 // every}"]
     stages, seconds = {"decode": [], "probe": [f"--suites=suite={folder / 'suite.jsonl'}", *samples]}, {}
     for stage, options in stages.items():

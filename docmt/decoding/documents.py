@@ -14,7 +14,7 @@ from docmt.decoding.workers import Report
 from docmt.models.base import Model
 
 # For a model that reads a few sentences. Short windows fill a batch, but each of them costs a draft.
-SHORTEST_WINDOW = 8  # times the sentences that it reads
+SHORTEST_WINDOW = 5  # times the sentences that it reads
 
 Part = tuple[int, Window]  # of the document with this number
 

@@ -1,5 +1,6 @@
 """A trained model as one self-contained folder: weights, settings and both tokenizers."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -135,10 +136,9 @@ class TrainedModel:
                 "name it with --model-class (model_class= in Python)."
             )
         kind = model_class(name if name in MODELS or trusted_class is None else trusted_class)
-        source_text, target_text = (
-            load_text_model(folder / SOURCE_TEXT),
-            load_text_model(folder / TARGET_TEXT),
-        )
+        with ThreadPoolExecutor(1) as pool:  # checking the weights takes as long as loading the tokenizers
+            reading = pool.submit(read_weights, folder)
+            source_text, target_text = (load_text_model(folder / side) for side in (SOURCE_TEXT, TARGET_TEXT))
         options = validate(kind.Options, description["options"], where)
         blueprint = blueprint_for(read_size(folder), options, source_text, target_text, description["encoder"])
         try:
@@ -146,7 +146,7 @@ class TrainedModel:
                 model = kind(blueprint)
         except (KeyError, TypeError, ValueError) as error:
             raise DocmtError(f"{where}: describes no model that can be built ({error!r}).") from None
-        weights = read_weights(folder)
+        weights = reading.result()
         if {n: w.shape for n, w in weights.items()} != {n: p.shape for n, p in model.named_parameters()}:
             raise DocmtError(f"{folder / WEIGHTS}: not the weights of the model that {MODEL} describes.")
         for key, parameter in model.named_parameters():

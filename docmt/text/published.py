@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -68,10 +69,15 @@ class _SentencePiece:
         return self._processor.decode_pieces(pieces).replace("▁", " ") if pieces else ""
 
 
+@lru_cache(1)  # a model's two sides usually have the same one
+def _splitter(library: str, definition: bytes) -> _Tokenizers | _SentencePiece:
+    return _Tokenizers(definition) if library == "tokenizers" else _SentencePiece(definition)
+
+
 class PublishedTokenizer(Tokenizer):
     def __init__(self, vocabulary: Vocabulary, splitter: bytes) -> None:
         self.vocabulary, self._definition, self.language = vocabulary, splitter, vocabulary.language
-        self._splitter = (_Tokenizers if vocabulary.library == "tokenizers" else _SentencePiece)(splitter)
+        self._splitter = _splitter(vocabulary.library, splitter)
         special = [vocabulary.pad, vocabulary.unk, NO_ROW, vocabulary.eos, NO_ROW, NO_ROW]
         self.rows = [
             *special,
