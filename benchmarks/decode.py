@@ -58,7 +58,7 @@ def build_translator(name: str, size: Size, vocabulary: int, arguments: argparse
 def time_ours(name: str, size: str, documents: Documents, arguments: argparse.Namespace, saved: Path) -> Figures:
     model = build_translator(name, SIZES[size], VOCABULARY[size], arguments)
     search = Search(beam=BEAM, precision=arguments.precision, batch_sentences=arguments.batch_sentences)
-    with patch("docmt.decoding.documents.length_limit", lambda lengths: np.full_like(lengths, STEPS - 1)):
+    with patch("docmt.decoding.batches.length_limit", lambda lengths: np.full_like(lengths, STEPS - 1)):
         translate_ids(model, [documents[0][:2]], search)
         wait_for(model.device)
         start = time.perf_counter()

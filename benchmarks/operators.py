@@ -93,7 +93,7 @@ def count_search(arguments: argparse.Namespace, changes: dict[str, int], vocabul
     documents, counted = documents_of(random_text(3, vocabulary).source), []
     for steps in (2, 6, 7):  # the first packs the weights
         limit = patch(
-            "docmt.decoding.documents.length_limit", lambda lengths, steps=steps: np.full_like(lengths, steps - 1)
+            "docmt.decoding.batches.length_limit", lambda lengths, steps=steps: np.full_like(lengths, steps - 1)
         )
         with limit, counting(model.device) as calls:
             translate_ids(model, documents, Search(precision="bf16"))
