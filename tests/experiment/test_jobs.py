@@ -13,6 +13,7 @@ from docmt.experiment.config.checks import load_config
 from docmt.experiment.freshness.fingerprints import Freshness
 from docmt.experiment.freshness.migration import migrate
 from docmt.experiment.freshness.selections import Selections
+from docmt.files import write_record
 from docmt.reporting.collect import pairs
 from docmt.settings import merged
 from tests.in_process import run_in_process, stale_results
@@ -59,6 +60,8 @@ def fingerprint(job):
 )
 def test_fingerprints_stay_what_users_have_stored(changes, system, expected):
     """If this fails, an upgrade would train every model again."""
+    stored = {"settings": {"size": {"context_merge": "add"}}}  # as every run under the earlier `cpu` recorded it
+    write_record(Path("results/x/models/t/transformer/seed1/run.json"), "run", stored)
     assert fingerprint(job(f"models/t/{system}/seed1", **changes)) == expected
 
 
