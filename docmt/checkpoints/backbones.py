@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 
-from docmt.checkpoints.converted import converted_once
 from docmt.checkpoints.tags import check_stored_tag
 from docmt.errors import DocmtError
 from docmt.files import atomic_folder, check_replaceable, read_record, write_record
@@ -41,6 +40,8 @@ def open_model(
         trained = TrainedModel.load(Path(name).expanduser(), device, trusted_class)
         _check_languages(name, trained.source_text, trained.target_text, [source, target])
         return trained
+    from docmt.checkpoints.converted import converted_once
+
     with explain_memory(f"The model does not fit on {device}."):
         trained = converted_once(name, source, target)
         trained.model.to(device)

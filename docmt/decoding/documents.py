@@ -37,7 +37,8 @@ class _Job:
             [*given, *[[]] * (len(document) - len(given))]
             for document, given in zip(documents, translated, strict=True)
         ]
-        self._report, self._unreported = report, sum(map(len, documents)) - sum(self.given)
+        self.sentences = sum(map(len, documents)) - sum(self.given)  # to translate
+        self._report, self._unreported = report, self.sentences
 
     def report(self, count: int) -> None:
         """Drafts are counted too, but never beyond the number of sentences."""
@@ -69,8 +70,8 @@ class _Job:
 
 def _side_by_side(job: _Job, reach: int) -> None:
     """Where a draft was wrong, the sentence after it is translated again. The result is that of going in order."""
-    sentences, targets = sum(map(len, job.documents)) - sum(job.given), job.model.reach.targets
-    size = max(SHORTEST_WINDOW * reach, sentences // job.search.batch_sentences) + reach
+    targets = job.model.reach.targets
+    size = max(SHORTEST_WINDOW * reach, job.sentences // job.search.batch_sentences) + reach
     parts = list(chain(*job.plan(reach, min(size, job.model.size.max_sentences))))
     read: list[dict[int, list[Ids]]] = [{} for _ in job.documents]  # by sentence, the translations that it saw
     redone: set[tuple[int, int]] = set()
