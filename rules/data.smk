@@ -226,3 +226,14 @@ rule statistics:
     shell:
         "docmt prepare statistics {input.words:q} --pretraining {input.pretraining:q} --splits {input.documents:q}"
         " --pretokenized {params.pretokenized:q} {params.generated} --output {output:q} 2> {log:q}"
+
+
+use rule statistics as own_statistics with:
+    input:
+        words=data.training_words,
+        pretraining=[],
+        documents=data.dev_and_test,
+    output:
+        "<results>/statistics/{task}/{part}.json",
+    log:
+        "<logs>/statistics/{task}/{part}.log",

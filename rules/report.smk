@@ -28,9 +28,7 @@ rule collect:
     input:
         record=rules.record.output,
         runs=reports.collected_files,
-        statistics=expand(
-            "<results>/statistics/{task}.json", task=reports.trained_tasks
-        ),
+        statistics=reports.statistics_files,
     output:
         "<results>/scores.csv",
         "<results>/runs.csv",

@@ -12,6 +12,7 @@ import yaml
 from docmt import __version__
 from docmt.experiment.config.baselines import all_baselines
 from docmt.experiment.config.criteria import Criterion, criterion_of
+from docmt.experiment.config.own_corpora import corpora_beside_task
 from docmt.experiment.config.schema import Config
 from docmt.experiment.jobs.given_systems import is_probed
 from docmt.experiment.jobs.runs import all_runs
@@ -62,7 +63,10 @@ def _description(config: Config) -> dict[str, Any]:
     """What the tables need to know of the config, so that they import none of the user's classes."""
     metrics = {name: config.scoring.added(name).kind for name in config.scoring.added_names}
     chosen_on: dict[str, dict[str, str]] = {task: {} for task in config.tasks}
+    own_corpora: dict[str, dict[str, list[str]]] = {task: {} for task in config.tasks}
     for task, name, _ in all_runs(config).translation:
+        if names := corpora_beside_task(config, name, task):
+            own_corpora[task][name] = names
         if (by := criterion_of(config, name, task)) and by.suite and config.system(name, task).run.schedule.updates:
             chosen_on[task][name] = by.suite
     return {
@@ -72,6 +76,7 @@ def _description(config: Config) -> dict[str, Any]:
         },
         "sweeps": _sweeps(config),
         "chosen_on": chosen_on,
+        "own_corpora": own_corpora,
         "outside_probed": {
             task: [
                 name

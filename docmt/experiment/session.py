@@ -43,6 +43,12 @@ def checked_config(content: Any, files: Sequence[Path]) -> Config:
         config = load_config(content, os.path.relpath(files[-1]))
         if problems := missing_inputs(config):
             raise DocmtError("\n".join([*problems, f"Relative paths start at data_root, now {config.data_root}"]))
+        if content.get("preset", config.preset) != config.preset:
+            print(
+                f"{WARNING}{config.data_layout.root} keeps the settings that it was begun with, which are now called "
+                f"`preset: {config.preset}`. Write that in your config, or choose a new `name` for today's preset.",
+                file=sys.stderr,
+            )
         return config
 
 

@@ -53,7 +53,7 @@ def task_statistics(
     splits: Mapping[str, Path],
     pretokenized: Collection[str],
 ) -> dict[str, Any]:
-    """`pretraining` is the monolingual corpus, or the training data that stands in for it."""
+    """`pretraining` is the monolingual corpus, the training data that stands in for it, or empty."""
     record: dict[str, Any] = {"splits": {"train": _sizes(train)}, "dropped": _dropped(train, "training")}
     if pretraining and len(pretraining[0].record["languages"]) == 1:
         record["splits"]["mono"] = _sizes(pretraining)
@@ -77,7 +77,7 @@ def task_statistics(
             counts["in_dev"] = int(np.isin(sentences, prints["dev"]).sum())
         record["overlap"][split] = {"sentences": len(sentences), **counts}
         message = f"{split}: of {len(sentences)} sentences, {counts['in_train']} also occur in the training data"
-        if "mono" in record["splits"] or counts["in_monolingual"] != counts["in_train"]:
+        if pretraining and ("mono" in record["splits"] or counts["in_monolingual"] != counts["in_train"]):
             message += f" and {counts['in_monolingual']} in the pre-training data"
         if counts.get("in_dev"):
             message += f"; {counts['in_dev']} occur in the dev set"

@@ -12,6 +12,7 @@ import pandas as pd
 from docmt.errors import DocmtError
 from docmt.evaluation.metrics.statistics import NOT_SCORED, SCORE_COLUMNS
 from docmt.files import read_record
+from docmt.reporting.corpus_statistics import CorpusStatistics
 from docmt.reporting.quantities import QUANTITIES, Quantity
 from docmt.reporting.tables.catalogue import TableSettings, baseline_of, systems_for, tasks_for
 from docmt.reporting.tables.table import number
@@ -43,7 +44,6 @@ COMPARISONS = {
     **dict.fromkeys(("seed_low", "seed_high"), float),
 }
 GIVEN_ORIGINS = ("files", "copy", "translator")  # the `model` of a system that was not trained here
-OVERLAPS = {"in_train": "training data", "in_monolingual": "pre-training data", "in_dev": "dev set"}
 
 
 def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
@@ -170,9 +170,12 @@ class Results:
         return self._runs[self._runs["kind"] == "pretraining"]
 
     @cached_property
-    def statistics(self) -> dict[str, dict[str, Any]]:
-        paths = {task: self.folder / "statistics" / f"{task}.json" for task in self.tasks}
-        return {task: read_record(path, "statistics") for task, path in paths.items() if path.is_file()}
+    def corpora(self) -> CorpusStatistics:
+        def own(task: str) -> list[str]:
+            by_system = self.manifest.get("own_corpora", {}).get(task, {})
+            return list(dict.fromkeys(name for system in self.systems(task) for name in by_system.get(system, [])))
+
+        return CorpusStatistics(self.folder, {task: own(task) for task in self.tasks})
 
     @cached_property
     def _means(self) -> dict[tuple[str, ...], dict[str, float]]:
@@ -253,31 +256,3 @@ class Results:
 
     def systems_of(self, table: str) -> list[str]:
         return systems_for(table, self.settings, self.configured)
-
-    def generated_note(self, tasks: list[str]) -> list[str]:
-        generated = [task for task in tasks if self.statistics.get(task, {}).get("generated")]
-        if not generated:
-            return []
-        return [f"The corpus of {', '.join(generated)} is generated: these are not scores on real text."]
-
-    def overlap_notes(self, tasks: list[str]) -> list[str]:
-        """For each dev or test set that has any, how many of its sentences also occur in other data."""
-        notes = []
-        for task in tasks:
-            statistics = self.statistics.get(task, {})
-            for split, counts in statistics.get("overlap", {}).items():
-                found = {place: counts[key] for key, place in OVERLAPS.items() if counts.get(key)}
-                if "mono" not in statistics.get("splits", {}) and counts.get("in_monolingual") == counts.get(
-                    "in_train"
-                ):
-                    found.pop(OVERLAPS["in_monolingual"], None)  # the training data stands in for it
-                if found:
-                    places = " and ".join(f"{count:,} in the {place}" for place, count in found.items())
-                    cause = " The generated grammar is small, so sentences recur; documents do not."
-                    note = f"Overlap: of the {counts['sentences']:,} sentences of {task} {split}, there are {places}."
-                    notes.append(note + (cause if statistics.get("generated") else ""))
-        return notes
-
-    def corpus_notes(self, tasks: list[str]) -> list[str]:
-        """What a reader must know about the data behind any score of these tasks."""
-        return self.generated_note(tasks) + self.overlap_notes(tasks)

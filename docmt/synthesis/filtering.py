@@ -2,6 +2,7 @@
 
 import heapq
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
@@ -19,6 +20,8 @@ from docmt.synthesis.translation import TranslatedDocument, read_translated
 log = logging.getLogger(__name__)
 
 MARKER = "counts.json"
+# The checks let this pass in English, since it may be what the source says. Here a doubtful pair is better lost.
+_MAY_REFUSE = re.compile(r"\bI(?: can(?:not|['’]t)|(?: am|['’]m) unable to) (?:help|assist|comply) with th(?:at|is)\.")
 
 
 def _good_pairs(
@@ -27,6 +30,7 @@ def _good_pairs(
     """`held_out` is in the language of the translations, which may happen to be a test sentence."""
     for number, original, translation, problems in documents:
         reasons = {place: "held_out" for place, line in enumerate(translation) if line in held_out}
+        reasons |= {place: "reply" for place, line in enumerate(translation) if _MAY_REFUSE.search(line)}
         reasons |= {place: problem for place, problem in enumerate(problems) if problem}
         dropped.update(reasons.values())
         source, target = (translation, original) if backward else (original, translation)

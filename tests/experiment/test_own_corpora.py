@@ -158,6 +158,21 @@ def test_from_monolingual_files_to_a_model(project):
     assert not any("forward" in place or "selected" in place or "reverse" in place for place in stale)
 
 
+def test_the_report_counts_each_corpus_of_a_system_with_its_overlap_and_what_was_dropped(project):
+    write("tested.en", [["Thanks.", "Line tested aa."]])
+    write("tested.de", [["Danke.", "Satz tested aa."]])
+    write("more.en", [["Line more aa.", "Thanks.", "Line more bb.", "long " * 300]])
+    write("more.de", [["Satz more aa.", "Danke.", "Satz more bb.", "lang " * 300]])
+    config = changed("tasks: {en-de: {test: tested, suites: []}}\nsystems: {mixed: {train: [talks, more, forward]}}")
+    config["corpora"] |= {name: {"source": f"{name}.en", "target": f"{name}.de"} for name in ("tested", "more")}
+    config |= {"gain_sentences": 0, "decoding": {"beam": 1}, "scoring": {"resamples": 10}}
+    run_in_process(config, "results/x/report.html")
+    page = Path("results/x/report.html").read_text(encoding="utf-8")
+    assert "of the 2 sentences of en-de test, there are 1 in the corpus more." in page
+    assert "Dropped from more: overlong: 1." in page
+    assert "Not translated for forward, of 32 sentences: held_out: 2." in page
+
+
 def test_a_published_translator_is_fetched_with_its_prompt_and_direction(project, tiny_checkpoint):
     published = {"system": None, "translator": str(tiny_checkpoint("t5")[0]), "prompt": "take the"}
     folder = Path("results/x/synthetic/en-de/back/translator")
@@ -167,10 +182,11 @@ def test_a_published_translator_is_fetched_with_its_prompt_and_direction(project
     assert "".join(vocabulary.pieces[row] for row in vocabulary.before) == "▁take▁the"
 
 
-def test_a_chat_model_back_translates_and_its_refusals_are_dropped(project, tmp_path, monkeypatch):
+@pytest.mark.parametrize("refusal", ["I can't translate that.", "I can't help with that."])
+def test_a_chat_model_back_translates_and_its_refusals_are_dropped(refusal, project, tmp_path, monkeypatch):
     def answer(body):
         sentence = asked_sentence(body)
-        return "I can't translate that." if sentence == "Satz own x aa." else sentence.replace("Satz", "Row").upper()
+        return refusal if sentence == "Satz own x aa." else sentence.replace("Satz", "Row").upper()
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -180,6 +196,6 @@ def test_a_chat_model_back_translates_and_its_refusals_are_dropped(project, tmp_
         run_in_process(config, "results/x/shards/en-de/with/back/raw")
     stored = stored_text("en-de/with/back")
     assert {"Satz own xx aa.", "ROW OWN XX AA."} <= stored
-    assert not {"Satz own x aa.", "I can't translate that."} & stored
+    assert not {"Satz own x aa.", refusal} & stored
     config["systems"]["chat"]["translator"]["model"] = "another"
     assert "synthetic/en-de/back/translated/0.jsonl" in stale_results(config, MIXED)

@@ -13,6 +13,11 @@ class SystemOnTask(NamedTuple):
     task: str
 
 
+def corpora_beside_task(config: Config, system: str, task: str) -> list[str]:
+    """Those that are prepared apart from the task's own training data."""
+    return [name for name in config.system(system, task).corpora if config.training_part(task, name) != "train"]
+
+
 def is_backward(config: Config, synthetic: str, task: str) -> bool:
     """Whether the text is in the task's target language, and is translated into its source language."""
     return config.synthetic[synthetic].language == config.tasks[task].target

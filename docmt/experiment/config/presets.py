@@ -22,6 +22,8 @@ _MUON_SCHEDULE: Overrides = {
 }
 
 _ADDED_CONTEXT: Overrides = {"context_layers": 1, "context_merge": "add", "context_input": "encoder"}
+# A gate would spoil a trained model. From nothing, though, context that is only added stays unread.
+_ON_SENTENCE_MODEL: Overrides = {"context_merge": "add"}
 # On a backbone. Rates are relative to each tensor's scale, so that they suit any family.
 _ON_BACKBONE: Overrides = {"dropout": 0.0, **_ADDED_CONTEXT, "context_merge": "widen"}
 _FINE_TUNING: Overrides = {
@@ -91,8 +93,8 @@ PRESETS: dict[str, dict[str, Overrides]] = {
     },
     "cpu": {
         "top": _EXACT_TEXT,
-        "size": _SMALL,  # from nothing, context that is only added stays unread
-        "on a sentence model": {"context_merge": "add"},  # which a gate would spoil
+        "size": _SMALL,
+        "on a sentence model": _ON_SENTENCE_MODEL,
         "default": {**_MUON_SCHEDULE, **_NO_FROZEN_STAGE, "updates": 3000},
         "pretraining": {**_MUON_SCHEDULE, "updates": 3000},
         "backbone size": _ON_BACKBONE,
@@ -100,14 +102,15 @@ PRESETS: dict[str, dict[str, Overrides]] = {
     },
     "gpu": {
         "top": _EXACT_TEXT,
-        "size": {"norm": "pre", "rotary": True, **_ADDED_CONTEXT},
+        "size": {"norm": "pre", "rotary": True, "context_layers": 1},
+        "on a sentence model": _ON_SENTENCE_MODEL,
         "default": _GPU_SCHEDULE | _NO_FROZEN_STAGE,
         "pretraining": _GPU_SCHEDULE,
         "backbone size": _ON_BACKBONE | {"dropout": 0.1},
         "backbone": _FINE_TUNING | {"updates": 3000, "batch_tokens": 4096, "validate_every": 500},
     },
 }
-PRESETS["cpu-add"] = PRESETS["cpu"] | {"size": _SMALL | _ADDED_CONTEXT}
+PRESETS |= {f"{name}-add": PRESETS[name] | {"size": PRESETS[name]["size"] | _ADDED_CONTEXT} for name in ("cpu", "gpu")}
 
 # How each built-in pre-training variant differs from `pgc`.
 PRETRAINING: dict[str, Overrides] = {

@@ -34,7 +34,7 @@ def _layer(point: Point, parent: str) -> SystemConfig:
 
 
 class Config(DataConfig):
-    preset: Literal["paper", "laptop", "cpu", "cpu-add", "gpu"] = "paper"
+    preset: Literal["paper", "laptop", "cpu", "cpu-add", "gpu", "gpu-add"] = "paper"
     text: TextKind | None = None  # None: the preset's
     sizes: dict[Name, Overrides] = Field(default_factory=dict)
     schedules: dict[Name, Overrides] = Field(default_factory=dict)

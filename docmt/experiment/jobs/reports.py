@@ -9,7 +9,9 @@ from typing import Any
 
 from docmt import __version__
 from docmt.errors import DocmtError
+from docmt.experiment.config.own_corpora import corpora_beside_task
 from docmt.experiment.config.schema import Config
+from docmt.experiment.data_layout import own_corpus
 from docmt.experiment.jobs.common import Wildcards
 from docmt.experiment.jobs.given_systems import is_probed
 from docmt.experiment.jobs.metrics import MetricInputs
@@ -21,7 +23,6 @@ class ReportJobs:
     def __init__(self, config: Config, targets: Callable[[], list[str]]) -> None:
         """Snakemake knows its targets only after it has read the rules, so `targets` is a function."""
         self.config, self._targets = config, targets
-        self.trained_tasks = [name for name, task in config.tasks.items() if task.train]
 
     def folder(self, wildcards: Wildcards) -> str:
         return self.config.data_layout.root
@@ -40,6 +41,12 @@ class ReportJobs:
 
     def collected_files(self, wildcards: Wildcards) -> list[str]:
         return self._files_of(self._collected)
+
+    def statistics_files(self, wildcards: Wildcards) -> list[str]:
+        corpora = [name for name, task in self.config.tasks.items() if task.train]
+        for task, system, _ in self._collected.translation:
+            corpora += [own_corpus(task, name) for name in corpora_beside_task(self.config, system, task)]
+        return [f"<results>/statistics/{corpus}.json" for corpus in dict.fromkeys(corpora)]
 
     def collect_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return {

@@ -13,6 +13,7 @@ from typing import Any
 import jinja2
 
 from docmt.files import write_text
+from docmt.reporting.html.corpus_table import corpus_table
 from docmt.reporting.html.curves import learning_curves
 from docmt.reporting.html.distance import by_distance
 from docmt.reporting.html.gaining_tokens import gaining_tokens
@@ -25,7 +26,7 @@ from docmt.reporting.tables.differences import differences_table
 from docmt.reporting.tables.figures import CHARTS
 from docmt.reporting.tables.formats import table_texts, to_csv
 from docmt.reporting.tables.grid import Grid, GridColumn, GridRow
-from docmt.reporting.tables.table import MISSING, Table, TableCell
+from docmt.reporting.tables.table import Table
 from docmt.reporting.tables.views import VIEWS, NothingToShow, summary
 
 # Shown even if some of their systems were not run. The other tables are ablations, which need every row.
@@ -55,34 +56,6 @@ def _by_test_set(results: Results, task: str) -> Table:
 
 def _comparisons(results: Results, task: str) -> Table:
     return differences_table(results, [task], results.systems(task), f"{task}: differences and intervals")
-
-
-def _corpus(results: Results, task: str) -> Table:
-    statistics = results.statistics[task]
-    rows = []
-    for split, counts in statistics.get("splits", {}).items():
-        sizes = [counts.get(key) for key in ("documents", "sentences", "source_words", "target_words")]
-        texts = [f"{size:,}" if size else MISSING for size in sizes]
-        overlap = statistics.get("overlap", {}).get(split, {})
-        for key in ("in_train", "in_monolingual"):
-            known = overlap.get("sentences") and overlap.get(key) is not None
-            texts.append(f"{overlap[key]:,} ({overlap[key] / overlap['sentences']:.1%})" if known else MISSING)
-        rows.append([TableCell(split), *map(TableCell, texts)])
-    headings = (
-        "Split",
-        "Documents",
-        "Sentences",
-        "Source words",
-        "Target words",
-        "In train",
-        "In monolingual",
-    )
-    notes = results.generated_note([task])
-    notes.append("The last two columns count sentences that also occur in the data trained on.")
-    for key, data in (("dropped", "training"), ("dropped_monolingual", "pre-training")):
-        if dropped := [f"{reason}: {count:,}" for reason, count in statistics.get(key, {}).items() if count]:
-            notes.append(f"Dropped from {data}: {'; '.join(dropped)}.")
-    return Table(task, [("", heading) for heading in headings], [rows], notes=notes)
 
 
 def _data_url(content: bytes, media_type: str) -> str:
@@ -135,7 +108,7 @@ def write_report(results: Results) -> Path:
         views=_named_views(results),
         distances=[found for task in tasks if (found := by_distance(results, task))],
         curves=learning_curves(results),
-        corpora=[_corpus(results, task) for task in results.statistics],
+        corpora=[corpus_table(results.corpora, task) for task in results.corpora.tasks],
         samples=[shown for task in scored if (shown := sample(results, task, SENTENCES_WITHOUT_SCRIPTS)).excerpts],
         panels=[panel for task in scored if (panel := side_by_side(results, task)).tabs],
         panel_style=_resource("browser/panel.css"),

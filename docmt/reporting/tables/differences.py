@@ -66,7 +66,7 @@ def differences_table(results: Results, tasks: list[str], systems: list[str], ti
             line = {"value" if key == "difference" else key: value for key, value in test.items()}
             records.append(line | {"higher_is_better": quantity.sign > 0, "verdict": verdict})
         blocks.append(rows)
-    notes = [*results.corpus_notes(tasks), *NOTES, *_untested_notes(results, tasks, systems)]
+    notes = [*results.corpora.notes(tasks), *NOTES, *_untested_notes(results, tasks, systems)]
     return Table(
         title, [("", text) for text in HEADINGS], blocks, 4, notes + signature_notes(results, records), records
     )

@@ -20,7 +20,7 @@ PANEL_SIZE = (5.2, 3.3)
 
 
 def _notes(results: Results, tasks: list[str], records: list[dict[str, Any]]) -> list[str]:
-    notes = results.corpus_notes(tasks) + seed_note(records, "Mean, with bars of one standard deviation,")
+    notes = results.corpora.notes(tasks) + seed_note(records, "Mean, with bars of one standard deviation,")
     partly = [f"{r['system']} on {r['task']}" for r in records if r["seeds"] and r["diverged_seeds"]]
     if partly:
         notes.append(f"Some seeds diverged and are left out: {', '.join(partly)}.")

@@ -217,7 +217,7 @@ class Grid:
         blocks = [[[*map(TableCell, row.labels), *next(lines)] for row in block] for block in self.blocks]
         quoted = any(cell.published for column in self.cells for cell in column)
         all_notes = [
-            *self.results.corpus_notes(list(dict.fromkeys(line["task"] for line in self.records))),
+            *self.results.corpora.notes(list(dict.fromkeys(line["task"] for line in self.records))),
             *notes,
             *_selection_notes(self.results, self.records),
             *seed_note([line for line in self.records if line["system"] not in self.results.given]),

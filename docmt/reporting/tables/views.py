@@ -151,7 +151,7 @@ def pgc_table2(results: Results) -> Table:
             block.append([TableCell(language), TableCell("pgc, published", published=True), *quoted])
             table.notes = paper.notes
         table.blocks.append(block)
-    table.notes = results.generated_note(results.tasks_of("pgc_table2")) + table.notes
+    table.notes = results.corpora.generated_note(results.tasks_of("pgc_table2")) + table.notes
     return table
 
 
