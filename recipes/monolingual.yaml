@@ -80,7 +80,7 @@ systems:
   transformer: {train: ted-pairs, seeds: [1, 2, 3]}
   back-translated: {model: concat, train: {ted-pairs: 0.6, german-back: 0.4}, seeds: [1, 2, 3]}
   parallel: {model: concat}
-  both: {model: concat, train: {ted-windows: 0.6, german-back: 0.4}}
+  both: {model: concat, train: {ted-windows: 0.8, german-back: 0.2}}
   forward-translated: {model: concat, train: {ted-pairs: 0.6, english-forward: 0.4}}
   pgc4nmt+pgc: {train: ted-pairs, baseline: transformer}
 
