@@ -3,6 +3,9 @@
 # A job runs when its fingerprint changes. That is a hash of the rule's `params.settings`, of the content of the
 # user's files among its inputs, and of the fingerprints of its other inputs, in their order. Reordering the inputs
 # of a rule, or adding to its settings, would therefore make every stored result stale. See docmt/experiment/freshness.
+#
+# Jobs that find bad input have priority 3, what a training waits for has 2, and training has 1. Scoring comes last,
+# so that no long training is left to run alone at the end.
 
 from docmt.experiment.adapter import Snakemake
 from docmt.experiment.jobs.common import any_of, input_options

@@ -80,6 +80,7 @@ rule shard:
         "<logs>/shard/{corpus}.log",
     wildcard_constraints:
         corpus=any_of(data.corpora_in_files),
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -104,6 +105,7 @@ rule tokenize:
         directory("<results>/shards/{corpus}/words/{shard}"),
     log:
         "<logs>/tokenize/{corpus}/{shard}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -126,6 +128,7 @@ rule learn_source_text:
         directory("<results>/text/source/{language}"),
     log:
         "<logs>/learn_source_text/{language}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -158,6 +161,7 @@ rule encode_mono:
         directory("<results>/ids/mono/{language}"),
     log:
         "<logs>/encode_mono/{language}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -191,6 +195,7 @@ rule encode_dev:
         directory("<results>/ids/{task}/dev/{side}"),
     log:
         "<logs>/encode_dev/{task}/{side}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:

@@ -36,6 +36,7 @@ rule encode_train_for_backbone:
         directory("<results>/ids/{task}/on/{backbone}/{part}/{side}"),
     log:
         "<logs>/encode_train/{task}/{backbone}/{part}/{side}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:

@@ -13,6 +13,7 @@ rule select_monolingual:
         directory(f"{SYNTHETIC}/selected"),
     log:
         "<logs>/select_monolingual/{task}/{synthetic}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -96,6 +97,7 @@ rule filter_synthetic:
         directory(f"{SYNTHETIC}/pairs"),
     log:
         "<logs>/filter_synthetic/{task}/{synthetic}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
@@ -117,6 +119,7 @@ rule shard_synthetic:
         directory("<results>/shards/{task}/with/{synthetic}/raw"),
     log:
         "<logs>/shard/{task}/with/{synthetic}.log",
+    priority: 2
     conda:
         "../envs/docmt.yaml"
     resources:
